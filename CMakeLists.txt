@@ -1,0 +1,40 @@
+cmake_minimum_required(VERSION 3.22)
+project(warpbox VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Runs CUDA programs on an emulated GPU and explains their races")
+
+option(WARPBOX_WERROR "Treat compiler warnings as errors" OFF)
+option(WARPBOX_TESTS "Build the tests" ON)
+set(WARPBOX_SANITIZE "" CACHE STRING "Sanitizers for the emulator itself, such as thread")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+# The build tree is laid out like an installed one, so programs find their files one way.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/warpbox)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
+foreach(folder labs tsan_suppressions)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/share/warpbox/${folder}
+       SYMBOLIC)
+endforeach()
+
+find_package(Threads REQUIRED)
+find_package(Boost 1.74 REQUIRED COMPONENTS thread program_options)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.10 REQUIRED)
+find_package(doctest REQUIRED)
+
+include(cmake/Folders.cmake)
+add_subdirectory(src)
+if(WARPBOX_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,159 @@
+// An emulated GPU: its memory, its launches and what they revealed.
+//
+// Every call finishes its work before it returns. Streams exist here only as the `Ordering` that
+// tells the checker which operations a real GPU could have overlapped.
+//
+// A Gpu takes no lock: use it from one thread at a time. Separate Gpus are independent.
+#pragma once
+
+#include <warpbox/module.h>
+#include <warpbox/report.h>
+
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <string_view>
+
+namespace warpbox {
+
+enum class MemoryKind { Device, Managed, Pinned, Variable, Constant, Heap };
+
+/// What reports say about an allocation.
+struct AllocationLabel {
+  std::string name;  ///< "d_bins"; empty when unknown.
+  SourceLocation location;
+};
+
+struct AllocationInfo {
+  DevicePointer base = 0;
+  std::uint64_t size = 0;
+  MemoryKind kind = MemoryKind::Device;
+  AllocationLabel label;
+  bool freed = false;
+  SourceLocation freed_at;
+};
+
+/// Where an operation stands among streams. The default is ordered with everything.
+struct Ordering {
+  /// Whether other streams or the host may touch this operation's memory before it has finished.
+  bool concurrent = false;
+  std::uint32_t stream = 0;
+  std::uint64_t position = 0;  ///< Within the stream, from 1.
+  /// Per stream, the last position that is sure to finish before this operation starts.
+  std::vector<std::uint64_t> after;
+  std::string call;  ///< "cudaMemcpyAsync"; empty for a launch, "host" for the host's own access.
+  SourceLocation location;
+};
+
+struct LaunchConfig {
+  Dim3 grid, block;
+  std::uint64_t dynamic_shared_bytes = 0;
+  int carveout_percent = -1;
+  bool cooperative = false;
+};
+
+/// How a launch ended. All but `Completed` come with a finding.
+enum class LaunchStatus {
+  Completed,
+  IllegalAddress,     ///< It ran to its end, but hardware would have faulted.
+  MisalignedAddress,  ///< Likewise.
+  AssertionFailed,
+  Trapped,
+  StackOverflow,
+  Deadlock,
+  OverBudget,
+  Interrupted,
+};
+
+struct LaunchResult {
+  LaunchStatus status = LaunchStatus::Completed;
+  LaunchStats stats;
+  std::string output;  ///< What the kernel printed.
+  std::string errors;  ///< Failed assertions, in CUDA's words.
+};
+
+struct DeviceLimits {
+  std::uint64_t heap_bytes = 8 << 20;     ///< For malloc and new in kernels.
+  std::uint64_t printf_bytes = 64 << 20;  ///< Output kept per launch.
+};
+
+struct Progress {
+  std::string_view kernel;
+  std::uint64_t blocks_done = 0, blocks = 0, warp_instructions = 0;
+};
+
+/// Host storage for a __managed__ variable, which then is its only storage.
+struct ManagedVariable {
+  std::string symbol;
+  std::size_t unit = 0;
+  void* host = nullptr;
+};
+
+class Gpu {
+ public:
+  /// Throws UsageError for a bad profile or suppression file.
+  explicit Gpu(const Options& options = {});
+  ~Gpu();
+  Gpu(const Gpu&) = delete;
+  Gpu& operator=(const Gpu&) = delete;
+
+  const Options& options() const;
+  const Profile& profile() const;
+  DeviceLimits& limits();
+
+  /// Fresh device memory, or 0 when there is not that much.
+  DevicePointer allocate(std::uint64_t bytes, AllocationLabel label = {});
+  /// Lets kernels use host memory at its own address. False if it overlaps mapped memory.
+  bool map_host(void* host, std::uint64_t bytes, MemoryKind kind, AllocationLabel label = {});
+  /// Ends an allocation or a mapping. False unless `base` starts a live one.
+  bool free(DevicePointer base, SourceLocation location = {});
+  /// The allocation that holds `address`; failing that, a freed or nearby one it strayed from.
+  std::optional<AllocationInfo> find(DevicePointer address) const;
+  std::uint64_t allocated_bytes() const;
+  /// Whether the address lies in the range that device allocations come from.
+  static bool is_device_address(DevicePointer address);
+
+  /// These throw UsageError unless each device range lies within one live allocation.
+  void write(DevicePointer to, const void* from, std::uint64_t bytes, const Ordering& = {});
+  void read(void* to, DevicePointer from, std::uint64_t bytes, const Ordering& = {});
+  void copy(DevicePointer to, DevicePointer from, std::uint64_t bytes, const Ordering& = {});
+  void fill(DevicePointer to, std::uint8_t value, std::uint64_t bytes, const Ordering& = {});
+
+  /// Creates the module's variables. The first launch does it otherwise.
+  void load(const Module& module, const std::vector<ManagedVariable>& managed = {});
+  /// A __device__, __constant__ or __managed__ variable, by symbol or by name.
+  std::optional<AllocationInfo> variable(const Module& module, const std::string& name,
+                                         std::size_t unit = 0);
+
+  /// Why hardware would refuse this launch, or an empty string.
+  std::string launch_problem(const Kernel& kernel, const LaunchConfig& config) const;
+  Occupancy occupancy(const Kernel& kernel, const LaunchConfig& config) const;
+  /// `arguments` is laid out as `kernel.parameters` says. Throws UsageError for a launch with a
+  /// problem, and CompileError for a kernel with an instruction that warpbox cannot run.
+  LaunchResult launch(const Kernel& kernel, const LaunchConfig& config,
+                      std::span<const std::byte> arguments, const Ordering& = {});
+  /// Called between epochs of a long launch. Returning false interrupts the launch.
+  void on_progress(std::function<bool(const Progress&)> callback);
+
+  /// The host has waited for these positions of each stream: nothing can race with them any more.
+  void host_waited(const std::vector<std::uint64_t>& positions);
+  /// Checks the host's own access to mapped memory against operations it has not waited for.
+  void host_access(DevicePointer address, std::uint64_t bytes, bool write, const Ordering&);
+  struct BusyPage {
+    DevicePointer address;
+    bool written;
+  };
+  /// The 4 KiB pages of mapped memory that such operations touched. Needs Options::check.
+  std::vector<BusyPage> busy_host_pages() const;
+
+  /// Adds a finding made outside the GPU. One of the same kind at the same lines adds to its count.
+  void add_finding(Finding finding);
+  std::vector<Finding> findings() const;
+  Report report() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace warpbox

@@ -1,0 +1,22 @@
+// One piece of global memory.
+#pragma once
+
+#include <warpbox/gpu.h>
+
+#include <cstddef>
+
+namespace warpbox::machine {
+
+/// The record outlives the memory, so that a stale pointer can still be explained.
+struct Allocation : AllocationInfo {
+  std::uint32_t id = 0;  ///< Counts up from 0, and is not reused.
+  /// Where it lies for the caches. Host addresses change from run to run; this does not.
+  std::uint64_t physical = 0;
+  std::byte* data = nullptr;
+
+  bool holds(DevicePointer address, std::uint64_t bytes) const {
+    return address - base <= size && bytes <= size - (address - base);
+  }
+};
+
+}  // namespace warpbox::machine

@@ -1,0 +1,125 @@
+// What the machine tells its observers.
+//
+// Observers hear of a launch as one sequence of events, on the thread that started the launch, so
+// they need no locks. The sequence is the same for any number of host threads. It keeps each warp's
+// program order, and gives atomics and volatile accesses in the order in which memory served them.
+#pragma once
+
+#include <warpbox/gpu.h>
+
+#include <bit>
+
+#include "machine/allocation.h"
+#include "ptx/program.h"
+
+namespace warpbox::machine {
+
+using ptx::kAllLanes;
+using ptx::kWarpSize;
+using ptx::LaneMask;
+
+/// Lets a loop visit the lanes of a mask, lowest first: `for (unsigned lane : EachLane{mask})`.
+struct EachLane {
+  LaneMask rest;
+
+  EachLane begin() const { return *this; }
+  static EachLane end() { return {0}; }
+  unsigned operator*() const { return std::countr_zero(rest); }
+  void operator++() { rest &= rest - 1; }
+  bool operator==(const EachLane&) const = default;
+};
+
+/// Where a shared variable lies in a block's shared memory.
+struct SharedRange {
+  std::uint32_t offset = 0, size = 0;
+};
+
+/// A launch, as fixed before its first block starts.
+struct Launch {
+  const Profile* profile = nullptr;
+  const ptx::Program* program = nullptr;
+  const ptx::Kernel* kernel = nullptr;
+  LaunchConfig config;
+  std::span<const std::byte> arguments;
+  std::span<const DevicePointer> variables;  ///< The addresses of Program::variables.
+  Occupancy occupancy;
+  std::uint32_t threads_per_block = 0;
+  std::vector<SharedRange> shared;  ///< By shared variable; empty for those it does not use.
+  std::uint32_t shared_bytes = 0;   ///< Static and dynamic.
+
+  /// How many blocks can be resident at once; every `seat` is below this.
+  std::uint32_t seats() const { return profile->sms * occupancy.blocks_per_sm; }
+};
+
+/// One warp of a resident block.
+struct WarpId {
+  std::uint64_t block = 0;  ///< Linear index in the grid.
+  std::uint32_t seat = 0;   ///< The block's place on the GPU: sm * blocks_per_sm + slot.
+  std::uint16_t sm = 0;
+  std::uint16_t warp = 0;  ///< Within the block.
+};
+
+/// A load, store or atomic, by those lanes of a warp that reached one allocation or one shared
+/// variable. All lanes are in bounds. Local memory and parameters are private and raise no event.
+struct Access {
+  WarpId who;
+  std::uint64_t cycle = 0;
+  const ptx::Instruction* instruction = nullptr;
+  const Allocation* allocation = nullptr;  ///< Null for shared memory.
+  std::uint32_t pc = 0;
+  std::uint32_t shared_variable = 0;
+  LaneMask lanes = 0;
+  LaneMask from_l1 = 0;     ///< Lanes that the SM's L1 served.
+  LaneMask stale = 0;       ///< Those of them that got something else than L2 holds.
+  std::uint32_t bytes = 0;  ///< Per lane.
+
+  // Offsets count from the start of the allocation, or of the block's shared memory. They are
+  // `first + lane * stride`, unless `scattered` lists all 32.
+  std::uint64_t first = 0;
+  std::uint32_t stride = 0;
+  const std::uint64_t* scattered = nullptr;
+
+  /// Only if an observer wants values: the first element that each lane read or wrote, then, for
+  /// an atomic, 32 more with what each lane left behind.
+  const std::uint64_t* values = nullptr;
+
+  std::uint64_t offset(unsigned lane) const {
+    return scattered != nullptr ? scattered[lane] : first + std::uint64_t{lane} * stride;
+  }
+  bool reads() const { return instruction->op != ptx::Op::Store; }
+  bool writes() const { return instruction->op != ptx::Op::Load; }
+  bool strong() const { return instruction->order != ptx::Order::Weak; }
+};
+
+/// What an observer needs beyond the events of blocks, which are always sent.
+struct Interests {
+  bool accesses = false;  ///< Accesses, fences, barriers and __syncwarp.
+  bool values = false;    ///< Access::values.
+  bool warp_spans = false;
+};
+
+class Observer {
+ public:
+  virtual ~Observer() = default;
+  virtual Interests interests() const = 0;
+
+  /// `launch` stays valid until `launch_finished` returns.
+  virtual void launch_started(const Launch& /*launch*/) {}
+  virtual void launch_finished() {}
+  virtual void block_started(const WarpId& /*block*/, std::uint64_t /*cycle*/) {}
+  /// Not sent for blocks that were still resident when a launch was cut short.
+  virtual void block_finished(const WarpId& /*block*/, std::uint64_t /*cycle*/) {}
+
+  /// An acquire or release access comes as one event; its instruction has the order and scope.
+  virtual void access(const Access& /*access*/) {}
+  virtual void fence(const WarpId& /*who*/, LaneMask /*lanes*/, ptx::Scope /*scope*/) {}
+  /// Every thread of the block has reached a barrier or has exited.
+  virtual void barrier(const WarpId& /*block*/) {}
+  /// These lanes met in __syncwarp. Shuffles and votes order no memory, and raise no event.
+  virtual void warp_sync(const WarpId& /*who*/, LaneMask /*lanes*/) {}
+
+  /// A stretch of time in the life of a warp on SM 0.
+  virtual void warp_span(const WarpSpan& /*span*/) {}
+};
+
+}  // namespace warpbox::machine
