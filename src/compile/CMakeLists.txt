@@ -1,0 +1,1 @@
+warpbox_folder(compile LIBRARIES Threads::Threads ${CMAKE_DL_LIBS})
