@@ -1,0 +1,138 @@
+#include "check/suppressions.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/locale/encoding_utf.hpp>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+
+namespace warpbox::check {
+namespace {
+
+constexpr std::size_t kMaxFileBytes = 1 << 20;
+
+std::string read_file(const std::string& path) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"),
+                                                             std::fclose);
+  std::string bytes(kMaxFileBytes + 1, '\0');
+  if (file) bytes.resize(std::fread(bytes.data(), 1, bytes.size(), file.get()));
+  if (!file || std::ferror(file.get()) != 0) {
+    throw UsageError(
+        fmt::format("cannot read the suppressions in `{}`: {}", path, std::strerror(errno)));
+  }
+  if (bytes.size() > kMaxFileBytes) {
+    throw UsageError(fmt::format("`{}` is larger than the 1 MiB allowed for suppressions", path));
+  }
+  return bytes;
+}
+
+/// Windows editors and PowerShell save UTF-16, or UTF-8 with a byte-order mark.
+std::string to_utf8(std::string_view bytes) {
+  if (bytes.starts_with("\xEF\xBB\xBF")) return std::string(bytes.substr(3));
+  const bool little = bytes.starts_with("\xFF\xFE");
+  if (!little && !bytes.starts_with("\xFE\xFF")) return std::string(bytes);
+  std::u16string units;
+  for (std::size_t i = 2; i + 1 < bytes.size(); i += 2) {
+    const auto low = static_cast<unsigned char>(bytes[little ? i : i + 1]);
+    const auto high = static_cast<unsigned char>(bytes[little ? i + 1 : i]);
+    units += static_cast<char16_t>(high << 8 | low);
+  }
+  return boost::locale::conv::utf_to_utf<char>(units);
+}
+
+std::string_view trim(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(" \t\r");
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(" \t\r") - first + 1);
+}
+
+/// ThreadSanitizer's other kinds concern host code. A file shared with it may hold them.
+bool is_host_kind(std::string_view kind) {
+  return kind == "mutex" || kind == "thread" || kind == "signal" || kind == "deadlock" ||
+         kind == "called_from_lib";
+}
+
+bool accepts(std::string_view pattern, const Finding& finding) {
+  return pattern_matches(pattern, finding.kernel) || pattern_matches(pattern, finding.variable) ||
+         std::any_of(finding.sites.begin(), finding.sites.end(), [pattern](const Site& site) {
+           return pattern_matches(pattern, site.function) ||
+                  pattern_matches(pattern, site.location.file);
+         });
+}
+
+}  // namespace
+
+bool pattern_matches(std::string_view pattern, std::string_view name) {
+  if (name.empty()) return false;
+  bool at_start = pattern.starts_with('^');
+  if (at_start) pattern.remove_prefix(1);
+  const bool at_end = pattern.find('$') != std::string_view::npos;
+  pattern = pattern.substr(0, pattern.find('$'));
+
+  // Each piece between stars takes the earliest place it can, which leaves most for the rest.
+  for (;; at_start = false) {
+    const std::size_t star = pattern.find('*');
+    const std::string_view piece = pattern.substr(0, star);
+    const bool is_last = star == std::string_view::npos;
+    if (is_last && at_end) return at_start ? name == piece : name.ends_with(piece);
+    const std::size_t place = name.find(piece);
+    if (place == std::string_view::npos || (at_start && place != 0)) return false;
+    if (is_last) return true;
+    name.remove_prefix(place + piece.size());
+    pattern.remove_prefix(star + 1);
+  }
+}
+
+Suppressions::Suppressions(const std::vector<std::string>& files) {
+  for (auto file = files.begin(); file != files.end(); ++file) {
+    if (std::find(files.begin(), file, *file) == file) add(*file, read_file(*file));
+  }
+}
+
+void Suppressions::add(const std::string& file, std::string_view bytes) {
+  const std::string text = to_utf8(bytes);
+  std::uint32_t number = 0;
+  for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
+    end = std::min(text.find('\n', start), text.size());
+    ++number;
+    const std::string_view line = trim(std::string_view(text).substr(start, end - start));
+    if (line.empty() || line.starts_with('#')) continue;
+
+    const std::size_t colon = line.find(':');
+    const std::string_view kind = colon == std::string_view::npos ? "" : line.substr(0, colon);
+    if (is_host_kind(kind)) continue;
+    if ((kind != "race" && kind != "race_top") || colon + 1 == line.size()) {
+      throw UsageError(fmt::format(
+          "{}:{}: `{}` is not a suppression; write `race:NAME`, with the name of a kernel, a file "
+          "or a variable",
+          file, number, line.substr(0, 80)));
+    }
+    rules_.push_back({std::string(line.substr(colon + 1)), {std::string(line), {file, number, 1}}});
+  }
+}
+
+bool Suppressions::suppress(const Finding& finding) {
+  if (finding.kind != "race" && finding.kind != "lost-update") return false;
+  for (Rule& rule : rules_) {
+    if (!accepts(rule.pattern, finding)) continue;
+    ++rule.use.findings;
+    return true;
+  }
+  return false;
+}
+
+bool Suppressions::covers(std::string_view name) const {
+  return std::any_of(rules_.begin(), rules_.end(),
+                     [name](const Rule& rule) { return pattern_matches(rule.pattern, name); });
+}
+
+std::vector<SuppressionUse> Suppressions::uses() const {
+  std::vector<SuppressionUse> uses;
+  uses.reserve(rules_.size());
+  for (const Rule& rule : rules_) uses.push_back(rule.use);
+  return uses;
+}
+
+}  // namespace warpbox::check

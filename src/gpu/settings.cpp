@@ -1,0 +1,253 @@
+#include "gpu/settings.h"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <warpbox/basics.h>
+
+#include <boost/program_options/options_description.hpp>
+#include <boost/program_options/parsers.hpp>
+#include <boost/program_options/variables_map.hpp>
+#include <charconv>
+#include <climits>
+#include <cstring>
+#include <optional>
+
+namespace warpbox {
+namespace {
+
+namespace po = boost::program_options;
+using Words = std::vector<std::string>;
+
+constexpr std::uint64_t kMaxJobs = 1024;
+
+// Values stay text until `read_settings`, because Boost would read "-1" as a huge unsigned number.
+po::typed_value<Words>* value(const char* name) { return po::value<Words>()->value_name(name); }
+po::typed_value<Words>* flag() { return po::value<Words>()->zero_tokens(); }
+
+std::optional<std::string> last(const po::variables_map& values, const char* option) {
+  if (values.count(option) == 0) return std::nullopt;
+  return values[option].as<Words>().back();
+}
+
+Schedule parse_schedule(const std::string& text) {
+  for (Schedule schedule : {Schedule::Hardware, Schedule::Random, Schedule::Serial}) {
+    if (text == to_string(schedule)) return schedule;
+  }
+  throw UsageError(fmt::format("--schedule takes hardware, random or serial, not `{}`", text));
+}
+
+std::string absolute(const std::string& option, const std::string& path) {
+  if (path.empty() || path.starts_with('-')) {
+    throw UsageError(fmt::format("--{} takes a file name, not `{}`", option, path));
+  }
+  char folder[PATH_MAX];
+  if (path.starts_with('/') || getcwd(folder, sizeof folder) == nullptr) return path;
+  return fmt::format("{}/{}", folder, path);
+}
+
+/// Why the file could not be written, or null. Creates and truncates nothing.
+const char* write_problem(const std::string& path) {
+  for (const char* ending : {".cu", ".cuh", ".cpp", ".cc", ".c", ".h", ".hpp"}) {
+    if (path.ends_with(ending)) return "that is the name of a source file";
+  }
+  struct stat status {};
+  if (stat(path.c_str(), &status) == 0) {
+    if (S_ISDIR(status.st_mode)) return "it is a folder";
+    return access(path.c_str(), W_OK) == 0 ? nullptr : std::strerror(errno);
+  }
+  if (errno != ENOENT) return std::strerror(errno);
+  const std::string folder = path.substr(0, path.rfind('/') + 1) + ".";
+  if (access(folder.c_str(), W_OK | X_OK) == 0) return nullptr;
+  return errno == ENOENT ? "its folder does not exist" : std::strerror(errno);
+}
+
+struct ReportOption {
+  const char* name;
+  std::string Settings::*path;
+};
+constexpr ReportOption kReports[] = {{"json", &Settings::json},
+                                     {"sarif", &Settings::sarif},
+                                     {"html", &Settings::html},
+                                     {"trace", &Settings::trace}};
+
+void read_reports(const po::variables_map& values, Settings& settings) {
+  for (const ReportOption& report : kReports) {
+    const auto given = last(values, report.name);
+    if (!given) continue;
+    const std::string path = absolute(report.name, *given);
+    if (const char* problem = write_problem(path)) {
+      throw UsageError(fmt::format("--{} cannot write `{}`: {}", report.name, *given, problem));
+    }
+    for (const ReportOption& other : kReports) {
+      if (settings.*other.path != path || path.starts_with("/dev/")) continue;
+      throw UsageError(
+          fmt::format("--{} and --{} both name `{}`", other.name, report.name, *given));
+    }
+    settings.*report.path = path;
+  }
+  settings.stats = values.count("stats") != 0;
+  settings.options.hot_spots = settings.stats || !settings.html.empty();
+  settings.options.timeline = !settings.html.empty() || !settings.trace.empty();
+}
+
+/// Splits as a POSIX shell does, but expands nothing.
+Words split(std::string_view text) {
+  Words words;
+  bool in_word = false;
+  char open_quote = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (open_quote == 0 && std::strchr(" \t\r\n", c) != nullptr) {
+      in_word = false;
+      continue;
+    }
+    if (!in_word) words.emplace_back();
+    in_word = true;
+    const bool escapes = c == '\\' && i + 1 < text.size() && open_quote != '\'' &&
+                         (open_quote == 0 || std::strchr("\"\\$`", text[i + 1]) != nullptr);
+    if (escapes) {
+      words.back() += text[++i];
+    } else if (c == open_quote) {
+      open_quote = 0;
+    } else if (open_quote == 0 && (c == '\'' || c == '"')) {
+      open_quote = c;
+    } else {
+      words.back() += c;
+    }
+  }
+  if (open_quote != 0) throw UsageError(fmt::format("a {} is never closed", open_quote));
+  return words;
+}
+
+std::string quote(const std::string& word) {
+  constexpr const char* kPlain =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./";
+  if (!word.empty() && word.find_first_not_of(kPlain) == std::string::npos) return word;
+  std::string quoted = "'";
+  for (char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return quoted + "'";
+}
+
+}  // namespace
+
+void describe_machine_options(po::options_description& description) {
+  const std::string budget =
+      fmt::format("warp instructions allowed per launch (default {})", kDefaultMaxInstructions);
+  auto add = description.add_options();
+  add("gpu", value("NAME"), "gtx1080 (default), h200, tiny, or a profile's .toml file");
+  add("seed", value("N"), "fixes every choice that the schedule leaves open (default 1)");
+  add("schedule", value("NAME"), "hardware (default), random or serial");
+  add("no-l1", flag(), "plain loads bypass the L1 cache");
+  add("jobs", value("N"), "host threads (default one per core); never changes a result");
+  add("max-instructions", value("N"), budget.c_str());
+}
+
+void describe_check_options(po::options_description& description) {
+  auto add = description.add_options();
+  add("check", flag(), "turn every checker on");
+  add("tsan", flag(), "let ThreadSanitizer report the races");
+  add("strict", flag(), "warnings become errors");
+  add("suppressions", value("FILE"), "races to accept, in ThreadSanitizer's syntax");
+}
+
+void describe_report_options(po::options_description& description) {
+  auto add = description.add_options();
+  add("json", value("FILE"), "write findings and launches as JSON");
+  add("sarif", value("FILE"), "write findings as SARIF, for code scanning");
+  add("html", value("FILE"), "write a self-contained page with pictures");
+  add("trace", value("FILE"), "write a timeline in Chrome's trace format");
+  add("stats", flag(), "print what each launch cost, on standard error");
+}
+
+std::uint64_t parse_number(const std::string& option, const std::string& text, std::uint64_t least,
+                           std::uint64_t most) {
+  std::uint64_t number = 0;
+  const char* end = text.data() + text.size();
+  const auto parsed = std::from_chars(text.data(), end, number);
+  if (parsed.ec != std::errc{} || parsed.ptr != end || number < least || number > most) {
+    throw UsageError(fmt::format("--{} takes a whole number from {} to {}, not `{}`", option, least,
+                                 most, text));
+  }
+  return number;
+}
+
+Settings read_settings(const po::variables_map& values) {
+  Settings settings;
+  Options& options = settings.options;
+  if (const auto gpu = last(values, "gpu")) {
+    const bool is_file = gpu->ends_with(".toml") || gpu->find('/') != std::string::npos;
+    options.gpu = is_file ? absolute("gpu", *gpu) : *gpu;
+  }
+  if (const auto text = last(values, "seed")) {
+    options.seed = parse_number("seed", *text, 0, UINT64_MAX);
+  }
+  if (const auto text = last(values, "schedule")) options.schedule = parse_schedule(*text);
+  if (const auto text = last(values, "jobs")) {
+    options.jobs = static_cast<unsigned>(parse_number("jobs", *text, 1, kMaxJobs));
+  }
+  if (const auto text = last(values, "max-instructions")) {
+    options.max_instructions = parse_number("max-instructions", *text, 1, UINT64_MAX);
+  }
+  options.l1 = values.count("no-l1") == 0;
+  options.tsan = values.count("tsan") != 0;
+  options.check = options.tsan || values.count("check") != 0;
+  options.strict = values.count("strict") != 0;
+  if (values.count("suppressions") != 0) {
+    for (const std::string& file : values["suppressions"].as<Words>()) {
+      options.suppressions.push_back(absolute("suppressions", file));
+    }
+  }
+  read_reports(values, settings);
+  return settings;
+}
+
+Settings parse_settings(std::string_view text) {
+  po::options_description description;
+  describe_machine_options(description);
+  describe_check_options(description);
+  describe_report_options(description);
+  try {
+    const int style = po::command_line_style::unix_style ^ po::command_line_style::allow_guessing;
+    const auto parsed =
+        po::command_line_parser(split(text)).options(description).style(style).run();
+    for (const std::string& word :
+         po::collect_unrecognized(parsed.options, po::include_positional)) {
+      throw UsageError(fmt::format("`{}` is not an option", word));
+    }
+    po::variables_map values;
+    po::store(parsed, values);
+    return read_settings(values);
+  } catch (const std::exception& error) {
+    throw UsageError(fmt::format("{}: {}", kSettingsVariable, error.what()));
+  }
+}
+
+std::string to_string(const Settings& settings) {
+  const Options& options = settings.options;
+  const Options defaults;
+  std::string text;
+  const auto add = [&text](bool wanted, const std::string& option) {
+    if (wanted) text += (text.empty() ? "--" : " --") + option;
+  };
+  add(options.check, "check");
+  add(options.tsan, "tsan");
+  add(options.strict, "strict");
+  add(options.gpu != defaults.gpu, "gpu " + quote(options.gpu));
+  add(options.schedule != defaults.schedule,
+      std::string("schedule ") + to_string(options.schedule));
+  add(options.seed != defaults.seed, "seed " + std::to_string(options.seed));
+  add(!options.l1, "no-l1");
+  add(options.jobs != defaults.jobs, "jobs " + std::to_string(options.jobs));
+  add(options.max_instructions != defaults.max_instructions,
+      "max-instructions " + std::to_string(options.max_instructions));
+  for (const std::string& file : options.suppressions) add(true, "suppressions " + quote(file));
+  for (const ReportOption& report : kReports) {
+    const std::string& path = settings.*report.path;
+    add(!path.empty(), fmt::format("{} {}", report.name, quote(path)));
+  }
+  add(settings.stats, "stats");
+  return text;
+}
+
+}  // namespace warpbox
