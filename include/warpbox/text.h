@@ -14,6 +14,9 @@ std::string to_text(const Finding& finding);
 /// dropped, and every line ends in "\n". Bytes of a legacy code page stay as they are.
 std::string decode_text(std::string_view bytes);
 
+/// The text with U+FFFD in place of each byte that is not UTF-8, for parsers that insist on it.
+std::string valid_utf8(std::string_view text);
+
 inline constexpr std::uint64_t kTextFileLimit = 16 << 20;
 
 /// Reads a file or a pipe through `decode_text`. Throws UsageError, naming the file and the cause,

@@ -1,0 +1,15 @@
+# warpbox_embed(TARGET NAME file...) writes NAME.inc, a list of {"file name", "contents"} pairs for
+# one of TARGET's sources to include. Editing one of the files regenerates it at the next build.
+function(warpbox_embed target name)
+  set(entries "")
+  foreach(path ${ARGN})
+    file(READ ${path} contents)
+    cmake_path(GET path FILENAME file)
+    string(APPEND entries "{\"${file}\", R\"embedded(${contents})embedded\"},\n")
+  endforeach()
+  set(folder ${PROJECT_BINARY_DIR}/embedded/${target})
+  file(WRITE ${folder}/${name}.new "${entries}")
+  file(COPY_FILE ${folder}/${name}.new ${folder}/${name}.inc ONLY_IF_DIFFERENT)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+  target_include_directories(${target} PRIVATE ${folder})
+endfunction()

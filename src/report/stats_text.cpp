@@ -1,0 +1,208 @@
+// The --stats tables: where each launch's time went.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "report/source.h"
+#include "report/terminal.h"
+#include "report/unicode.h"
+
+namespace warpbox::report {
+namespace {
+
+constexpr std::size_t kLaunchesInFull = 24, kTopRows = 5, kBarColumns = 20, kNameColumns = 44;
+
+struct ChartRow {
+  std::string name;
+  double value = 0;
+  std::string figure, remark;
+};
+
+/// One bar for each row, with the largest at full length.
+std::string chart(std::string_view title, const std::vector<ChartRow>& rows, const Painter& paint) {
+  if (rows.empty()) return "";
+  std::size_t name_columns = 16, figure_columns = 0;
+  double largest = 0;
+  for (const ChartRow& row : rows) {
+    name_columns = std::clamp(columns_of(row.name), name_columns, kNameColumns);
+    figure_columns = std::max(figure_columns, row.figure.size());
+    largest = std::max(largest, row.value);
+  }
+  std::string text = fmt::format("  {}\n", paint(Ink::Bold, title));
+  for (const ChartRow& row : rows) {
+    text += fmt::format("    {}  {} {:>{}}{}\n", fitted(row.name, name_columns),
+                        paint(Ink::Blue, bar(largest > 0 ? row.value / largest : 0, kBarColumns)),
+                        row.figure, figure_columns, row.remark.empty() ? "" : "  " + row.remark);
+  }
+  return text;
+}
+
+std::string time_text(double microseconds) {
+  if (microseconds < 1000) return fmt::format("{:.1f} us", microseconds);
+  return fmt::format("{:.2f} ms", microseconds / 1000);
+}
+
+std::string hit_rate(std::uint64_t hits, std::uint64_t misses) {
+  if (hits + misses == 0) return "unused";
+  return fmt::format("{} hits of {}", percent(hits, hits + misses),
+                     counted(hits + misses, "sector"));
+}
+
+std::string figures(const LaunchStats& launch, const Profile& profile) {
+  std::string text;
+  const auto row = [&](std::string_view name, const std::string& value) {
+    text += fmt::format("  {:<15}{}\n", name, value);
+  };
+  const Occupancy& occupancy = launch.occupancy;
+  const std::uint32_t warps = occupancy.blocks_per_sm * occupancy.warps_per_block;
+  row("time", fmt::format("{}; {} with the cost of launching", counted(launch.cycles, "cycle"),
+                          time_text(launch.microseconds)));
+  row("occupancy", fmt::format("{}: room for {} ({} of {} warps) per SM, limited by {}",
+                               percent(warps, profile.threads_per_sm / 32),
+                               counted(occupancy.blocks_per_sm, "block"), warps,
+                               profile.threads_per_sm / 32, to_string(occupancy.limited_by)));
+  row("resources", fmt::format("about {} per thread, {} of shared memory per block",
+                               counted(launch.registers_per_thread, "register"),
+                               size_text(launch.shared_bytes)));
+  row("instructions",
+      fmt::format("{} by whole warps, {} dual-issued", with_commas(launch.warp_instructions),
+                  percent(launch.dual_issued, launch.warp_instructions)));
+  if (const std::uint64_t accesses = launch.global_loads + launch.global_stores) {
+    row("global memory",
+        fmt::format("{} and {}, touching {:.1f} sectors each", counted(launch.global_loads, "load"),
+                    counted(launch.global_stores, "store"),
+                    static_cast<double>(launch.sectors) / static_cast<double>(accesses)));
+  }
+  row("caches",
+      fmt::format("L1 {}; L2 {}; DRAM moved {}", hit_rate(launch.l1_hits, launch.l1_misses),
+                  hit_rate(launch.l2_hits, launch.l2_misses), size_text(launch.dram_bytes)));
+  if (launch.shared_accesses != 0) {
+    row("shared memory", fmt::format("{}, {} for bank conflicts",
+                                     counted(launch.shared_accesses, "access", "accesses"),
+                                     counted(launch.bank_conflicts, "extra pass", "extra passes")));
+  }
+  row("atomics",
+      launch.atomics == 0
+          ? "none"
+          : fmt::format("{} global, served in {} at L2; {} shared",
+                        with_commas(launch.atomics - launch.shared_atomics),
+                        counted(launch.atomic_steps, "step"), with_commas(launch.shared_atomics)));
+  return text;
+}
+
+std::vector<ChartRow> stall_rows(const Stalls& stalls) {
+  const std::pair<const char*, std::uint64_t> reasons[] = {{"memory", stalls.memory},
+                                                           {"a barrier", stalls.barrier},
+                                                           {"arithmetic", stalls.dependency},
+                                                           {"their turn", stalls.switched_out},
+                                                           {"a sleep to end", stalls.sleeping}};
+  std::uint64_t total = 0;
+  for (const auto& [reason, cycles] : reasons) total += cycles;
+  std::vector<ChartRow> rows;
+  for (const auto& [reason, cycles] : reasons) {
+    if (cycles != 0) rows.push_back({reason, static_cast<double>(cycles), percent(cycles, total)});
+  }
+  return rows;
+}
+
+std::vector<ChartRow> address_rows(const LaunchStats& launch) {
+  std::vector<ChartRow> rows;
+  for (const HotAddress& address : launch.hot_addresses) {
+    if (rows.size() == kTopRows) break;
+    rows.push_back({address.name, static_cast<double>(address.atomics),
+                    with_commas(address.atomics),
+                    address.space == "shared" ? "shared, summed over blocks" : address.space});
+  }
+  return rows;
+}
+
+std::string code_of(const SourceLocation& location, Sources& sources) {
+  const std::string_view line = sources.line(location).value_or("");
+  const Span span = expression_at(line, 0);
+  std::string code(line.substr(span.begin, span.end - span.begin));
+  std::ranges::replace(code, '\t', ' ');
+  code = fitted(code, 50);
+  return code.erase(code.find_last_not_of(' ') + 1);
+}
+
+std::vector<ChartRow> line_rows(const LaunchStats& launch, Sources& sources) {
+  std::uint64_t total = 0;
+  for (const LineCost& line : launch.lines) total += line.cycles;
+  std::vector<ChartRow> rows;
+  for (const LineCost& line : launch.lines) {
+    if (rows.size() == kTopRows) break;
+    const std::string& file = line.location.file;
+    const std::string name =
+        line.location.line == 0
+            ? "(no line)"
+            : fmt::format("{}:{}", file.substr(file.rfind('/') + 1), line.location.line);
+    rows.push_back({name, static_cast<double>(line.cycles), percent(line.cycles, total),
+                    code_of(line.location, sources)});
+  }
+  return rows;
+}
+
+std::string launch_section(const Report& report, std::size_t index, Sources& sources,
+                           const Painter& paint) {
+  const LaunchStats& launch = report.launches[index];
+  return paint(Ink::Bold, fmt::format("launch {}: {} on {}", index + 1, launch_text(launch),
+                                      printable(report.profile.name))) +
+         '\n' + figures(launch, report.profile) +
+         chart("warps stalled for", stall_rows(launch.stalls), paint) +
+         chart("hottest atomic addresses", address_rows(launch), paint) +
+         chart("costliest lines", line_rows(launch, sources), paint) + '\n';
+}
+
+/// A launch, or all the launches of one kernel.
+struct Group {
+  std::size_t slowest = 0;
+  std::uint64_t launches = 0, cycles = 0;
+};
+
+std::vector<Group> group(const std::vector<LaunchStats>& launches, bool by_kernel) {
+  std::vector<Group> groups;
+  std::map<std::string_view, std::size_t> by_name;
+  for (std::size_t i = 0; i < launches.size(); ++i) {
+    const std::size_t index =
+        by_kernel ? by_name.try_emplace(launches[i].kernel, groups.size()).first->second : i;
+    if (index == groups.size()) groups.push_back({i});
+    Group& into = groups[index];
+    if (launches[i].cycles > launches[into.slowest].cycles) into.slowest = i;
+    into.launches += 1;
+    into.cycles += launches[i].cycles;
+  }
+  return groups;
+}
+
+}  // namespace
+
+std::string stats_text(const Report& report, bool colour) {
+  if (report.launches.empty()) return "warpbox: no kernel was launched\n";
+  const Painter paint{colour};
+  const SourceReader reader = read_source;
+  Sources sources(reader);
+
+  const bool by_kernel = report.launches.size() > kLaunchesInFull;
+  const std::vector<Group> groups = group(report.launches, by_kernel);
+  std::string text;
+  std::vector<ChartRow> overview;
+  for (const Group& each : groups) {
+    const LaunchStats& launch = report.launches[each.slowest];
+    text += launch_section(report, each.slowest, sources, paint);
+    overview.push_back({by_kernel ? launch.kernel : launch_text(launch),
+                        static_cast<double>(each.cycles), with_commas(each.cycles),
+                        by_kernel ? counted(each.launches, "launch", "launches") : ""});
+  }
+  if (report.launches.size() > 1) {
+    text += paint(Ink::Bold, counted(report.launches.size(), "launch", "launches"));
+    if (by_kernel) text += "; above is the slowest of each kernel, and --json has them all";
+    text += '\n' + chart("cycles", overview, paint);
+  }
+  if (report.launches_left_out != 0) {
+    text += fmt::format("  {} past the limit of what is recorded\n",
+                        counted(report.launches_left_out, "more launch", "more launches"));
+  }
+  return text;
+}
+
+}  // namespace warpbox::report

@@ -1,0 +1,106 @@
+#include "report/terminal.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+
+#include "report/report.h"
+#include "report/unicode.h"
+
+namespace warpbox::report {
+namespace {
+
+std::string_view environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+std::string shape_text(const Dim3& shape) {
+  if (shape.z != 1) return fmt::format("({},{},{})", shape.x, shape.y, shape.z);
+  return shape.y != 1 ? fmt::format("({},{})", shape.x, shape.y) : std::to_string(shape.x);
+}
+
+}  // namespace
+
+bool wants_colour(int descriptor) {
+  return ::isatty(descriptor) == 1 && environment("NO_COLOR").empty() &&
+         environment("TERM") != "dumb";
+}
+
+std::string Painter::operator()(Ink ink, std::string_view text) const {
+  if (!colour || text.empty()) return std::string(text);
+  return fmt::format("\x1b[{}{}m{}\x1b[0m", ink >= Ink::Red ? "1;" : "", static_cast<int>(ink),
+                     text);
+}
+
+std::string with_commas(std::uint64_t number) {
+  if (number < 1000) return std::to_string(number);
+  return fmt::format("{},{:03}", with_commas(number / 1000), number % 1000);
+}
+
+std::string counted(std::uint64_t count, std::string_view noun, std::string_view plural) {
+  if (count == 1) return fmt::format("1 {}", noun);
+  if (plural.empty()) return fmt::format("{} {}s", with_commas(count), noun);
+  return fmt::format("{} {}", with_commas(count), plural);
+}
+
+std::string size_text(std::uint64_t bytes) {
+  constexpr const char* kUnits[] = {"B", "KiB", "MiB", "GiB", "TiB"};
+  auto size = static_cast<double>(bytes);
+  std::size_t unit = 0;
+  for (; size >= 1024 && unit + 1 < std::size(kUnits); ++unit) size /= 1024;
+  return fmt::format("{:.{}f} {}", size, size == std::floor(size) ? 0 : 1, kUnits[unit]);
+}
+
+std::string percent(std::uint64_t part, std::uint64_t whole) {
+  if (part == 0 || whole == 0) return "0%";
+  if (part >= whole) return "100%";
+  const long rounded = std::lround(100.0 * static_cast<double>(part) / static_cast<double>(whole));
+  if (rounded == 0) return "<1%";
+  return rounded == 100 ? ">99%" : fmt::format("{}%", rounded);
+}
+
+std::string launch_text(const LaunchStats& launch) {
+  return fmt::format("{}<<<{}, {}>>>", printable(launch.kernel), shape_text(launch.grid),
+                     shape_text(launch.block));
+}
+
+std::string location_text(const SourceLocation& location) {
+  std::string text = printable(location.file);
+  if (location.line != 0) text += fmt::format(":{}", location.line);
+  if (location.line != 0 && location.column != 0) text += fmt::format(":{}", location.column);
+  return text;
+}
+
+std::string fitted(std::string_view text, std::size_t columns) {
+  const bool too_long = columns_of(printable(text)) > columns;
+  const std::size_t room = too_long && columns > 0 ? columns - 1 : columns;
+  std::string result;
+  std::size_t used = 0;
+  while (!text.empty()) {
+    const char32_t character = harmless(take_character(text));
+    if (used + columns_of(character) > room) break;
+    used += columns_of(character);
+    append_utf8(result, character);
+  }
+  if (room < columns) result += "…";
+  return result + std::string(room - used, ' ');
+}
+
+std::string bar(double fraction, std::size_t columns) {
+  constexpr const char* kEighths[] = {" ", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█"};
+  const double share = fraction > 0 ? std::min(fraction, 1.0) : 0;
+  auto eighths = static_cast<std::size_t>(std::ceil(share * 8 * static_cast<double>(columns)));
+  std::string text;
+  for (std::size_t column = 0; column < columns; ++column) {
+    const std::size_t here = std::min<std::size_t>(eighths, 8);
+    text += kEighths[here];
+    eighths -= here;
+  }
+  return text;
+}
+
+}  // namespace warpbox::report

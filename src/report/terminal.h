@@ -1,0 +1,37 @@
+// Colours, numbers and bars for the texts that go to a terminal.
+#pragma once
+
+#include <warpbox/stats.h>
+
+#include <string_view>
+
+namespace warpbox::report {
+
+/// The values are the terminal's own codes.
+enum class Ink { Bold = 1, Faint = 2, Red = 31, Green, Yellow, Blue, Magenta, Cyan };
+
+struct Painter {
+  bool colour = false;
+
+  std::string operator()(Ink ink, std::string_view text) const;
+};
+
+/// "16,383".
+std::string with_commas(std::uint64_t number);
+/// "1 block", "2,048 blocks". `plural` is for nouns that do not just add an s.
+std::string counted(std::uint64_t count, std::string_view noun, std::string_view plural = {});
+/// "512 B", "48 KiB", "1.5 MiB".
+std::string size_text(std::uint64_t bytes);
+/// "38%". Only a whole rounds to 100%, and only nothing to 0%.
+std::string percent(std::uint64_t part, std::uint64_t whole);
+/// "add_five<<<64, 256>>>".
+std::string launch_text(const LaunchStats& launch);
+/// "a.cu:9:12", without the parts that are unknown.
+std::string location_text(const SourceLocation& location);
+
+/// `text` made printable, then cut or padded to this many terminal columns.
+std::string fitted(std::string_view text, std::size_t columns);
+/// A bar that fills `fraction` of `columns`, padded to all of them.
+std::string bar(double fraction, std::size_t columns);
+
+}  // namespace warpbox::report
