@@ -1,6 +1,7 @@
 // The figures that describe one GPU, and the occupancy rule that follows from them.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -53,6 +54,8 @@ struct Profile {
 /// A built-in profile by name, or a `.toml` file. Throws UsageError.
 Profile load_profile(const std::string& name_or_file);
 std::vector<std::string> builtin_profiles();
+/// The TOML of a built-in profile, with the source of each figure. Empty for any other name.
+std::string builtin_profile_text(const std::string& name);
 
 enum class Limiter { Threads, Blocks, Registers, Shared };
 /// "threads", "blocks", "registers" or "shared".
@@ -72,6 +75,8 @@ struct Occupancy {
   std::uint32_t warps_per_block = 0, registers_per_block = 0, shared_per_block = 0;
   /// The SM's shared memory and L1 cache under the carve-out that this kernel gets.
   std::uint32_t shared_per_sm = 0, l1_bytes = 0;
+  /// The blocks that each resource alone would allow, by Limiter. UINT32_MAX if it sets no limit.
+  std::array<std::uint32_t, 4> allowed{};
 };
 
 /// The one rule behind `warpbox occupancy`, the runtime's queries and the block scheduler.

@@ -1,0 +1,5 @@
+warpbox_folder(machine LIBRARIES Boost::thread Threads::Threads)
+target_link_libraries(warpbox_machine PRIVATE tomlplusplus::tomlplusplus)
+
+file(GLOB profiles CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/profiles/*.toml)
+warpbox_embed(warpbox_machine profiles ${profiles})
