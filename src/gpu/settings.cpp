@@ -87,8 +87,10 @@ void read_reports(const po::variables_map& values, Settings& settings) {
     settings.*report.path = path;
   }
   settings.stats = values.count("stats") != 0;
+  settings.timeline = values.count("timeline") != 0;
   settings.options.hot_spots = settings.stats || !settings.html.empty();
-  settings.options.timeline = !settings.html.empty() || !settings.trace.empty();
+  settings.options.timeline =
+      settings.timeline || !settings.html.empty() || !settings.trace.empty();
 }
 
 /// Splits as a POSIX shell does, but expands nothing.
@@ -158,6 +160,7 @@ void describe_report_options(po::options_description& description) {
   add("html", value("FILE"), "write a self-contained page with pictures");
   add("trace", value("FILE"), "write a timeline in Chrome's trace format");
   add("stats", flag(), "print what each launch cost, on standard error");
+  add("timeline", flag(), "draw blocks and warps over time, on standard error");
 }
 
 std::uint64_t parse_number(const std::string& option, const std::string& text, std::uint64_t least,
@@ -247,6 +250,7 @@ std::string to_string(const Settings& settings) {
     add(!path.empty(), fmt::format("{} {}", report.name, quote(path)));
   }
   add(settings.stats, "stats");
+  add(settings.timeline, "timeline");
   return text;
 }
 

@@ -20,14 +20,14 @@ inline constexpr const char* kSettingsVariable = "WARPBOX_OPTIONS";
 struct Settings {
   Options options;
   std::string json, sarif, html, trace;  ///< Absolute paths; empty for no such report.
-  bool stats = false;
+  bool stats = false, timeline = false;
 };
 
 /// Adds --gpu, --seed, --schedule, --no-l1, --jobs and --max-instructions.
 void describe_machine_options(boost::program_options::options_description& description);
 /// Adds --check, --tsan, --strict and --suppressions.
 void describe_check_options(boost::program_options::options_description& description);
-/// Adds --json, --sarif, --html, --trace and --stats.
+/// Adds --json, --sarif, --html, --trace, --stats and --timeline.
 void describe_report_options(boost::program_options::options_description& description);
 
 /// Reads whichever of those options are present; of a repeated one, the last counts. Paths become
