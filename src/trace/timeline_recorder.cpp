@@ -1,0 +1,76 @@
+#include "trace/timeline_recorder.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace warpbox::trace {
+
+void TimelineRecorder::launch_started(const machine::Launch& launch) {
+  const bool first_launch = kernels_seen_.insert(launch.kernel->symbol).second;
+  recording_ = first_launch || spans_in_run_ < limits_.run;
+  timeline_ = {};
+  blocks_per_sm_ = std::max(launch.occupancy.blocks_per_sm, 1U);
+  resident_.assign(launch.seats(), kNone);
+  last_span_.clear();
+  latest_cycle_ = horizon_ = 0;
+}
+
+void TimelineRecorder::block_started(const machine::WarpId& block, std::uint64_t cycle) {
+  latest_cycle_ = std::max(latest_cycle_, cycle);
+  const std::size_t limit = limits_.blocks + (block.sm == 0 ? limits_.sm0_blocks : 0);
+  if (!recording_ || timeline_.blocks.size() >= limit) {
+    ++timeline_.blocks_left_out;
+    return;
+  }
+  resident_[block.seat] = timeline_.blocks.size();
+  timeline_.blocks.push_back({block.block, block.sm, block.seat % blocks_per_sm_, cycle, cycle});
+}
+
+void TimelineRecorder::block_finished(const machine::WarpId& block, std::uint64_t cycle) {
+  latest_cycle_ = std::max(latest_cycle_, cycle);
+  const std::size_t index = std::exchange(resident_[block.seat], kNone);
+  if (index != kNone) timeline_.blocks[index].end = std::max(cycle, timeline_.blocks[index].start);
+}
+
+bool TimelineRecorder::extends_last_span(const WarpSpan& span) {
+  if (span.slot >= last_span_.size()) last_span_.resize(span.slot + 1, kNone);
+  if (last_span_[span.slot] == kNone) return false;
+  WarpSpan& last = timeline_.warps[last_span_[span.slot]];
+  if (last.end != span.start || last.block != span.block || last.state != span.state ||
+      last.line != span.line) {
+    return false;
+  }
+  last.end = span.end;
+  return true;
+}
+
+void TimelineRecorder::warp_span(const WarpSpan& span) {
+  latest_cycle_ = std::max(latest_cycle_, span.end);
+  if (span.end <= span.start || extends_last_span(span)) return;
+
+  // A span arrives when it ends, so long waits that began before the horizon are still to come.
+  const std::size_t kept = timeline_.warps.size();
+  if (kept < limits_.warp_spans) horizon_ = std::max(horizon_, span.start);
+  if (!recording_ || span.start > horizon_ || kept >= 2 * limits_.warp_spans) {
+    ++timeline_.warp_spans_left_out;
+    return;
+  }
+  last_span_[span.slot] = kept;
+  timeline_.warps.push_back(span);
+}
+
+void TimelineRecorder::launch_finished() {
+  // Blocks that a deadlock or the budget cut short were resident to the end.
+  for (const std::size_t index : resident_) {
+    if (index != kNone) timeline_.blocks[index].end = latest_cycle_;
+  }
+  spans_in_run_ += timeline_.blocks.size() + timeline_.warps.size();
+}
+
+Timeline TimelineRecorder::take() {
+  timeline_.blocks.shrink_to_fit();
+  timeline_.warps.shrink_to_fit();
+  return std::exchange(timeline_, {});
+}
+
+}  // namespace warpbox::trace
