@@ -1,0 +1,159 @@
+// A race, one step at a time: the raced value in each thread's register, in each SM's L1 and in L2.
+/* exported raceView, storiesOf */
+
+/** @type {(run: Run) => Finding[]} */
+const storiesOf = (run) => run.findings.filter((finding) => finding.story?.length);
+
+/** @type {(step: Step) => string} */
+const threadKey = (step) => `${step.block}/${step.thread}`;
+
+/**
+ * The first step of each distinct key.
+ * @param {Step[]} steps
+ * @param {(step: Step) => string | number} key
+ */
+function firstOfEach(steps, key) {
+  return steps.filter((step, i) => steps.findIndex((other) => key(other) === key(step)) === i);
+}
+
+/**
+ * A place that can hold the value.
+ * @param {string} classes
+ * @param {string} name
+ * @param {string | undefined} value
+ * @param {string | false} flag What is wrong with it.
+ */
+function store(classes, name, value, flag) {
+  return el("div", `store ${classes} ${flag ? "wrong" : ""}`, el("span", "quiet", name),
+    el("b", value ? "value" : "value empty", value || "–"), el("span", "flag", flag));
+}
+
+/**
+ * The wire between two levels, with the value on it if this step moves one.
+ * @param {Step | false | undefined} step
+ */
+function wire(step) {
+  if (!step) return el("div", "wire");
+  const arrow = {read: "▲", write: "▼"}[step.access] ?? "▼▲";
+  return el("div", "wire live", el("span", "", `${arrow} ${step.access} ${step.value}`));
+}
+
+/**
+ * @param {Step} first The thread's first step.
+ * @param {Step[]} done
+ */
+function threadColumn(first, done) {
+  const own = done.filter((step) => threadKey(step) === threadKey(first)).at(-1);
+  const acts = own !== undefined && own === done.at(-1);
+  return el("div", "thread",
+    el("span", "who", `thread (${first.thread})`),
+    el("span", "quiet", `block (${first.block})`),
+    store(acts ? "register active" : "register", "register", own?.value,
+      Boolean(own?.stale) && "stale value"),
+    wire(acts && own));
+}
+
+/**
+ * @param {Run} run
+ * @param {Finding} finding
+ * @param {Step[]} done The steps so far.
+ */
+function machinePicture(run, finding, done) {
+  const story = finding.story ?? [];
+  const now = done.at(-1);
+  const shared = finding.space === "shared";
+  const memory = now?.memory ?? finding.initial_value;
+
+  const sms = firstOfEach(story, (step) => step.sm).map(({sm}) => {
+    const threads = firstOfEach(story.filter((step) => step.sm === sm), threadKey);
+    const cached = done.filter((step) => step.sm === sm).at(-1)?.cached;
+    const acts = now?.sm === sm;
+    const stale = Boolean(cached) && cached !== memory;
+    return el("div", "sm-column",
+      el("div", "sm", el("h3", "", `SM ${sm}`),
+        el("div", "threads", ...threads.map((first) => threadColumn(first, done))),
+        !shared && store(acts && cached ? "l1 active" : "l1",
+          run.l1 ? "L1 cache" : "L1 cache (off)", cached, stale && "stale: L2 differs")),
+      wire(acts && now.level !== "L1" && now));
+  });
+  const name = shared ? "the block's shared memory" : "L2 cache, shared by all SMs";
+  return el("div", "machine", el("div", "sms", ...sms),
+    store(now && now.level !== "L1" ? "memory active" : "memory", name, memory,
+      Boolean(now?.loses_update) && "update lost"));
+}
+
+/**
+ * @param {Run} run
+ * @param {Finding} finding
+ * @param {Step | undefined} step
+ */
+function stepCaption(run, finding, step) {
+  if (!step) {
+    const start = finding.initial_value ? `The value starts as ${finding.initial_value}. ` : "";
+    return [el("p", "sentence", `${start}Press → for the first step.`)];
+  }
+  return [
+    el("p", step.stale || step.loses_update ? "sentence wrong" : "sentence", prose(step.text)),
+    el("p", "quiet", `cycle ${commas(step.cycle)}, ${fileName(step.file)}:${step.line}  `,
+      el("code", "", sourceLine(run, step))),
+  ];
+}
+
+/**
+ * @param {Page} page
+ * @returns {View}
+ */
+function raceView(page) {
+  const {run} = page;
+  const stories = storiesOf(run);
+  if (stories.length === 0) {
+    return notice(run.checked ? "This run has no race to step through." :
+      "This run did not use warpbox's race checker. `warpbox check` does.");
+  }
+  const finding = stories[page.story];
+  const story = finding.story ?? [];
+  const stage = el("div", "stage");
+  const caption = el("div", "step-caption");
+  caption.ariaLive = "polite";
+  const counter = el("span", "counter");
+  const items = story.map((step, i) => el("li", step.stale || step.loses_update ? "wrong" : "",
+    button(step.text.replaceAll("`", ""), () => go(i + 1), "link")));
+
+  let position = 0;
+  /** @param {number} to How many steps have happened. */
+  function go(to) {
+    position = clamp(to, 0, story.length);
+    stage.replaceChildren(machinePicture(run, finding, story.slice(0, position)));
+    stage.querySelector(".register.active")?.scrollIntoView({block: "nearest", inline: "nearest"});
+    caption.replaceChildren(...stepCaption(run, finding, story[position - 1]));
+    counter.textContent = `step ${position} of ${story.length}`;
+    items.forEach((item, i) => {
+      item.classList.toggle("now", i + 1 === position);
+      item.classList.toggle("to-come", i + 1 > position);
+    });
+  }
+  go(0);
+
+  const back = () => go(position - 1);
+  const forward = () => go(position + 1);
+  /** @type {(by: number) => () => void} */
+  const moveStory = (by) => () =>
+    page.show({story: (page.story + by + stories.length) % stories.length});
+  const others = stories.length > 1 && chooser(
+    "Race", stories.map((each, i) => `${i + 1}: ${each.message}`), page.story,
+    (index) => page.show({story: index}));
+  const lost = finding.lost_updates;
+  const node = el("div", "split",
+    el("section", "card", el("h2", "", prose(finding.message)), stage, caption,
+      el("div", "controls", button("◀ Back", back), button("Next ▶", forward, "primary"), counter)),
+    el("aside", "card", others, el("ol", "steps", ...items),
+      Boolean(lost) && el("p", "", `In all, ${counted(lost ?? 0, "update was", "updates were")} lost.`),
+      ...finding.helps.map((help) => el("p", "", el("b", "help", "help "), prose(help)))));
+  return {
+    node,
+    // Page Up and Page Down are what a presenter's remote sends.
+    keys: {ArrowLeft: back, PageUp: back, ArrowRight: forward, PageDown: forward,
+      Home: () => go(0), End: () => go(story.length), n: moveStory(1), p: moveStory(-1)},
+    help: stories.length > 1 ? "← → step · N P other race" : "← → step",
+  };
+}
