@@ -1,4 +1,9 @@
-warpbox_folder(machine LIBRARIES Boost::thread Threads::Threads)
+if(TARGET warpbox_ptx)
+  warpbox_folder(machine USES ptx LIBRARIES Boost::thread Threads::Threads)
+else()
+  warpbox_folder(machine LIBRARIES Boost::thread Threads::Threads)
+  target_include_directories(warpbox_machine PUBLIC ${PROJECT_SOURCE_DIR}/src)
+endif()
 target_link_libraries(warpbox_machine PRIVATE tomlplusplus::tomlplusplus)
 
 file(GLOB profiles CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/profiles/*.toml)

@@ -1,0 +1,1 @@
+warpbox_tests(profile LABEL product USES machine)
