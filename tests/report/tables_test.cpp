@@ -1,0 +1,56 @@
+#include <doctest/doctest.h>
+
+#include "report/terminal.h"
+#include "samples.h"
+
+using namespace samples;
+
+TEST_CASE("a clean run has no summary") { CHECK(report::summary_text({}).empty()); }
+
+TEST_CASE("the summary counts findings, also the suppressed and the left out") {
+  Report report = run();
+  report.findings.resize(3, {.severity = Severity::Warning});
+  report.findings_left_out = 1200;
+  report.suppressions = {{"race:max", {"s.supp", 2}, 1}, {"race:typo", {"s.supp", 5}, 0}};
+  CHECK(report::summary_text(report) ==
+        "warpbox: 1 finding suppressed by `race:max` (s.supp:2)\n"
+        "warpbox: unused suppression `race:typo` (s.supp:5)\n"
+        "warpbox: 1,200 more findings left out; fix those above and run again\n"
+        "warpbox: 1 error and 2 warnings\n");
+}
+
+TEST_CASE("the statistics give the limiter, and bars for stalls, addresses and lines") {
+  const std::string text = report::stats_text(run());
+  CHECK(text.starts_with("launch 1: add_five<<<6, 32>>> on tiny\n"));
+  CHECK(has(text, "3%: room for 2 blocks (2 of 64 warps) per SM, limited by shared"));
+  CHECK(has(text, "memory            ████████████████████ 75%"));
+  CHECK(has(text, "bins[3]           ██████████           30"));
+  CHECK(has(text, "a.cu:2            ████████████████████ 90%"));
+}
+
+TEST_CASE("thousands of launches are summed by kernel") {
+  Report report = run();
+  report.launches.resize(3000, launch());
+  report.launches[1234].cycles += 1;
+  const std::string text = report::stats_text(report);
+  CHECK(text.starts_with("launch 1235: "));
+  CHECK(has(text, "2,400,001  3,000 launches"));
+  CHECK(text.size() < 3000);
+}
+
+TEST_CASE("a share rounds to all or nothing only when it is") {
+  CHECK(report::percent(0, 0) == "0%");
+  CHECK(report::percent(1, 1000) == "<1%");
+  CHECK(report::percent(999, 1000) == ">99%");
+  CHECK(report::percent(7, 7) == "100%");
+}
+
+TEST_CASE("the timeline shows the fifth block waiting, and warps waiting for memory") {
+  const std::string text = report::timeline_text(run());
+  const std::string fill(37, '='), warp = std::string(10, '#') + std::string(30, '.');
+  CHECK(has(text, fmt::format("SM 0 slot 0  |[0{0}][4{0}]|", fill)));
+  CHECK(has(text, fmt::format("SM 1 slot 1  |[3{}]{:40}|", fill, "")));
+  CHECK(has(text, "4 blocks fit at once; 2 had to wait"));
+  CHECK(has(text, fmt::format("warp slot 0  |{0}{0}|", warp)));
+  CHECK(has(text, "some warp was running for 25% of this time"));
+}
