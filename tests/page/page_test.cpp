@@ -50,7 +50,7 @@ TEST_CASE("the blocks view says why the fifth block waits, until it no longer do
   page.press("3");
   CHECK(page.text(".reason") ==
         "Block 4 waits for shared memory: it needs 32 KiB, and every SM has 0 B free.");
-  CHECK(page.text(".runs-out .quiet") == "64 KiB of 64 KiB");
+  CHECK(page.text(".runs-out .quiet") == "64 KiB / 64 KiB");
   press(page, {"ArrowRight", "ArrowDown"});
   CHECK(page.text(".reason") == "No block is waiting.");
   CHECK(page.text("aside h2") == "Blocks at cycle 400|SM 1 holds 1 block");

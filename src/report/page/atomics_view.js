@@ -16,8 +16,8 @@ function atomicsView(page) {
     value: atomics, colour: space === "shared" ? "running" : "heat",
     figure: `${commas(atomics)} (${percent(atomics, stats.atomics)})`,
   }));
-  const rest = listed < stats.atomics &&
-    el("p", "left-out", `Left out: ${counted(stats.atomics - listed, "atomic")} on other addresses.`);
+  const rest = listed < stats.atomics && el("p", "left-out",
+    `Left out: ${counted(stats.atomics - listed, "atomic")} on other addresses.`);
   const node = el("div", "split",
     el("section", "card", el("h2", "", "Atomics on the hottest addresses"), rest, barTable(rows)),
     el("aside", "card",

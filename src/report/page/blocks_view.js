@@ -37,8 +37,8 @@ function resourceBar({name, each, capacity, format}, blocks, runsOut) {
     return part;
   });
   return el("div", runsOut ? "resource runs-out" : "resource",
-    el("span", "", runsOut ? `${name}: no room for another` : name),
-    el("span", "quiet", `${format(each * blocks)} of ${format(capacity)}`),
+    el("span", "", runsOut ? `${name} (the limit)` : name),
+    el("span", "quiet", `${format(each * blocks)} / ${format(capacity)}`),
     el("span", "bar", ...parts));
 }
 
@@ -143,12 +143,13 @@ function blocksView(page) {
 
   function fillPanel() {
     const unknown = () => el("p", "quiet", "Not recorded at this cycle.");
-    const here = spans.filter((span) => span.sm === sm && span.start <= cursor && cursor < span.end);
+    const here = spans.filter((span) =>
+      span.sm === sm && span.start <= cursor && cursor < span.end);
     const bars = resourcesOf(gpu, stats).map((resource) => resourceBar(resource, here.length,
       here.length === stats.blocks_per_sm && resource.key === stats.limited_by));
     panel.replaceChildren(el("h2", "", `Blocks at cycle ${commas(cursor)}`),
       ...cursor < Math.min(...until) ? queueAt(gpu, stats, spans, cursor) : [unknown()],
-      el("h2", "", cursor < until[sm] ? `SM ${sm} holds ${counted(here.length, "block")}` : `SM ${sm}`),
+      el("h2", "", `SM ${sm}`, cursor < until[sm] && ` holds ${counted(here.length, "block")}`),
       ...cursor < until[sm] ? bars : [unknown()]);
   }
 

@@ -61,25 +61,27 @@ function threadColumn(first, done) {
 function machinePicture(run, finding, done) {
   const story = finding.story ?? [];
   const now = done.at(-1);
-  const shared = finding.space === "shared";
   const memory = now?.memory ?? finding.initial_value;
+  /** @type {(name: string) => HTMLElement} */
+  const home = (name) => store(now && now.level !== "L1" ? "active" : "", name, memory,
+    Boolean(now?.loses_update) && "update lost");
+  /** @type {(sm: number, below: HTMLElement) => HTMLElement} */
+  const smBox = (sm, below) => el("div", "sm", el("h3", "", `SM ${sm}`),
+    el("div", "threads", ...firstOfEach(story.filter((step) => step.sm === sm), threadKey)
+      .map((first) => threadColumn(first, done))),
+    below);
+  if (finding.space === "shared") {
+    return el("div", "machine", smBox(story[0].sm, home("the block's shared memory")));
+  }
 
   const sms = firstOfEach(story, (step) => step.sm).map(({sm}) => {
-    const threads = firstOfEach(story.filter((step) => step.sm === sm), threadKey);
     const cached = done.filter((step) => step.sm === sm).at(-1)?.cached;
     const acts = now?.sm === sm;
-    const stale = Boolean(cached) && cached !== memory;
-    return el("div", "sm-column",
-      el("div", "sm", el("h3", "", `SM ${sm}`),
-        el("div", "threads", ...threads.map((first) => threadColumn(first, done))),
-        !shared && store(acts && cached ? "l1 active" : "l1",
-          run.l1 ? "L1 cache" : "L1 cache (off)", cached, stale && "stale: L2 differs")),
-      wire(acts && now.level !== "L1" && now));
+    const l1 = store(acts && cached ? "active" : "", run.l1 ? "L1 cache" : "L1 cache (off)", cached,
+      Boolean(cached) && cached !== memory && "stale: L2 differs");
+    return el("div", "sm-column", smBox(sm, l1), wire(acts && now.level !== "L1" && now));
   });
-  const name = shared ? "the block's shared memory" : "L2 cache, shared by all SMs";
-  return el("div", "machine", el("div", "sms", ...sms),
-    store(now && now.level !== "L1" ? "memory active" : "memory", name, memory,
-      Boolean(now?.loses_update) && "update lost"));
+  return el("div", "machine", el("div", "sms", ...sms), home("L2 cache, shared by all SMs"));
 }
 
 /**
@@ -142,12 +144,12 @@ function raceView(page) {
   const others = stories.length > 1 && chooser(
     "Race", stories.map((each, i) => `${i + 1}: ${each.message}`), page.story,
     (index) => page.show({story: index}));
-  const lost = finding.lost_updates;
+  const lost = finding.lost_updates ?? 0;
   const node = el("div", "split",
     el("section", "card", el("h2", "", prose(finding.message)), stage, caption,
       el("div", "controls", button("◀ Back", back), button("Next ▶", forward, "primary"), counter)),
     el("aside", "card", others, el("ol", "steps", ...items),
-      Boolean(lost) && el("p", "", `In all, ${counted(lost ?? 0, "update was", "updates were")} lost.`),
+      lost > 0 && el("p", "", `In all, ${counted(lost, "update was", "updates were")} lost.`),
       ...finding.helps.map((help) => el("p", "", el("b", "help", "help "), prose(help)))));
   return {
     node,

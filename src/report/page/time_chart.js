@@ -65,7 +65,8 @@ function drawBoxes({context, chart, from, width, x, colour}) {
     const length = Math.min(x(box.end), width) - left;
     const top = kAxisHeight + box.top;
     context.fillStyle = colour(box.colour);
-    context.fillRect(left, top, Math.max(length - (box.label && length > 4 ? 1 : 0), 1), box.height);
+    const gap = box.label && length > 4 ? 1 : 0;
+    context.fillRect(left, top, Math.max(length - gap, 1), box.height);
     if (box.label && box.height >= 13 && length > context.measureText(box.label).width + 6) {
       context.fillStyle = colour("on-block");
       context.fillText(box.label, left + length / 2, top + box.height / 2 + 1);

@@ -107,7 +107,8 @@ function warpsView(page) {
     labelWidth: 100,
     moved(cycle) {
       const now = spans.filter((span) => span.start <= cycle && cycle < span.end);
-      atCursor.replaceChildren(el("h2", "", `${counted(now.length, "warp")} at cycle ${commas(cycle)}`),
+      atCursor.replaceChildren(
+        el("h2", "", `${counted(now.length, "warp")} at cycle ${commas(cycle)}`),
         stateBars(now, () => 1, commas));
     },
   });
