@@ -186,6 +186,11 @@ WARPBOX_API cudaOccupancyAvailableDynamicSMemPerBlock(size_t* sharedMem, const v
 __attribute__((weak)) int warpboxPerThreadDefaultStream = 1;
 #endif
 
+/* Pads the host's __managed__ variables to whole pages, which the runtime can then guard. */
+#if defined(__CUDA__) && !defined(__CUDA_ARCH__)
+__asm__(".pushsection warpbox_managed, \"aw\"\n.subsection 1\n.balign 4096\n.popsection");
+#endif
+
 #ifdef __cplusplus
 }
 #include "warpbox_api_overloads.h"

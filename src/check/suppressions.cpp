@@ -1,46 +1,14 @@
 #include "check/suppressions.h"
 
 #include <fmt/core.h>
+#include <warpbox/text.h>
 
 #include <algorithm>
-#include <boost/locale/encoding_utf.hpp>
-#include <cstdio>
-#include <cstring>
-#include <memory>
 
 namespace warpbox::check {
 namespace {
 
 constexpr std::size_t kMaxFileBytes = 1 << 20;
-
-std::string read_file(const std::string& path) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"),
-                                                             std::fclose);
-  std::string bytes(kMaxFileBytes + 1, '\0');
-  if (file) bytes.resize(std::fread(bytes.data(), 1, bytes.size(), file.get()));
-  if (!file || std::ferror(file.get()) != 0) {
-    throw UsageError(
-        fmt::format("cannot read the suppressions in `{}`: {}", path, std::strerror(errno)));
-  }
-  if (bytes.size() > kMaxFileBytes) {
-    throw UsageError(fmt::format("`{}` is larger than the 1 MiB allowed for suppressions", path));
-  }
-  return bytes;
-}
-
-/// Windows editors and PowerShell save UTF-16, or UTF-8 with a byte-order mark.
-std::string to_utf8(std::string_view bytes) {
-  if (bytes.starts_with("\xEF\xBB\xBF")) return std::string(bytes.substr(3));
-  const bool little = bytes.starts_with("\xFF\xFE");
-  if (!little && !bytes.starts_with("\xFE\xFF")) return std::string(bytes);
-  std::u16string units;
-  for (std::size_t i = 2; i + 1 < bytes.size(); i += 2) {
-    const auto low = static_cast<unsigned char>(bytes[little ? i : i + 1]);
-    const auto high = static_cast<unsigned char>(bytes[little ? i + 1 : i]);
-    units += static_cast<char16_t>(high << 8 | low);
-  }
-  return boost::locale::conv::utf_to_utf<char>(units);
-}
 
 std::string_view trim(std::string_view text) {
   const std::size_t first = text.find_first_not_of(" \t\r");
@@ -87,12 +55,13 @@ bool pattern_matches(std::string_view pattern, std::string_view name) {
 
 Suppressions::Suppressions(const std::vector<std::string>& files) {
   for (auto file = files.begin(); file != files.end(); ++file) {
-    if (std::find(files.begin(), file, *file) == file) add(*file, read_file(*file));
+    if (std::find(files.begin(), file, *file) == file)
+      add(*file, read_text_file(*file, kMaxFileBytes));
   }
 }
 
 void Suppressions::add(const std::string& file, std::string_view bytes) {
-  const std::string text = to_utf8(bytes);
+  const std::string text = decode_text(bytes);
   std::uint32_t number = 0;
   for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
     end = std::min(text.find('\n', start), text.size());
