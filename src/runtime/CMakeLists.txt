@@ -1,0 +1,21 @@
+if(NOT TARGET warpbox_gpu)
+  return()
+endif()
+find_library(LIBDW dw REQUIRED)
+find_library(LIBELF elf REQUIRED)
+warpbox_folder(runtime USES gpu report
+               LIBRARIES ${LIBDW} ${LIBELF} Threads::Threads ${CMAKE_DL_LIBS})
+
+# libwarpbox_runtime.so, which CUDA programs link in place of libcudart.
+add_library(warpbox_runtime_library SHARED)
+set_target_properties(warpbox_runtime_library PROPERTIES
+                      OUTPUT_NAME warpbox_runtime INSTALL_RPATH $ORIGIN BUILD_RPATH_USE_ORIGIN ON)
+target_link_libraries(warpbox_runtime_library PRIVATE warpbox_runtime warpbox)
+target_link_options(warpbox_runtime_library PRIVATE -Wl,--as-needed)
+
+# libwarpbox_tsan.a, which a program built with -fsanitize=thread links whole.
+add_library(warpbox_tsan STATIC tsan/hooks.cpp)
+set_target_properties(warpbox_tsan PROPERTIES
+                      ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+target_include_directories(warpbox_tsan PRIVATE ${PROJECT_BINARY_DIR}/layers/check)
+add_dependencies(warpbox_runtime_library warpbox_tsan)

@@ -1,0 +1,53 @@
+// The calls that Clang puts in each .cu file's constructor.
+#include "runtime/ending.h"
+#include "runtime/runtime.h"
+
+using namespace warpbox::runtime;
+
+namespace {
+
+/// What Clang wraps around the embedded text. The linker lines these up in one section.
+struct FatBinary {
+  int magic, version;
+  const char* text;
+  void* unused;
+};
+
+thread_local const FatBinary* registering = nullptr;
+
+}  // namespace
+
+extern "C" {
+
+Unit* __cudaRegisterFatBinary(const FatBinary* binary) {
+  watch_exit_status();
+  registering = binary;
+  const Entry entry;
+  return runtime().registry.add_unit(binary->text);
+}
+
+void __cudaRegisterFunction(Unit* unit, const void* stub, const char* symbol, ...) {
+  const Entry entry;
+  runtime().registry.add_function(unit, stub, symbol);
+}
+
+void __cudaRegisterVar(Unit* unit, void* twin, const char* symbol, ...) {
+  const Entry entry;
+  const AddressRange managed = section_near(twin, "warpbox_managed");
+  if (managed.holds(address_of(twin))) runtime().guard.add_range(managed);
+  runtime().registry.add_variable(unit, twin, symbol, managed.holds(address_of(twin)));
+}
+
+// The host may read a __managed__ variable's initial value before it makes any call. So a program
+// that has one is linked as soon as its last unit has registered.
+void __cudaRegisterFatBinaryEnd(Unit* /*unit*/) {
+  api_despite_fault(WARPBOX_CALL, [](Runtime& state) {
+    if (!state.registry.has_managed_variables()) return;
+    const AddressRange binaries = section_near(registering, ".nvFatBinSegment");
+    if (!binaries.holds(address_of(registering + 1))) state.registry.link();
+  });
+}
+
+// Queued kernels may still need the code, and it goes with the process anyway.
+void __cudaUnregisterFatBinary(Unit* /*unit*/) {}
+}

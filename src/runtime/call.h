@@ -1,0 +1,62 @@
+// One call of the runtime API, and how it can fail.
+#pragma once
+
+#include <cuda/cuda_runtime_api.h>
+#include <warpbox/gpu.h>
+
+#include <utility>
+
+namespace warpbox::runtime {
+
+struct Call {
+  const char* name = "";
+  const void* return_address = nullptr;
+  bool chevrons = false;  ///< A `<<<...>>>` launch, which has no result that could be checked.
+};
+
+/// Describes the API function in which it stands.
+#define WARPBOX_CALL \
+  ::warpbox::runtime::Call { __func__, __builtin_return_address(0) }
+
+/// What a failure says about the program.
+enum class Blame {
+  None,       ///< A kernel's fault, which has its own finding.
+  Harmless,   ///< Nothing is lost if the program ignores it.
+  Unchecked,  ///< A correct program can meet it, but has to notice.
+  Mistake,    ///< A wrong pointer, size or direction.
+};
+
+/// Thrown inside an API function, which then returns `code`.
+struct Failure {
+  cudaError_t code;
+  std::string reason;  ///< Follows the call's name: "writes past the end of `d_v`".
+  std::string help;
+  Blame blame = Blame::Unchecked;
+  std::optional<AllocationInfo> allocation;
+  const char* kind = "api-error";
+  std::string kernel;
+};
+
+inline void require(bool condition, const char* reason, cudaError_t code = cudaErrorInvalidValue) {
+  if (!condition) throw Failure{code, reason};
+}
+
+/// The place for a result.
+template <class T>
+T& out(T* pointer) {
+  require(pointer != nullptr, "has a null pointer where its result should go");
+  return *pointer;
+}
+
+inline void require_device(int device) {
+  if (device == 0) return;
+  throw Failure{cudaErrorInvalidDevice, "asks for device " + std::to_string(device),
+                "there is one GPU, and its number is 0"};
+}
+
+inline DevicePointer address_of(const void* pointer) {
+  return reinterpret_cast<DevicePointer>(pointer);
+}
+inline void* pointer_to(DevicePointer address) { return reinterpret_cast<void*>(address); }
+
+}  // namespace warpbox::runtime

@@ -1,0 +1,25 @@
+// The running program's own line tables and sections, read with libdw.
+//
+// This takes about a millisecond, where starting a symbolizer takes a hundred. Call it with the
+// runtime's lock held.
+#pragma once
+
+#include <warpbox/basics.h>
+
+namespace warpbox::runtime {
+
+/// The user's line for the instruction at this address. Line 0 if there is none.
+SourceLocation line_at(std::uintptr_t address);
+/// The innermost line of the user's on this thread's stack, from a signal handler too.
+SourceLocation line_on_stack();
+
+struct AddressRange {
+  std::uintptr_t start = 0, end = 0;
+
+  bool holds(std::uintptr_t address) const { return start <= address && address < end; }
+};
+
+/// Where a section lies of the executable or library that holds `address`. Empty without one.
+AddressRange section_near(const void* address, const char* name);
+
+}  // namespace warpbox::runtime

@@ -1,0 +1,213 @@
+#include "runtime/ending.h"
+
+#include <semaphore.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <iostream>
+
+#include "report/report.h"
+#include "runtime/host_faults.h"
+#include "runtime/runtime.h"
+
+namespace warpbox::runtime {
+namespace {
+
+constexpr unsigned kSecondsForReports = 10;
+
+pid_t owner = 0;                  // A forked child leaves the reports to its parent.
+std::atomic<int> stop_signal{0};  // Ctrl-C or its kin.
+std::atomic<int> crash_signal{0};
+sem_t stop_requested;
+int exit_status = 0;
+bool concluded = false;  // Guarded by the runtime's lock.
+
+[[noreturn]] void die_of(int signal) {
+  std::signal(signal, SIG_DFL);
+  sigset_t only;
+  sigemptyset(&only);
+  sigaddset(&only, signal);
+  pthread_sigmask(SIG_UNBLOCK, &only, nullptr);
+  raise(signal);
+  exit_at_once(128 + signal);
+}
+
+/// False if one could not be written.
+bool write_reports(Runtime& state, const Report& result) {
+  const report::SourceReader reader = [&](const std::string& file) {
+    return state.source.text(file);
+  };
+  bool written = true;
+  const auto write = [&written](const std::string& path, const auto& make) {
+    try {
+      if (!path.empty()) report::write_file(path, make());
+    } catch (const Error& error) {
+      print_error(std::string("error: ") + error.what() + "\n");
+      written = false;
+    }
+  };
+  write(state.settings.json, [&] { return report::to_json(result); });
+  write(state.settings.sarif, [&] { return report::to_sarif(result, reader); });
+  write(state.settings.html, [&] { return report::to_html(result, reader); });
+  write(state.settings.trace, [&] { return report::to_trace(result); });
+  return written;
+}
+
+/// Prints and writes all that is left. Returns the status that replaces the program's own, or 0.
+int conclude(bool program_failed) {
+  if (std::exchange(concluded, true)) return 0;
+  Runtime& state = runtime();
+  state.guard.lift();
+  state.console.launch_finished();
+  state.console.release_output();
+  state.failures.report_unchecked();
+  state.failures.report_noticed(program_failed);
+  state.print_findings();
+
+  const Report result = state.gpu.report();
+  const bool colour = report::wants_colour(STDERR_FILENO);
+  if (state.settings.timeline) print_error(report::timeline_text(result, colour));
+  if (state.settings.stats) print_error(report::stats_text(result, colour));
+  print_error(report::summary_text(result, colour));
+  const bool written = write_reports(state, result);
+  if (result.has_error()) return kExitFinding;
+  return written ? 0 : kExitUsage;
+}
+
+void flush_program_output() {
+  std::cout.flush();
+  std::fflush(stdout);
+}
+
+[[noreturn]] void end_by_signal(int signal) {
+  const int status = conclude(signal == crash_signal);
+  if (ftrylockfile(stdout) == 0) std::fflush(stdout);
+  if (status == kExitFinding) exit_at_once(status);
+  die_of(signal);
+}
+
+/// Kernels that nobody waited for still run, since their mistakes count too.
+void run_what_is_queued() {
+  Runtime& state = runtime();
+  try {
+    state.streams.wait(state.streams.everything(), false, state.shares_memory());
+  } catch (const CompileError& error) {
+    end_with_error(error.what(), kExitCompile);
+  } catch (const std::exception& error) {
+    end_with_error(error.what(), kExitUsage);
+  }
+}
+
+int end_normally(int status) {
+  if (getpid() != owner) return 0;
+  std::optional<Entry> entry;
+  if (Entry::current() == nullptr) {  // Else the program's own signal handler interrupted a call.
+    entry.emplace();
+    run_what_is_queued();
+  }
+  if (stop_signal != 0) end_by_signal(stop_signal);
+  return conclude(status != 0);
+}
+
+/// A library's destructor runs after the program's own atexit handlers and destructors.
+__attribute__((destructor)) void end_with_program() {
+  const int status = end_normally(exit_status);
+  if (status == 0) return;
+  std::cout.flush();
+  fcloseall();
+  exit_at_once(status);
+}
+
+// The handler may have interrupted anything, so it leaves the work to a thread that only waits for
+// this. A running launch notices `stop_signal` by itself, and then says where its warps were.
+void on_stop_signal(int signal) {
+  if (getpid() != owner) die_of(signal);
+  int none = 0;
+  if (!stop_signal.compare_exchange_strong(none, signal)) return;
+  std::signal(SIGALRM, [](int) { die_of(stop_signal); });
+  alarm(kSecondsForReports);
+  sem_post(&stop_requested);
+}
+
+void wait_for_stop_signal() {
+  while (sem_wait(&stop_requested) != 0) {
+  }
+  const Entry entry;
+  end_by_signal(stop_signal);
+}
+
+}  // namespace
+
+void watch_for_endings() {
+  owner = getpid();
+  sem_init(&stop_requested, 0, 0);
+  sigset_t all, before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, &before);  // The new thread must not take the program's signals.
+  std::thread(wait_for_stop_signal).detach();
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+
+  for (int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXCPU}) {
+    if (std::signal(signal, on_stop_signal) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
+  watch_for_faults();
+  at_quick_exit([] {
+    if (const int status = end_normally(0); status != 0) exit_at_once(status);
+  });
+}
+
+void watch_exit_status() {
+  static const int once = on_exit([](int status, void*) { exit_status = status; }, nullptr);
+  static_cast<void>(once);
+}
+
+bool may_continue() {
+  if (crash_signal != 0) alarm(kSecondsForReports);
+  return stop_signal == 0;
+}
+
+void end_with_error(const std::string& message, int status) {
+  const bool labelled = message.find("error") != std::string::npos;
+  print_error((labelled ? "" : "error: ") + message + (message.ends_with('\n') ? "" : "\n"));
+  conclude(false);
+  flush_program_output();
+  exit_at_once(status);
+}
+
+void end_after_hang() {
+  if (stop_signal != 0) end_by_signal(stop_signal);
+  conclude(false);
+  flush_program_output();
+  exit_at_once(kExitFinding);
+}
+
+void begin_crash(int signal) {
+  if (getpid() != owner) die_of(signal);
+  int first = 0;
+  if (!crash_signal.compare_exchange_strong(first, signal)) {
+    if (Entry::current() != nullptr) die_of(first);  // Reporting has crashed too.
+    for (;;) pause();                                // Another thread is reporting.
+  }
+  std::signal(SIGALRM, [](int) { die_of(crash_signal); });
+  alarm(kSecondsForReports);
+}
+
+void end_after_crash(bool run_queued) {
+  if (run_queued) run_what_is_queued();
+  end_by_signal(crash_signal);
+}
+
+void exit_at_once(int status) {
+  for (;;) syscall(SYS_exit_group, status);
+}
+
+}  // namespace warpbox::runtime
+
+// These come before libc's in the search for symbols, and would otherwise skip the reports.
+extern "C" void _exit(int status) {
+  const int ours = warpbox::runtime::end_normally(status);
+  warpbox::runtime::exit_at_once(ours != 0 ? ours : status);
+}
+
+extern "C" void _Exit(int status) noexcept { _exit(status); }

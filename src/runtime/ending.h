@@ -1,0 +1,30 @@
+// The end of the program. However it comes, findings are printed and reports are written once,
+// and an error among the findings makes the exit status 66.
+#pragma once
+
+#include <string>
+
+namespace warpbox::runtime {
+
+/// Installs the handlers for crashes, Ctrl-C and their kin.
+void watch_for_endings();
+/// Arranges to learn the status that the program passes to `exit`. Call it from the program's own
+/// constructors or later: what a library registers before those runs too late.
+void watch_exit_status();
+/// Asked during a launch: false once the user has asked us to stop.
+bool may_continue();
+
+/// These need the runtime's lock.
+[[noreturn]] void end_with_error(const std::string& message, int status);
+/// For a launch that will never finish.
+[[noreturn]] void end_after_hang();
+
+/// Allows the reports a few seconds, as a crash may have left the heap or a lock unusable.
+void begin_crash(int signal);
+/// Needs the lock. Queued kernels still run if the runtime itself is intact.
+[[noreturn]] void end_after_crash(bool run_queued);
+
+/// Ends the process, past every handler.
+[[noreturn]] void exit_at_once(int status);
+
+}  // namespace warpbox::runtime

@@ -1,0 +1,116 @@
+#include "runtime/registry.h"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "ptx/program.h"
+
+namespace warpbox::runtime {
+namespace {
+
+std::string ptx_of(const Unit& unit) {
+  constexpr std::string_view kKey = "warpbox-key:";
+  const std::string_view text = unit.embedded;
+  if (!text.starts_with(kKey)) return unit.embedded;
+  const std::string symbol(text.substr(kKey.size(), text.find_first_of(" \r\n") - kKey.size()));
+  const void* ptx = dlsym(RTLD_DEFAULT, symbol.c_str());
+  // A library that was opened with RTLD_LOCAL has to be asked itself.
+  Dl_info library;
+  if (ptx == nullptr && dladdr(unit.embedded, &library) != 0) {
+    void* handle = dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+    if (handle != nullptr) ptx = dlsym(handle, symbol.c_str());
+  }
+  if (ptx != nullptr) return static_cast<const char*>(ptx);
+  throw CompileError("the program's device code is missing; link the program with `warpbox cc`");
+}
+
+}  // namespace
+
+// Several units may register one template kernel or inline variable. The first counts.
+void Registry::add_function(Unit* unit, const void* stub, const char* symbol) {
+  functions_.try_emplace(stub, Function{unit, symbol});
+}
+
+void Registry::add_variable(Unit* unit, void* twin, const char* symbol, bool managed) {
+  const bool known = std::any_of(variables_.begin(), variables_.end(),
+                                 [twin](const Variable& other) { return other.twin == twin; });
+  if (!known) variables_.push_back({unit, twin, symbol, managed});
+  has_managed_ |= managed;
+}
+
+void Registry::link() {
+  if (units_.empty() || units_.back().module != nullptr) return;
+  std::vector<std::string> texts;
+  for (Unit& unit : units_) {
+    if (unit.module != nullptr) continue;
+    unit.index = texts.size();
+    texts.push_back(ptx_of(unit));
+  }
+  std::vector<ManagedVariable> managed;
+  for (const Variable& variable : variables_) {
+    if (!variable.managed || variable.unit->module != nullptr) continue;
+    managed.push_back({variable.symbol, variable.unit->index, variable.twin});
+  }
+  const Module& module = modules_.emplace_back(Module::from_ptx(texts));
+  for (Unit& unit : units_) {
+    if (unit.module == nullptr) unit.module = &module;
+  }
+  gpu_.load(module, managed);
+}
+
+Function& Registry::function(const void* stub) {
+  require(stub != nullptr, "is given a null kernel", cudaErrorInvalidDeviceFunction);
+  const auto found = functions_.find(stub);
+  require(found != functions_.end(), "is given a function that is not `__global__`",
+          cudaErrorInvalidResourceHandle);
+  Function& function = found->second;
+  if (function.kernel != nullptr) return function;
+  link();
+  function.kernel = function.unit->module->find_kernel(function.symbol, function.unit->index);
+  if (function.kernel != nullptr) return function;
+  throw CompileError(fmt::format(
+      "the kernel `{}` has no device code; is it, or its launch, hidden by `__CUDA_ARCH__`?",
+      function.symbol));
+}
+
+std::optional<AllocationInfo> Registry::find_variable(const void* twin) {
+  for (const Variable& variable : variables_) {
+    if (variable.twin != twin) continue;
+    link();
+    return gpu_.variable(*variable.unit->module, variable.symbol, variable.unit->index);
+  }
+  return std::nullopt;
+}
+
+AllocationInfo Registry::variable(const void* twin) {
+  if (const auto found = find_variable(twin)) return *found;
+  throw Failure{cudaErrorInvalidSymbol,
+                "is given something that is not a `__device__` or `__constant__` variable",
+                "pass the variable itself, without `&` and without quotes", Blame::Mistake};
+}
+
+void Registry::reset() {
+  for (auto& [stub, function] : functions_) {
+    function = {function.unit, function.symbol, function.kernel};
+  }
+  for (const Module& module : modules_) {
+    const std::vector<ptx::Variable>& variables = module.program()->variables;
+    const auto place = [&](const ptx::Variable& variable) {
+      return gpu_.variable(module, variable.symbol, variable.unit).value_or(AllocationInfo{});
+    };
+    for (const ptx::Variable& variable : variables) {
+      const AllocationInfo to = place(variable);
+      if (to.size == 0) continue;
+      gpu_.fill(to.base, 0, to.size);
+      gpu_.write(to.base, variable.initial.data(), variable.initial.size());
+      for (const ptx::Variable::Pointer& pointer : variable.pointers) {
+        const DevicePointer target = place(variables[pointer.variable]).base + pointer.addend;
+        gpu_.write(to.base + pointer.offset, &target, sizeof target);
+      }
+    }
+  }
+}
+
+}  // namespace warpbox::runtime
