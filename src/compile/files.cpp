@@ -96,6 +96,18 @@ void write_file(const std::string& path, std::string_view bytes, bool executable
 
 bool exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
 
+bool is_regular_file(const std::string& path) {
+  struct stat file {};
+  return stat(path.c_str(), &file) == 0 && S_ISREG(file.st_mode);
+}
+
+std::string file_signature(const std::string& path) {
+  struct stat file {};
+  if (stat(path.c_str(), &file) != 0) return "";
+  return fmt::format("{}:{}:{}.{}", file.st_size, file.st_ino, file.st_mtim.tv_sec,
+                     file.st_mtim.tv_nsec);
+}
+
 bool make_folders(const std::string& path) {
   std::error_code problem;
   fs::create_directories(path, problem);

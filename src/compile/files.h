@@ -48,6 +48,9 @@ bool try_replace_file(const std::string& path, std::string_view bytes, bool exec
 void write_file(const std::string& path, std::string_view bytes, bool executable = false);
 
 bool exists(const std::string& path);
+bool is_regular_file(const std::string& path);
+/// Size, inode and times, which change with the file; empty if there is no such file.
+std::string file_signature(const std::string& path);
 bool make_folders(const std::string& path);
 void remove_tree(const std::string& path);
 /// The names in a folder; none if it cannot be read.

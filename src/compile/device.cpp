@@ -1,0 +1,128 @@
+#include "compile/device.h"
+
+#include <fmt/core.h>
+
+#include "compile/device_ir.h"
+#include "compile/diagnostics.h"
+#include "compile/files.h"
+
+namespace warpbox::compile {
+namespace {
+
+// Only passes that leave other threads' view of memory alone: calls are inlined, private variables
+// move to registers, and arithmetic that is known or unused goes away.
+constexpr const char* kPasses =
+    "-passes=always-inline,cgscc(devirt<4>(inline,function(sroa,instsimplify))),"
+    "function(sroa,instsimplify,dce),globaldce";
+
+std::string before_opt(std::string_view ir) {
+  IrLines lines = to_lines(ir);
+  mark_copies_and_bit_fields(lines);
+  keep_vector_copies(lines);
+  return to_text(lines);
+}
+
+std::string after_opt(const Toolchain& toolchain, std::string_view ir) {
+  IrLines lines = to_lines(ir);
+  move_locations_to_user(lines,
+                         [&](std::string_view path) { return is_library_header(toolchain, path); });
+  drop_pattern_fills(lines);
+  redirect_math(lines);
+  lower_copies(lines);
+  bound_locals(lines);
+  return to_text(lines);
+}
+
+/// PTX numbers a kernel's parameters. Findings read better with the names from the source.
+std::string parameter_names(std::string_view ir, std::string_view ptx) {
+  std::map<std::string_view, std::string_view> definitions;
+  for (std::string_view line : split(ir, '\n')) {
+    if (line.starts_with("define ")) definitions[function_named(line)] = line;
+  }
+  std::string pragmas;
+  for (std::string_view line : split(ptx, '\n')) {
+    const std::string_view kernel = between(line, ".entry ", "(");
+    if (kernel.empty() || !definitions.contains(kernel)) continue;
+    pragmas += fmt::format(".pragma \"parameters {}", kernel);
+    for (std::string_view parameter : arguments_of(definitions[kernel])) {
+      const std::string_view name = before(parameter.substr(parameter.rfind('%') + 1), ".");
+      const bool usable = !name.empty() && !std::isdigit(static_cast<unsigned char>(name[0])) &&
+                          std::all_of(name.begin(), name.end(), is_word_character);
+      pragmas += fmt::format(" {}", usable ? name : "_");
+    }
+    pragmas += "\";\n";
+  }
+  return pragmas;
+}
+
+/// Passes the text through a tool. On failure, `result` says why.
+bool filter(const Build& build, const Source& source, Words command, std::string input,
+            PassResult& result) {
+  ToolResult run = run_on_user_code(build, {std::move(command), std::move(input)});
+  result.succeeded = run.status == 0;
+  result.output = std::move(run.output);
+  if (!result.succeeded) {
+    result.messages += fmt::format("{}: error: cannot generate device code\n{}", source.path,
+                                   run.errors.substr(0, 2000));
+  }
+  return result.succeeded;
+}
+
+DeviceCode device_code(const Source& source, const CompileOptions& options) {
+  const Build build(options);
+  const std::string key = result_key(build, {Pass::Device}, source);
+  if (const auto entry = options.run_tool ? std::nullopt : find_in_cache(key)) {
+    if (auto ptx = read_file(entry->path)) return {*ptx, entry->warnings};
+  }
+  const PassResult result = compile_device(build, source);
+  const std::string messages = merge_diagnostics({result.messages});
+  if (!result.succeeded) throw CompileError(messages);
+  if (result.inputs) store_in_cache(key, result.output, messages, *result.inputs);
+  return {result.output, messages};
+}
+
+}  // namespace
+
+PassResult compile_device(const Build& build, const Source& source) {
+  const Toolchain& tools = build.toolchain;
+  PassResult result = run_front_end(build, Pass::Device, source);
+  if (!result.succeeded ||
+      !filter(build, source, {tools.opt, "-S", "-inline-threshold=2000", kPasses},
+              before_opt(result.output), result)) {
+    return result;
+  }
+  const std::string ir = std::move(result.output);
+  const Words llc = {tools.llc,
+                     "-O0",
+                     "-mcpu=sm_70",
+                     "-mattr=+ptx70",
+                     "-asm-verbose=false",
+                     build.fused_multiply_add ? "-fp-contract=fast" : "-fp-contract=off"};
+  if (filter(build, source, llc, after_opt(tools, ir), result)) {
+    result.output += parameter_names(ir, result.output);
+  }
+  return result;
+}
+
+}  // namespace warpbox::compile
+
+namespace warpbox {
+
+DeviceCode compile_to_ptx(const std::string& file, const CompileOptions& options) {
+  return compile::device_code(compile::read_source(file), options);
+}
+
+Module compile_module(const std::vector<std::string>& files, const CompileOptions& options) {
+  std::vector<std::string> units;
+  units.reserve(files.size());
+  for (const std::string& file : files) units.push_back(compile_to_ptx(file, options).ptx);
+  return Module::from_ptx(units);
+}
+
+Module compile_source(const std::string& text, const std::string& name,
+                      const CompileOptions& options) {
+  const compile::Source source{name, compile::normalise_source(text), false};
+  return Module::from_ptx({compile::device_code(source, options).ptx});
+}
+
+}  // namespace warpbox

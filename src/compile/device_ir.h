@@ -1,0 +1,44 @@
+// Our own changes to the device code, made on LLVM's text before and after `opt`.
+//
+// They serve one rule: the source's memory accesses happen, in order, and carry the user's line.
+// None depends on another's having run, and each is in the file named beside it.
+#pragma once
+
+#include <functional>
+
+#include "compile/ir_text.h"
+
+namespace warpbox::compile {
+
+// PTX has nowhere to say why an access happens, so that travels in the top bits of its column.
+// Both kinds may read bytes that nobody wrote without being a mistake.
+inline constexpr unsigned kColumnLimit = 16384;
+inline constexpr unsigned kCopyColumn = 32768;      ///< Part of a struct copy or a memcpy.
+inline constexpr unsigned kBitFieldColumn = 49152;  ///< The load in a write to a bit-field.
+
+// Before opt, while Clang's own names and shapes are still there.
+
+/// Adds the two marks above. (ir_locations.cpp)
+void mark_copies_and_bit_fields(IrLines& lines);
+/// Makes the copy of a float4 or the like one vector load and one store, as nvcc does. It would
+/// otherwise be taken apart, hiding both its speed and its need for alignment. (ir_copies.cpp)
+void keep_vector_copies(IrLines& lines);
+
+// After opt.
+
+/// Gives code from library headers the place in the user's source that it was inlined into: the
+/// load in `std::max(v[0], x)` belongs to the line with `v[0]`. (ir_locations.cpp)
+void move_locations_to_user(IrLines& lines,
+                            const std::function<bool(std::string_view path)>& is_library);
+/// Turns memcpy, memmove and memset into accesses as wide as their alignment allows. llc would
+/// make byte loops at line 0. (ir_copies.cpp)
+void lower_copies(IrLines& lines);
+/// Tells the machine the extent of each local variable that stayed in memory. (ir_locals.cpp)
+void bound_locals(IrLines& lines);
+/// Clang fills unset variables with a pattern, so that opt cannot delete the code that reads them.
+/// Those that stayed in memory need no such filling. (ir_locals.cpp)
+void drop_pattern_fills(IrLines& lines);
+/// Sends the math that <cmath> leaves to the C library to the machine's. (ir_math.cpp)
+void redirect_math(IrLines& lines);
+
+}  // namespace warpbox::compile

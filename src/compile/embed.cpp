@@ -1,0 +1,53 @@
+#include "compile/embed.h"
+
+#include <elf.h>
+#include <warpbox/basics.h>
+
+#include <cstring>
+
+#include "compile/strings.h"
+
+namespace warpbox::compile {
+namespace {
+
+template <class Record>
+Record record_at(const std::string& object, std::uint64_t offset) {
+  if (offset > object.size() || object.size() - offset < sizeof(Record)) {
+    throw CompileError("error: the compiler's object file is cut short");
+  }
+  Record record;
+  std::memcpy(&record, &object[offset], sizeof record);
+  return record;
+}
+
+}  // namespace
+
+void embed_ptx(std::string& object, const std::string& ptx) {
+  if (!object.starts_with(ELFMAG)) {
+    throw CompileError("error: the host flags made the compiler write something other than ELF");
+  }
+  const auto header = record_at<Elf64_Ehdr>(object, 0);
+  const auto place = [&](std::uint64_t index) {
+    return header.e_shoff + index * sizeof(Elf64_Shdr);
+  };
+  const auto section = [&](std::uint64_t index) {
+    return record_at<Elf64_Shdr>(object, place(index));
+  };
+  // With very many sections, these two numbers move into section 0.
+  const std::uint64_t count = header.e_shnum != 0 ? header.e_shnum : section(0).sh_size;
+  const Elf64_Shdr names =
+      section(header.e_shstrndx != SHN_XINDEX ? header.e_shstrndx : section(0).sh_link);
+
+  for (std::uint64_t index = 0; index < count; index++) {
+    Elf64_Shdr fat_binary = section(index);
+    const char* name = &object.at(names.sh_offset + fat_binary.sh_name);
+    if (!is_one_of(name, ".nv_fatbin __nv_relfatbin")) continue;
+    object.resize((object.size() + 63) / 64 * 64);
+    fat_binary.sh_offset = object.size();
+    fat_binary.sh_size = ptx.size() + 1;
+    object.append(ptx).push_back('\0');
+    std::memcpy(&object[place(index)], &fat_binary, sizeof fat_binary);
+  }
+}
+
+}  // namespace warpbox::compile

@@ -1,0 +1,15 @@
+// Puts the PTX into a host object that was compiled before the PTX existed.
+//
+// The object has a section of its own for the "fat binary", which it hands to the runtime at
+// start-up. Pointing that section at new bytes lets the two passes run side by side.
+#pragma once
+
+#include <string>
+
+namespace warpbox::compile {
+
+/// `object` is an ELF file. One with no kernels or device variables has no such section, and stays
+/// as it is.
+void embed_ptx(std::string& object, const std::string& ptx);
+
+}  // namespace warpbox::compile

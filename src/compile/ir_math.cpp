@@ -1,0 +1,65 @@
+// Our headers send sinf and its kin to the machine as `__warpbox_sinf`. But `std::sin(float)` is
+// written in <cmath> with a compiler builtin, which becomes a call to the C library, an LLVM
+// intrinsic or, for fmod, an instruction. A GPU has none of those, so they are redirected here.
+#include <fmt/core.h>
+
+#include <set>
+
+#include "compile/device_ir.h"
+
+namespace warpbox::compile {
+namespace {
+
+constexpr std::string_view kLibraryFunctions =
+    "acos acosh asin asinh atan atan2 atanh cbrt cos cosh erf erfc exp exp10 exp2 expm1 fdim fmod "
+    "hypot ilogb ldexp lgamma llrint llround log log10 log1p log2 logb lrint lround nextafter pow "
+    "remainder scalbln scalbn sin sinh tan tanh tgamma";
+
+/// "sinf" for "sinf" or "llvm.sin.f32"; empty for a function that is not the C library's.
+std::string library_name(std::string_view function) {
+  if (function.starts_with("llvm.")) {
+    const std::string_view name = between(function, "llvm.", ".");
+    if (!is_one_of(name, kLibraryFunctions)) return "";
+    return fmt::format("{}{}", name, contains(function, ".f32") ? "f" : "");
+  }
+  const bool single = function.ends_with('f') &&
+                      is_one_of(function.substr(0, function.size() - 1), kLibraryFunctions);
+  return single || is_one_of(function, kLibraryFunctions) ? std::string(function) : "";
+}
+
+/// "%r = frem float %a, %b" becomes a call. Returns the declaration that it needs.
+std::string replace_remainder(std::string& line) {
+  const auto operands = split_operands(operation_of(line));
+  const bool single = contains(operands[0], " float ");
+  const std::string_view type = single ? "float" : "double";
+  const std::string callee = fmt::format("{} @__warpbox_fmod{}", type, single ? "f" : "");
+  line = fmt::format("  {} = call {}({} {}, {} {}){}", result_of(line), callee, type,
+                     operands[0].substr(operands[0].rfind(' ') + 1), type, operands[1],
+                     location_suffix(line));
+  return fmt::format("declare {}({}, {})", callee, type, type);
+}
+
+}  // namespace
+
+void redirect_math(IrLines& lines) {
+  std::map<std::string, std::string, std::less<>> renamed;
+  IrLines declarations;
+  for (std::string& line : lines) {
+    if (operation_of(line).starts_with("frem ")) declarations.push_back(replace_remainder(line));
+    if (!line.starts_with("declare ")) continue;
+    const std::string name = library_name(function_named(line));
+    if (!name.empty()) renamed.emplace(function_named(line), "__warpbox_" + name);
+  }
+  append(lines, declarations);
+
+  std::set<std::string> declared;
+  for (std::string& line : lines) {
+    if (const auto found = renamed.find(function_named(line)); found != renamed.end()) {
+      replace_first(line, "@" + found->first + "(", "@" + found->second + "(");
+    }
+    if (line.starts_with("declare ") && !declared.emplace(function_named(line)).second)
+      line.clear();
+  }
+}
+
+}  // namespace warpbox::compile

@@ -1,0 +1,31 @@
+// Finds Clang, opt and llc of one LLVM release. It runs none of them: an unchanged program should
+// start within milliseconds.
+#pragma once
+
+#include <string>
+
+namespace warpbox::compile {
+
+inline constexpr unsigned kOldestLlvm = 14, kNewestLlvm = 19;
+
+struct Toolchain {
+  unsigned version = 0;
+  std::string root;  ///< Holds bin/ and lib/clang/.
+  std::string clang, opt, llc;
+  std::string lld;       ///< Empty when there is none; the system's linker is slower but will do.
+  std::string identity;  ///< Changes whenever the compiler does.
+};
+
+/// `version` is as in CompileOptions::llvm. Throws UsageError, saying what to install.
+Toolchain find_toolchain(const std::string& version = "");
+
+/// The first such program on the PATH; empty if there is none.
+std::string find_program(const std::string& name);
+
+/// The folder of the headers that CUDA programs see.
+std::string cuda_headers();
+
+/// Whether this is a header of ours, the compiler's or the system's, rather than the user's.
+bool is_library_header(const Toolchain& toolchain, std::string_view path);
+
+}  // namespace warpbox::compile
