@@ -20,10 +20,10 @@
 #define __managed__ __device__ __attribute__((section("warpbox_managed")))
 #endif
 
-/* Later Clangs know __noinline__ as a keyword, which also survives __attribute__((__noinline__)).
- */
+/* Later Clangs know this as a keyword. A macro has to be empty, because the standard library writes
+ * __attribute__((__noinline__)). */
 #if __clang_major__ < 15
-#define __noinline__ __attribute__((noinline))
+#define __noinline__
 #endif
 
 #else

@@ -13,7 +13,7 @@ namespace {
 constexpr std::string_view kLibraryFunctions =
     "acos acosh asin asinh atan atan2 atanh cbrt cos cosh erf erfc exp exp10 exp2 expm1 fdim fmod "
     "hypot ilogb ldexp lgamma llrint llround log log10 log1p log2 logb lrint lround nextafter pow "
-    "remainder scalbln scalbn sin sinh tan tanh tgamma";
+    "remainder round scalbln scalbn sin sinh tan tanh tgamma";
 
 /// "sinf" for "sinf" or "llvm.sin.f32"; empty for a function that is not the C library's.
 std::string library_name(std::string_view function) {
