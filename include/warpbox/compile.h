@@ -23,6 +23,8 @@ struct ToolCall {
   std::vector<std::string> reads;
   double max_seconds = 0;                     ///< Then its process group is killed. 0: no limit.
   std::uint64_t max_output_bytes = 1u << 30;  ///< Likewise, for both outputs together.
+  std::vector<std::string> environment;       ///< "NAME=value", on top of our own.
+  std::string name;                           ///< Its argv[0], if not the program's path.
 };
 
 struct ToolResult {

@@ -70,8 +70,8 @@ class Driver {
 
  private:
   std::optional<Pass> language(const std::string& file) const {
-    const bool is_binary = is_one_of(extension_of(file), ".o .obj .a .lib .so") ||
-                           contains(name_of(file), ".so.");
+    const bool is_binary =
+        is_one_of(extension_of(file), ".o .obj .a .lib .so") || contains(name_of(file), ".so.");
     if (is_binary) return std::nullopt;
     if (command_.language) return command_.language;
     if (auto known = language_of(file)) return known;
@@ -96,8 +96,9 @@ class Driver {
   std::string make_rule(const std::string& file, const std::string& target,
                         const ObjectFile& object) const {
     const NvccCommand::Rule& rule = command_.rule;
-    std::string text = fmt::format("{}: {}", rule.target.empty() ? escaped_for_make(target) : rule.target,
-                                   escaped_for_make(file));
+    std::string text =
+        fmt::format("{}: {}", rule.target.empty() ? escaped_for_make(target) : rule.target,
+                    escaped_for_make(file));
     std::string phony;
     for (const Input& input : object.inputs.value_or(std::vector<Input>())) {
       if (input.path == file || input.fingerprint.empty()) continue;
@@ -169,17 +170,16 @@ class Driver {
   }
 
   void link() {
-    std::string output = output_or("a.out");
+    const std::string output = output_or("a.out");
     {
       const TemporaryFolder folder;
       const Link link{compiled_items(folder, output, true), command_.thread_sanitizer};
       print_error(link_program(build_, link, output));
     }
     if (!command_.run) return;
-    std::vector<char*> words = {output.data()};
-    for (std::string& word : command_.run_arguments) words.push_back(word.data());
-    words.push_back(nullptr);
-    execv(output.c_str(), words.data());
+    Words words = {output};
+    append(words, command_.run_arguments);
+    execv(output.c_str(), pointers_to(words).data());
     throw UsageError(fmt::format("cannot start {}: {}", output, strerror(errno)));
   }
 

@@ -19,6 +19,12 @@ struct Command {
 };
 
 // Running programs
+int run_command(const Arguments& arguments);
+int check_command(const Arguments& arguments);
+int explore_command(const Arguments& arguments);
+int cc_command(const Arguments& arguments);
+int doctor_command(const Arguments& arguments);
+int clangd_command(const Arguments& arguments);
 int completion_command(const Arguments& arguments);
 
 // The GPU
@@ -28,12 +34,19 @@ int completion_command(const Arguments& arguments);
 /// In the order of `warpbox --help`.
 inline constexpr Command kCommands[] = {
     // Running programs
+    {"Running programs", "run", "Compile a CUDA program and run it as a GPU would", run_command},
+    {"Running programs", "check", "The same, and report races and other mistakes", check_command},
+    {"Running programs", "explore", "Run many schedules and list the outputs", explore_command},
+    {"Running programs", "cc", "Stand in for nvcc in a Makefile", cc_command},
 
     // The GPU
 
     // The course
 
     // Setting up
+    {"Setting up", "doctor", "Check the tool chain and say what to install", doctor_command},
+    {"Setting up", "clangd", "Print a .clangd file, so that editors understand CUDA",
+     clangd_command},
     {"Setting up", "completion", "Print a completion script for bash or zsh", completion_command},
 };
 

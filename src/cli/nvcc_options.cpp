@@ -109,10 +109,9 @@ class Parser {
       const std::string& word = arguments[i];
       if (take_switch(word)) continue;
       const std::string_view name = before(word, "=");
-      const auto* spelling =
-          std::find_if(std::begin(kWithValue), std::end(kWithValue), [&](const Spelling& known) {
-            return name == known.name || name == known.others;
-          });
+      const auto* spelling = std::find_if(
+          std::begin(kWithValue), std::end(kWithValue),
+          [&](const Spelling& known) { return name == known.name || name == known.others; });
       const bool known = spelling != std::end(kWithValue);
       if (!known && !is_one_of(name, kIgnoredWithValue)) {
         take_joined(word);
@@ -135,8 +134,9 @@ class Parser {
     }
     if (!word.starts_with('-')) {
       command_.items.push_back({word, true});
-    } else if (is_one_of(word, "-MD --generate-dependencies-with-compile -MMD "
-                               "--generate-nonsystem-dependencies-with-compile")) {
+    } else if (is_one_of(word,
+                         "-MD --generate-dependencies-with-compile -MMD "
+                         "--generate-nonsystem-dependencies-with-compile")) {
       command_.rule.wanted = true;
       command_.rule.system_headers = is_one_of(word, "-MD --generate-dependencies-with-compile");
     } else if (is_one_of(word, "-MP --generate-dependency-targets")) {

@@ -66,7 +66,8 @@ std::optional<ProgramArguments> parse_program_arguments(const Arguments& argumen
     return std::nullopt;
   }
   const int style = po::command_line_style::unix_style ^ po::command_line_style::allow_guessing;
-  const po::parsed_options parsed = po::command_line_parser(rest).options(options).style(style).run();
+  const po::parsed_options parsed =
+      po::command_line_parser(rest).options(options).style(style).run();
   po::store(parsed, program.values);
   program.files = po::collect_unrecognized(parsed.options, po::include_positional);
   if (program.files.empty()) throw UsageError("name a .cu file; --help lists the options");
@@ -74,12 +75,16 @@ std::optional<ProgramArguments> parse_program_arguments(const Arguments& argumen
   for (std::size_t i = 1; i < program.files.size(); i++) {
     const std::string& file = program.files[i];
     if (compile::language_of(file)) continue;
-    throw UsageError(fmt::format(
-        "`{}` is not a .cu, .cpp or .c file\n"
-        "help: headers need not be listed, and arguments for the program go after `--`",
-        file));
+    throw UsageError(
+        fmt::format("`{}` is not a .cu, .cpp or .c file\n"
+                    "help: headers need not be listed, and arguments for the program go after `--`",
+                    file));
   }
   return program;
+}
+
+std::string program_name(const ProgramArguments& program) {
+  return "./" + compile::stem_of(program.files.front());
 }
 
 std::string build_executable(const ProgramArguments& program, bool thread_sanitizer) {

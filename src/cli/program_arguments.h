@@ -13,7 +13,7 @@ namespace warpbox::cli {
 struct ProgramArguments {
   Arguments files, compiler_flags, host_flags, linker_flags;
   bool relocatable = false;
-  Arguments for_program;                        ///< What follows `--`.
+  Arguments for_program;                         ///< What follows `--`.
   boost::program_options::variables_map values;  ///< The command's own options.
 };
 
@@ -21,6 +21,9 @@ struct ProgramArguments {
 std::optional<ProgramArguments> parse_program_arguments(
     const Arguments& arguments, std::string_view introduction,
     const boost::program_options::options_description& options);
+
+/// What the program finds in argv[0].
+std::string program_name(const ProgramArguments& program);
 
 /// Builds the program, prints the compiler's warnings, and returns the executable's path.
 std::string build_executable(const ProgramArguments& program, bool thread_sanitizer);

@@ -8,7 +8,6 @@
 #include <cstring>
 
 #include "cli/program_arguments.h"
-#include "compile/files.h"
 #include "gpu/settings.h"
 #include "report/report.h"
 
@@ -58,12 +57,9 @@ void write_failure_reports(const Settings& settings, const std::string& messages
 }
 
 [[noreturn]] void become(const std::string& executable, const ProgramArguments& program) {
-  Arguments words = {"./" + compile::stem_of(program.files.front())};
+  Arguments words = {program_name(program)};
   compile::append(words, program.for_program);
-  std::vector<char*> pointers;
-  for (std::string& word : words) pointers.push_back(word.data());
-  pointers.push_back(nullptr);
-  execv(executable.c_str(), pointers.data());
+  execv(executable.c_str(), compile::pointers_to(words).data());
   throw UsageError(fmt::format(
       "cannot start {}: {}\nhelp: set WARPBOX_CACHE_DIR to a folder that programs may run from",
       executable, strerror(errno)));

@@ -9,27 +9,45 @@
 namespace warpbox::compile {
 namespace {
 
-// Only passes that leave other threads' view of memory alone: calls are inlined, private variables
-// move to registers, and arithmetic that is known or unused goes away.
-constexpr const char* kPasses =
-    "-passes=always-inline,cgscc(devirt<4>(inline,function(sroa,instsimplify))),"
-    "function(sroa,instsimplify,dce),globaldce";
+/// Only passes that leave other threads' view of memory alone: calls are inlined, private variables
+/// move to registers, loops with a small known count are unrolled, and arithmetic and branches that
+/// are known or unused go away.
+///
+/// `sroa` takes local arrays apart, and silently drops an access at a known index past the end.
+/// `lint` complains of those first, and then the caller does without `split_arrays`.
+Words opt_command(const Toolchain& tools, bool split_arrays) {
+  const std::string_view promote = split_arrays ? "mem2reg,instsimplify,lint,sroa" : "mem2reg";
+  const std::string tidy = fmt::format("{},instsimplify,simplifycfg", promote);
+  return {tools.opt,
+          "-S",
+          fmt::format("-passes=always-inline,cgscc(devirt<4>(inline,function({0}))),globaldce,"
+                      "function(loop(loop-rotate,loop-unroll-full),instsimplify,simplifycfg,{0},"
+                      "dce,instnamer)",
+                      tidy),
+          "-inline-threshold=2000",
+          "-unroll-threshold=600",
+          "-unroll-allow-peeling=false",
+          "-simplifycfg-hoist-cond-stores=false",
+          "-simplifycfg-merge-cond-stores=false"};
+}
 
 std::string before_opt(std::string_view ir) {
   IrLines lines = to_lines(ir);
   mark_copies_and_bit_fields(lines);
   keep_vector_copies(lines);
+  restrain_optimiser(lines);
   return to_text(lines);
 }
 
 std::string after_opt(const Toolchain& toolchain, std::string_view ir) {
   IrLines lines = to_lines(ir);
+  order_blocks(lines);
   move_locations_to_user(lines,
                          [&](std::string_view path) { return is_library_header(toolchain, path); });
   drop_pattern_fills(lines);
-  redirect_math(lines);
   lower_copies(lines);
   bound_locals(lines);
+  redirect_math(lines);
   return to_text(lines);
 }
 
@@ -55,17 +73,18 @@ std::string parameter_names(std::string_view ir, std::string_view ptx) {
   return pragmas;
 }
 
-/// Passes the text through a tool. On failure, `result` says why.
-bool filter(const Build& build, const Source& source, Words command, std::string input,
-            PassResult& result) {
-  ToolResult run = run_on_user_code(build, {std::move(command), std::move(input)});
-  result.succeeded = run.status == 0;
-  result.output = std::move(run.output);
-  if (!result.succeeded) {
-    result.messages += fmt::format("{}: error: cannot generate device code\n{}", source.path,
-                                   run.errors.substr(0, 2000));
-  }
-  return result.succeeded;
+ToolResult optimise(const Build& build, const std::string& ir) {
+  ToolResult result = run_on_user_code(build, {opt_command(build.toolchain, true), ir});
+  if (!contains(result.errors, "Buffer overflow")) return result;
+  return run_on_user_code(build, {opt_command(build.toolchain, false), ir});
+}
+
+ToolResult generate_ptx(const Build& build, const std::string& ir) {
+  const Words command = {
+      build.toolchain.llc,  "-O0",
+      "-mcpu=sm_70",        "-mattr=+ptx70",
+      "-asm-verbose=false", build.fused_multiply_add ? "-fp-contract=fast" : "-fp-contract=off"};
+  return run_on_user_code(build, {command, ir});
 }
 
 DeviceCode device_code(const Source& source, const CompileOptions& options) {
@@ -84,24 +103,17 @@ DeviceCode device_code(const Source& source, const CompileOptions& options) {
 }  // namespace
 
 PassResult compile_device(const Build& build, const Source& source) {
-  const Toolchain& tools = build.toolchain;
   PassResult result = run_front_end(build, Pass::Device, source);
-  if (!result.succeeded ||
-      !filter(build, source, {tools.opt, "-S", "-inline-threshold=2000", kPasses},
-              before_opt(result.output), result)) {
+  if (!result.succeeded) return result;
+  ToolResult step = optimise(build, before_opt(result.output));
+  if (step.status == 0) step = generate_ptx(build, after_opt(build.toolchain, step.output));
+  if (step.status == 0) {
+    result.output = step.output + parameter_names(result.output, step.output);
     return result;
   }
-  const std::string ir = std::move(result.output);
-  const Words llc = {tools.llc,
-                     "-O0",
-                     "-mcpu=sm_70",
-                     "-mattr=+ptx70",
-                     "-asm-verbose=false",
-                     build.fused_multiply_add ? "-fp-contract=fast" : "-fp-contract=off"};
-  if (filter(build, source, llc, after_opt(tools, ir), result)) {
-    result.output += parameter_names(ir, result.output);
-  }
-  return result;
+  return {false, "",
+          fmt::format("{}{}: error: cannot generate device code\n{}\n", result.messages,
+                      source.path, trim(step.errors.substr(0, 2000)))};
 }
 
 }  // namespace warpbox::compile

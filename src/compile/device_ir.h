@@ -1,7 +1,7 @@
 // Our own changes to the device code, made on LLVM's text before and after `opt`.
 //
 // They serve one rule: the source's memory accesses happen, in order, and carry the user's line.
-// None depends on another's having run, and each is in the file named beside it.
+// They run in the order given here, and each is in the file named beside it.
 #pragma once
 
 #include <functional>
@@ -23,21 +23,27 @@ void mark_copies_and_bit_fields(IrLines& lines);
 /// Makes the copy of a float4 or the like one vector load and one store, as nvcc does. It would
 /// otherwise be taken apart, hiding both its speed and its need for alignment. (ir_copies.cpp)
 void keep_vector_copies(IrLines& lines);
+/// Lets opt tidy branches safely. A load stays under its condition, and each loop keeps the block
+/// at its end where the lanes meet before going round again. (ir_layout.cpp)
+void restrain_optimiser(IrLines& lines);
 
 // After opt.
 
+/// Puts blocks in the order in which a warp's lanes should reach them. Every value must have a
+/// name, as numbered ones have to stay in sequence. (ir_layout.cpp)
+void order_blocks(IrLines& lines);
 /// Gives code from library headers the place in the user's source that it was inlined into: the
 /// load in `std::max(v[0], x)` belongs to the line with `v[0]`. (ir_locations.cpp)
 void move_locations_to_user(IrLines& lines,
                             const std::function<bool(std::string_view path)>& is_library);
+/// Clang fills unset variables with a pattern, so that opt cannot delete the code that reads them.
+/// Those that stayed in memory need no such filling. (ir_locals.cpp)
+void drop_pattern_fills(IrLines& lines);
 /// Turns memcpy, memmove and memset into accesses as wide as their alignment allows. llc would
 /// make byte loops at line 0. (ir_copies.cpp)
 void lower_copies(IrLines& lines);
 /// Tells the machine the extent of each local variable that stayed in memory. (ir_locals.cpp)
 void bound_locals(IrLines& lines);
-/// Clang fills unset variables with a pattern, so that opt cannot delete the code that reads them.
-/// Those that stayed in memory need no such filling. (ir_locals.cpp)
-void drop_pattern_fills(IrLines& lines);
 /// Sends the math that <cmath> leaves to the C library to the machine's. (ir_math.cpp)
 void redirect_math(IrLines& lines);
 

@@ -31,7 +31,8 @@ constexpr std::string_view kCuda =
 // and leaves merged stores without a line. -O1 is there only to make functions inlinable.
 constexpr std::string_view kDevice =
     "--cuda-device-only -Xclang -target-feature -Xclang +ptx70 -O1 -Xclang -disable-llvm-passes "
-    "-Xclang -disable-lifetime-markers -fno-finite-loops -fno-strict-aliasing "
+    "-Xclang -disable-lifetime-markers -funroll-loops -fno-delete-null-pointer-checks "
+    "-fno-finite-loops -fno-strict-aliasing "
     "-ftrivial-auto-var-init=pattern -fno-discard-value-names -fno-stack-protector "
     "-gline-directives-only --cuda-noopt-device-debug -U_FORTIFY_SOURCE";
 

@@ -16,12 +16,14 @@
 #include <cstring>
 
 #include "compile/files.h"
+#include "compile/strings.h"
 
 namespace warpbox {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 using compile::Descriptor;
+using compile::pointers_to;
 
 struct Pipe {
   Descriptor read, write;
@@ -36,10 +38,16 @@ struct Pipe {
 
 /// Returns 0, or the reason for failing as an errno value.
 int spawn(const ToolCall& call, int input, int output, int errors, pid_t& child) {
-  std::vector<char*> words;
-  words.reserve(call.command.size() + 1);
-  for (const std::string& word : call.command) words.push_back(const_cast<char*>(word.c_str()));
-  words.push_back(nullptr);
+  std::vector<char*> words = pointers_to(call.command), variables = pointers_to(call.environment);
+  if (!call.name.empty()) words[0] = const_cast<char*>(call.name.c_str());
+  for (char** variable = environ; *variable != nullptr; variable++) {
+    const auto replaces = [&](std::string_view own) {
+      return compile::before(own, "=") == compile::before(*variable, "=");
+    };
+    if (std::none_of(call.environment.begin(), call.environment.end(), replaces)) {
+      variables.insert(variables.end() - 1, *variable);
+    }
+  }
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
@@ -50,7 +58,8 @@ int spawn(const ToolCall& call, int input, int output, int errors, pid_t& child)
   posix_spawnattr_init(&attributes);
   // A group of its own can be killed as a whole, but no longer hears the terminal's Ctrl-C.
   if (call.max_seconds > 0) posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-  const int problem = posix_spawnp(&child, words[0], &actions, &attributes, words.data(), environ);
+  const int problem = posix_spawnp(&child, call.command[0].c_str(), &actions, &attributes,
+                                   words.data(), variables.data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   return problem;

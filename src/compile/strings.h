@@ -17,6 +17,13 @@ inline void append(Words& words, const Words& more) {
   words.insert(words.end(), more.begin(), more.end());
 }
 
+/// The words as `exec` takes them, with a null at the end.
+inline std::vector<char*> pointers_to(const Words& words) {
+  std::vector<char*> pointers(words.size() + 1);
+  for (std::size_t i = 0; i < words.size(); i++) pointers[i] = const_cast<char*>(words[i].c_str());
+  return pointers;
+}
+
 inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }

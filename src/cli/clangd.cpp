@@ -1,0 +1,48 @@
+// `warpbox clangd`: tells the language server behind most editors how we compile a .cu file.
+#include <fmt/core.h>
+
+#include "cli/commands.h"
+#include "compile/front_end.h"
+
+namespace warpbox::cli {
+namespace {
+
+constexpr std::string_view kHelp =
+    R"(Usage: warpbox clangd [-I DIR | -D NAME | -std=c++NN]... > .clangd
+
+Prints a configuration for clangd. Save it as .clangd in the folder that holds
+your .cu files, or in one above it.
+)";
+
+/// A YAML string, in which only the quote itself is special.
+std::string quoted(const std::string& word) {
+  std::string text = "'";
+  for (const char c : word) text.append(c == '\'' ? 2 : 1, c);
+  return text + "'";
+}
+
+void print_section(std::string_view extensions, const compile::Words& flags) {
+  fmt::print("If:\n  PathMatch: '.*\\.({})'\nCompileFlags:\n  Add:\n", extensions);
+  for (const std::string& flag : flags) fmt::print("    - {}\n", quoted(flag));
+}
+
+}  // namespace
+
+int clangd_command(const Arguments& arguments) {
+  using namespace compile;
+  if (!arguments.empty() && is_one_of(arguments[0], "--help -h")) {
+    fmt::print("{}", kHelp);
+    return 0;
+  }
+  if (!arguments.empty() && !arguments[0].starts_with('-')) {
+    throw UsageError("`clangd` takes only compiler options, such as -I and -D");
+  }
+  Words flags = pass_flags(Build({.flags = arguments}), Pass::Host);
+  append(flags, {"-include", cuda_headers() + "/cuda_runtime.h"});
+  print_section("cu|cuh", flags);
+  fmt::print("---\n");
+  print_section("c|cc|cpp|h|hpp", {"-isystem" + cuda_headers()});
+  return 0;
+}
+
+}  // namespace warpbox::cli
