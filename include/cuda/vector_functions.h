@@ -4,15 +4,15 @@
 
 #include "vector_types.h"
 
-#define WARPBOX_MAKE(Vector, parameters, ...)                                         \
-  static __host__ __device__ __forceinline__ Vector make_##Vector parameters {        \
-    Vector made = {__VA_ARGS__};                                                      \
-    return made;                                                                      \
+#define WARPBOX_MAKE(Vector, parameters, ...)                                  \
+  static __host__ __device__ __forceinline__ Vector make_##Vector parameters { \
+    Vector made = {__VA_ARGS__};                                               \
+    return made;                                                               \
   }
-#define WARPBOX_MAKERS(name, Part)                                \
-  WARPBOX_MAKE(name##1, (Part x), x)                              \
-  WARPBOX_MAKE(name##2, (Part x, Part y), x, y)                   \
-  WARPBOX_MAKE(name##3, (Part x, Part y, Part z), x, y, z)        \
+#define WARPBOX_MAKERS(name, Part)                         \
+  WARPBOX_MAKE(name##1, (Part x), x)                       \
+  WARPBOX_MAKE(name##2, (Part x, Part y), x, y)            \
+  WARPBOX_MAKE(name##3, (Part x, Part y, Part z), x, y, z) \
   WARPBOX_MAKE(name##4, (Part x, Part y, Part z, Part w), x, y, z, w)
 
 WARPBOX_MAKERS(char, signed char)

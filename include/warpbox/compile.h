@@ -56,12 +56,23 @@ struct DeviceCode {
 /// missing compiler.
 DeviceCode compile_to_ptx(const std::string& file, const CompileOptions& options = {});
 
-/// Compiles each file and links them.
-Module compile_module(const std::vector<std::string>& files, const CompileOptions& options = {});
-
 /// The same for source text, which findings will call `name`.
-Module compile_source(const std::string& text, const std::string& name = "kernel.cu",
-                      const CompileOptions& options = {});
+DeviceCode compile_text_to_ptx(const std::string& text, const std::string& name = "kernel.cu",
+                               const CompileOptions& options = {});
+
+/// Compiles each file and links them.
+inline Module compile_module(const std::vector<std::string>& files,
+                             const CompileOptions& options = {}) {
+  std::vector<std::string> units;
+  units.reserve(files.size());
+  for (const std::string& file : files) units.push_back(compile_to_ptx(file, options).ptx);
+  return Module::from_ptx(units);
+}
+
+inline Module compile_source(const std::string& text, const std::string& name = "kernel.cu",
+                             const CompileOptions& options = {}) {
+  return Module::from_ptx({compile_text_to_ptx(text, name, options).ptx});
+}
 
 /// The folder that holds this warpbox's bin/, include/, lib/ and share/warpbox/.
 const std::string& install_prefix();

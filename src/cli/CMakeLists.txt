@@ -5,6 +5,10 @@ foreach(folder compile course gpu report)
   endif()
 endforeach()
 warpbox_folder(cli USES ${uses} LIBRARIES Boost::program_options nlohmann_json::nlohmann_json)
+if(NOT TARGET warpbox_gpu)
+  target_sources(warpbox_cli PRIVATE ../gpu/settings.cpp)
+  target_include_directories(warpbox_cli PRIVATE ..)
+endif()
 target_compile_definitions(warpbox_cli PUBLIC WARPBOX_VERSION="${PROJECT_VERSION}")
 
 # The `warpbox` command. Called as `warpbox-nvcc`, it is `warpbox cc`.

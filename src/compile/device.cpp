@@ -124,17 +124,9 @@ DeviceCode compile_to_ptx(const std::string& file, const CompileOptions& options
   return compile::device_code(compile::read_source(file), options);
 }
 
-Module compile_module(const std::vector<std::string>& files, const CompileOptions& options) {
-  std::vector<std::string> units;
-  units.reserve(files.size());
-  for (const std::string& file : files) units.push_back(compile_to_ptx(file, options).ptx);
-  return Module::from_ptx(units);
-}
-
-Module compile_source(const std::string& text, const std::string& name,
-                      const CompileOptions& options) {
-  const compile::Source source{name, compile::normalise_source(text), false};
-  return Module::from_ptx({compile::device_code(source, options).ptx});
+DeviceCode compile_text_to_ptx(const std::string& text, const std::string& name,
+                               const CompileOptions& options) {
+  return compile::device_code({name, compile::normalise_source(text), false}, options);
 }
 
 }  // namespace warpbox

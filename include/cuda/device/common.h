@@ -9,7 +9,11 @@
 #include "../vector_types.h"
 
 // `nodebug` gives the inlined instructions the caller's line instead of this header's.
+#ifdef __clang__
 #define WARPBOX_INLINE inline __attribute__((always_inline, nodebug))
+#else
+#define WARPBOX_INLINE inline
+#endif
 #define WARPBOX_DEVICE static __device__ WARPBOX_INLINE
 #define WARPBOX_MEMBER __device__ WARPBOX_INLINE
 #define WARPBOX_BOTH __host__ __device__ WARPBOX_INLINE
@@ -26,18 +30,46 @@
     asm(instruction " %0, %1;" : "=" #out(result) : #in(a));     \
     return result;                                               \
   }
-#define WARPBOX_PTX_2(Value, in, name, instruction)                      \
-  WARPBOX_DEVICE Value name(Value a, Value b) {                          \
-    Value result;                                                        \
-    asm(instruction " %0, %1, %2;" : "=" #in(result) : #in(a), #in(b));  \
-    return result;                                                       \
+#define WARPBOX_PTX_2(Value, in, name, instruction)                     \
+  WARPBOX_DEVICE Value name(Value a, Value b) {                         \
+    Value result;                                                       \
+    asm(instruction " %0, %1, %2;" : "=" #in(result) : #in(a), #in(b)); \
+    return result;                                                      \
   }
-#define WARPBOX_PTX_3(Value, in, name, instruction)                                  \
-  WARPBOX_DEVICE Value name(Value a, Value b, Value c) {                             \
-    Value result;                                                                    \
-    asm(instruction " %0, %1, %2, %3;" : "=" #in(result) : #in(a), #in(b), #in(c));  \
-    return result;                                                                   \
+#define WARPBOX_PTX_3(Value, in, name, instruction)                                 \
+  WARPBOX_DEVICE Value name(Value a, Value b, Value c) {                            \
+    Value result;                                                                   \
+    asm(instruction " %0, %1, %2, %3;" : "=" #in(result) : #in(a), #in(b), #in(c)); \
+    return result;                                                                  \
   }
 
 // Applies a macro to CUDA's name and PTX's for each rounding: to nearest, to zero, up and down.
-#define WARPBOX_EACH_ROUNDING(define) define(rn, "rn") define(rz, "rz") define(ru, "rp") define(rd, "rm")
+#define WARPBOX_EACH_ROUNDING(define) \
+  define(rn, "rn") define(rz, "rz") define(ru, "rp") define(rd, "rm")
+
+namespace __warpbox {
+
+/// The type in which a value of this size moves in one access.
+template <size_t bytes>
+struct Word;
+#define WARPBOX_WORD(Bits)    \
+  template <>                 \
+  struct Word<sizeof(Bits)> { \
+    typedef Bits Type;        \
+  };
+WARPBOX_WORD(unsigned char)
+WARPBOX_WORD(unsigned short)
+WARPBOX_WORD(unsigned)
+WARPBOX_WORD(unsigned long long)
+WARPBOX_WORD(uint4)
+
+template <class Value>
+using WordOf = typename Word<sizeof(Value)>::Type;
+
+/// Keeps a parameter out of template deduction, so that its argument converts.
+template <class Value>
+struct Same {
+  typedef Value Type;
+};
+
+}  // namespace __warpbox

@@ -5,14 +5,14 @@
 
 #include "common.h"
 
-#define WARPBOX_MIN_MAX(Result, First, Second, lesser, greater)            \
+#define WARPBOX_MIN_MAX(Result, First, Second, lesser, greater)             \
   WARPBOX_YIELDING WARPBOX_BOTH Result min(const First a, const Second b) { \
-    const Result x = a, y = b;                                             \
-    return lesser;                                                         \
-  }                                                                        \
+    const Result x = a, y = b;                                              \
+    return lesser;                                                          \
+  }                                                                         \
   WARPBOX_YIELDING WARPBOX_BOTH Result max(const First a, const Second b) { \
-    const Result x = a, y = b;                                             \
-    return greater;                                                        \
+    const Result x = a, y = b;                                              \
+    return greater;                                                         \
   }
 #define WARPBOX_ORDERED(Result, First, Second) \
   WARPBOX_MIN_MAX(Result, First, Second, (x < y ? x : y), (x > y ? x : y))
@@ -30,7 +30,7 @@ WARPBOX_MIN_MAX(double, double, double, fmin(x, y), fmax(x, y))
 WARPBOX_MIN_MAX(double, float, double, fmin(x, y), fmax(x, y))
 WARPBOX_MIN_MAX(double, double, float, fmin(x, y), fmax(x, y))
 
-#define WARPBOX_NAMED_MIN_MAX(prefix, Integer)                                                    \
+#define WARPBOX_NAMED_MIN_MAX(prefix, Integer)                                                  \
   WARPBOX_YIELDING WARPBOX_BOTH Integer prefix##min(Integer a, Integer b) { return min(a, b); } \
   WARPBOX_YIELDING WARPBOX_BOTH Integer prefix##max(Integer a, Integer b) { return max(a, b); }
 WARPBOX_NAMED_MIN_MAX(u, unsigned)
@@ -64,8 +64,8 @@ inline double sine_of_half_turns(long double x) {
 
 }  // namespace __warpbox
 
-#define WARPBOX_HOST_MATH(name, formula)                                      \
-  WARPBOX_YIELDING inline double name(double x) { return formula; }           \
+#define WARPBOX_HOST_MATH(name, formula)                                     \
+  WARPBOX_YIELDING inline double name(double x) { return formula; }          \
   WARPBOX_YIELDING inline float name##f(float x) { return name(double{x}); } \
   WARPBOX_YIELDING inline float name(float x) { return name(double{x}); }    \
   WARPBOX_YIELDING inline double name(int x) { return name(static_cast<double>(x)); }
@@ -77,7 +77,7 @@ WARPBOX_HOST_MATH(erfinv, __warpbox::inverse_erf(x))
 WARPBOX_HOST_MATH(erfcinv, __warpbox::inverse_erfc(x))
 WARPBOX_HOST_MATH(erfcx, x < 100 ? expl(1.0L * x * x) * erfcl(x)
                                  : M_2_SQRTPI / 2 / x * (1 - (1 - 1.5 / x / x) / 2 / x / x))
-WARPBOX_HOST_MATH(normcdf, erfc(-M_SQRT1_2 * x) / 2)
+WARPBOX_HOST_MATH(normcdf, erfc(-M_SQRT1_2* x) / 2)
 WARPBOX_HOST_MATH(normcdfinv, -M_SQRT2* __warpbox::inverse_erfc(2 * x))
 
 WARPBOX_YIELDING inline void sincos(float x, float* sine, float* cosine) {

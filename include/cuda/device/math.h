@@ -9,7 +9,7 @@
 
 // Each shape of signature is a macro, which WARPBOX_EACH applies to both precisions.
 #define WARPBOX_EACH(shape, name) shape(double, name) shape(float, name##f)
-#define WARPBOX_CALL(Result, name, parameters, arguments)                         \
+#define WARPBOX_CALL(Result, name, parameters, arguments)                          \
   extern "C" __device__ __attribute__((const)) Result __warpbox_##name parameters; \
   WARPBOX_DEVICE Result name parameters { return __warpbox_##name arguments; }
 
@@ -110,38 +110,38 @@ WARPBOX_EACH(WARPBOX_OF_ORDER, yn)
 
 // The machine's functions take only values, so those with pointers are put together here. `f` is
 // the suffix of the precision.
-#define WARPBOX_WITH_POINTERS(Real, f)                                                      \
-  extern "C" __device__ __attribute__((const)) int __warpbox_frexp_exponent##f(Real);       \
+#define WARPBOX_WITH_POINTERS(Real, f)                                                       \
+  extern "C" __device__ __attribute__((const)) int __warpbox_frexp_exponent##f(Real);        \
   extern "C" __device__ __attribute__((const)) int __warpbox_remquo_quotient##f(Real, Real); \
-  extern "C" __device__ __attribute__((const)) Real __warpbox_powi##f(Real, int);           \
-  WARPBOX_DEVICE Real pow(Real x, int n) { return __warpbox_powi##f(x, n); }                \
-  WARPBOX_DEVICE Real nan##f(const char*) { return __builtin_nan##f(""); }                  \
-  WARPBOX_DEVICE Real frexp##f(Real x, int* exponent) {                                     \
-    const int power = __warpbox_frexp_exponent##f(x);                                       \
-    *exponent = power;                                                                      \
-    return ldexp##f(x, -power);                                                             \
-  }                                                                                         \
-  WARPBOX_DEVICE Real modf##f(Real x, Real* whole) {                                        \
-    *whole = trunc##f(x);                                                                   \
-    return copysign##f(__builtin_isinf(x) ? 0 : x - trunc##f(x), x);                        \
-  }                                                                                         \
-  WARPBOX_DEVICE Real remquo##f(Real x, Real y, int* quotient) {                            \
-    *quotient = __warpbox_remquo_quotient##f(x, y);                                         \
-    return remainder##f(x, y);                                                              \
-  }                                                                                         \
-  WARPBOX_DEVICE void sincos##f(Real x, Real* sine, Real* cosine) {                         \
-    *sine = sin##f(x);                                                                      \
-    *cosine = cos##f(x);                                                                    \
-  }                                                                                         \
-  WARPBOX_DEVICE void sincospi##f(Real x, Real* sine, Real* cosine) {                       \
-    *sine = sinpi##f(x);                                                                    \
-    *cosine = cospi##f(x);                                                                  \
-  }                                                                                         \
-  WARPBOX_DEVICE Real norm##f(int count, const Real* values) {                              \
-    double length = 0;                                                                      \
-    for (int i = 0; i < count; i++) length = hypot(length, values[i]);                      \
-    return length;                                                                          \
-  }                                                                                         \
+  extern "C" __device__ __attribute__((const)) Real __warpbox_powi##f(Real, int);            \
+  WARPBOX_DEVICE Real pow(Real x, int n) { return __warpbox_powi##f(x, n); }                 \
+  WARPBOX_DEVICE Real nan##f(const char*) { return __builtin_nan##f(""); }                   \
+  WARPBOX_DEVICE Real frexp##f(Real x, int* exponent) {                                      \
+    const int power = __warpbox_frexp_exponent##f(x);                                        \
+    *exponent = power;                                                                       \
+    return ldexp##f(x, -power);                                                              \
+  }                                                                                          \
+  WARPBOX_DEVICE Real modf##f(Real x, Real* whole) {                                         \
+    *whole = trunc##f(x);                                                                    \
+    return copysign##f(__builtin_isinf(x) ? 0 : x - trunc##f(x), x);                         \
+  }                                                                                          \
+  WARPBOX_DEVICE Real remquo##f(Real x, Real y, int* quotient) {                             \
+    *quotient = __warpbox_remquo_quotient##f(x, y);                                          \
+    return remainder##f(x, y);                                                               \
+  }                                                                                          \
+  WARPBOX_DEVICE void sincos##f(Real x, Real* sine, Real* cosine) {                          \
+    *sine = sin##f(x);                                                                       \
+    *cosine = cos##f(x);                                                                     \
+  }                                                                                          \
+  WARPBOX_DEVICE void sincospi##f(Real x, Real* sine, Real* cosine) {                        \
+    *sine = sinpi##f(x);                                                                     \
+    *cosine = cospi##f(x);                                                                   \
+  }                                                                                          \
+  WARPBOX_DEVICE Real norm##f(int count, const Real* values) {                               \
+    double length = 0;                                                                       \
+    for (int i = 0; i < count; i++) length = hypot(length, values[i]);                       \
+    return length;                                                                           \
+  }                                                                                          \
   WARPBOX_DEVICE Real rnorm##f(int count, const Real* values) { return 1 / norm##f(count, values); }
 WARPBOX_WITH_POINTERS(double, )
 WARPBOX_WITH_POINTERS(float, f)
@@ -156,7 +156,7 @@ WARPBOX_DEVICE void sincos(float x, float* sine, float* cosine) { sincosf(x, sin
 WARPBOX_DEVICE void sincospi(float x, float* sine, float* cosine) { sincospif(x, sine, cosine); }
 
 // An integer argument counts as a double, as it does in <cmath>.
-#define WARPBOX_OVERLOADS(name)                              \
+#define WARPBOX_OVERLOADS(name)                             \
   WARPBOX_DEVICE float name(float x) { return name##f(x); } \
   WARPBOX_DEVICE double name(int x) { return name(static_cast<double>(x)); }
 WARPBOX_OVERLOADS(rsqrt)

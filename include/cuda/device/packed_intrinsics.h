@@ -20,26 +20,27 @@ WARPBOX_DEVICE int saturate(int x) {
 /// Adds up the products of the parts of `x` with the bytes of `y` from `first_byte` on.
 template <class Part, class Byte>
 WARPBOX_DEVICE unsigned dot(unsigned x, unsigned y, int first_byte, unsigned sum) {
-  for (int i = 0; i < 4 / sizeof(Part); i++) sum += part<Part>(x, i) * part<Byte>(y, first_byte + i);
+  for (int i = 0; i < 4 / sizeof(Part); i++)
+    sum += part<Part>(x, i) * part<Byte>(y, first_byte + i);
   return sum;
 }
 
 }  // namespace __warpbox
 
 // In a formula, `a` and `b` are one part of each operand.
-#define WARPBOX_PACKED_AS(name, Type, formula, combine)                       \
-  WARPBOX_DEVICE unsigned name(unsigned x, unsigned y = 0) {                  \
-    typedef Type Part;                                                        \
-    const int bits = 8 * sizeof(Part);                                        \
-    unsigned result = 0;                                                      \
-    for (int i = 0; i * bits < 32; i++) {                                     \
+#define WARPBOX_PACKED_AS(name, Type, formula, combine)                           \
+  WARPBOX_DEVICE unsigned name(unsigned x, unsigned y = 0) {                      \
+    typedef Type Part;                                                            \
+    const int bits = 8 * sizeof(Part);                                            \
+    unsigned result = 0;                                                          \
+    for (int i = 0; i * bits < 32; i++) {                                         \
       const int a = __warpbox::part<Part>(x, i), b = __warpbox::part<Part>(y, i); \
-      const unsigned value = (formula) & ((1 << bits) - 1);                   \
-      result += combine;                                                      \
-    }                                                                         \
-    return result;                                                            \
+      const unsigned value = (formula) & ((1 << bits) - 1);                       \
+      result += combine;                                                          \
+    }                                                                             \
+    return result;                                                                \
   }
-#define WARPBOX_PACKED(name, sign, formula)                           \
+#define WARPBOX_PACKED(name, sign, formula)                               \
   WARPBOX_PACKED_AS(__v##name##2, sign short, formula, value << i * bits) \
   WARPBOX_PACKED_AS(__v##name##4, sign char, formula, value << i * bits)
 #define WARPBOX_PACKED_SIGNS(name, formula) \
@@ -75,15 +76,15 @@ WARPBOX_PACKED_AS(__vsads4, signed char, a > b ? a - b : b - a, value)
 WARPBOX_PACKED_AS(__vsadu2, unsigned short, a > b ? a - b : b - a, value)
 WARPBOX_PACKED_AS(__vsadu4, unsigned char, a > b ? a - b : b - a, value)
 
-#define WARPBOX_DOT(name, sign, Part, first_byte, First, Second)                   \
-  WARPBOX_DEVICE sign int name(First x, Second y, sign int sum) {                  \
-    return __warpbox::dot<sign Part, sign char>(__builtin_bit_cast(unsigned, x),   \
+#define WARPBOX_DOT(name, sign, Part, first_byte, First, Second)                                   \
+  WARPBOX_DEVICE sign int name(First x, Second y, sign int sum) {                                  \
+    return __warpbox::dot<sign Part, sign char>(__builtin_bit_cast(unsigned, x),                   \
                                                 __builtin_bit_cast(unsigned, y), first_byte, sum); \
   }
-#define WARPBOX_DOTS(name, Part, first_byte, Vector)                  \
-  WARPBOX_DOT(name, signed, Part, first_byte, int, int)               \
-  WARPBOX_DOT(name, unsigned, Part, first_byte, unsigned, unsigned)   \
-  WARPBOX_DOT(name, signed, Part, first_byte, Vector, char4)          \
+#define WARPBOX_DOTS(name, Part, first_byte, Vector)                \
+  WARPBOX_DOT(name, signed, Part, first_byte, int, int)             \
+  WARPBOX_DOT(name, unsigned, Part, first_byte, unsigned, unsigned) \
+  WARPBOX_DOT(name, signed, Part, first_byte, Vector, char4)        \
   WARPBOX_DOT(name, unsigned, Part, first_byte, u##Vector, uchar4)
 WARPBOX_DOTS(__dp4a, char, 0, char4)
 WARPBOX_DOTS(__dp2a_lo, short, 0, short2)

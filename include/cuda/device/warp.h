@@ -32,52 +32,52 @@ WARPBOX_DEVICE void __syncwarp(unsigned mask = 0xffffffff) { __nvvm_bar_warp_syn
     return builtin(mask, value, lane, (32 - width) << 8 | limit);                           \
   }
 
-#define WARPBOX_SHUFFLE(name, Lane, mode, limit)                                       \
-  WARPBOX_SHUFFLE_NARROW(name, Lane, int, __nvvm_shfl_sync_##mode##_i32, limit)        \
-  WARPBOX_SHUFFLE_NARROW(name, Lane, unsigned, __nvvm_shfl_sync_##mode##_i32, limit)   \
-  WARPBOX_SHUFFLE_NARROW(name, Lane, float, __nvvm_shfl_sync_##mode##_f32, limit)      \
-  WARPBOX_SHUFFLE_WIDE(name, Lane, long)                                               \
-  WARPBOX_SHUFFLE_WIDE(name, Lane, unsigned long)                                      \
-  WARPBOX_SHUFFLE_WIDE(name, Lane, long long)                                          \
-  WARPBOX_SHUFFLE_WIDE(name, Lane, unsigned long long)                                 \
-  WARPBOX_SHUFFLE_WIDE(name, Lane, double)                                             \
-  template <class Value>                                                               \
-  WARPBOX_BEFORE_SYNC(name)                                                            \
-  WARPBOX_DEVICE Value name(Value value, Lane lane, int width = 32) {                  \
-    return name##_sync(__activemask(), value, lane, width);                            \
+#define WARPBOX_SHUFFLE(name, Lane, mode, limit)                                     \
+  WARPBOX_SHUFFLE_NARROW(name, Lane, int, __nvvm_shfl_sync_##mode##_i32, limit)      \
+  WARPBOX_SHUFFLE_NARROW(name, Lane, unsigned, __nvvm_shfl_sync_##mode##_i32, limit) \
+  WARPBOX_SHUFFLE_NARROW(name, Lane, float, __nvvm_shfl_sync_##mode##_f32, limit)    \
+  WARPBOX_SHUFFLE_WIDE(name, Lane, long)                                             \
+  WARPBOX_SHUFFLE_WIDE(name, Lane, unsigned long)                                    \
+  WARPBOX_SHUFFLE_WIDE(name, Lane, long long)                                        \
+  WARPBOX_SHUFFLE_WIDE(name, Lane, unsigned long long)                               \
+  WARPBOX_SHUFFLE_WIDE(name, Lane, double)                                           \
+  template <class Value>                                                             \
+  WARPBOX_BEFORE_SYNC(name)                                                          \
+  WARPBOX_DEVICE Value name(Value value, Lane lane, int width = 32) {                \
+    return name##_sync(__activemask(), value, lane, width);                          \
   }
 WARPBOX_SHUFFLE(__shfl, int, idx, 31)
 WARPBOX_SHUFFLE(__shfl_up, unsigned, up, 0)
 WARPBOX_SHUFFLE(__shfl_down, unsigned, down, 31)
 WARPBOX_SHUFFLE(__shfl_xor, int, bfly, 31)
 
-#define WARPBOX_VOTE(Result, name)                                               \
-  WARPBOX_DEVICE Result __##name##_sync(unsigned mask, int predicate) {          \
-    return __nvvm_vote_##name##_sync(mask, predicate);                           \
-  }                                                                              \
-  WARPBOX_BEFORE_SYNC(__##name) WARPBOX_DEVICE Result __##name(int predicate) {  \
-    return __##name##_sync(__activemask(), predicate);                           \
+#define WARPBOX_VOTE(Result, name)                                              \
+  WARPBOX_DEVICE Result __##name##_sync(unsigned mask, int predicate) {         \
+    return __nvvm_vote_##name##_sync(mask, predicate);                          \
+  }                                                                             \
+  WARPBOX_BEFORE_SYNC(__##name) WARPBOX_DEVICE Result __##name(int predicate) { \
+    return __##name##_sync(__activemask(), predicate);                          \
   }
 WARPBOX_VOTE(int, all)
 WARPBOX_VOTE(int, any)
 WARPBOX_VOTE(int, uni)
 WARPBOX_VOTE(unsigned, ballot)
 
-#define WARPBOX_MATCH(Value, Bits, type, constraint)                                         \
-  WARPBOX_DEVICE unsigned __match_any_sync(unsigned mask, Value value) {                     \
-    unsigned lanes;                                                                          \
-    asm volatile("match.any.sync." type " %0, %1, %2;"                                       \
-                 : "=r"(lanes)                                                               \
-                 : constraint(__builtin_bit_cast(Bits, value)), "r"(mask));                  \
-    return lanes;                                                                            \
-  }                                                                                          \
-  WARPBOX_DEVICE unsigned __match_all_sync(unsigned mask, Value value, int* all_equal) {     \
-    unsigned lanes;                                                                          \
-    asm volatile("match.all.sync." type " %0, %1, %2;"                                       \
-                 : "=r"(lanes)                                                               \
-                 : constraint(__builtin_bit_cast(Bits, value)), "r"(mask));                  \
-    *all_equal = lanes != 0;                                                                 \
-    return lanes;                                                                            \
+#define WARPBOX_MATCH(Value, Bits, type, constraint)                                     \
+  WARPBOX_DEVICE unsigned __match_any_sync(unsigned mask, Value value) {                 \
+    unsigned lanes;                                                                      \
+    asm volatile("match.any.sync." type " %0, %1, %2;"                                   \
+                 : "=r"(lanes)                                                           \
+                 : constraint(__builtin_bit_cast(Bits, value)), "r"(mask));              \
+    return lanes;                                                                        \
+  }                                                                                      \
+  WARPBOX_DEVICE unsigned __match_all_sync(unsigned mask, Value value, int* all_equal) { \
+    unsigned lanes;                                                                      \
+    asm volatile("match.all.sync." type " %0, %1, %2;"                                   \
+                 : "=r"(lanes)                                                           \
+                 : constraint(__builtin_bit_cast(Bits, value)), "r"(mask));              \
+    *all_equal = lanes != 0;                                                             \
+    return lanes;                                                                        \
   }
 WARPBOX_MATCH(int, int, "b32", "r")
 WARPBOX_MATCH(unsigned, int, "b32", "r")

@@ -1,0 +1,10 @@
+// Cooperative groups: objects that stand for a block, a part of a warp or the whole grid, so that a
+// function can say which threads must call it together.
+#pragma once
+
+#include "cuda_runtime.h"
+
+#ifdef __CUDACC__
+#include "device/groups.h"
+#include "device/warp_groups.h"
+#endif

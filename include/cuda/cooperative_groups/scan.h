@@ -1,0 +1,2 @@
+// inclusive_scan and exclusive_scan are with the reductions.
+#include "reduce.h"

@@ -1,0 +1,140 @@
+// The groups of a block and of the grid.
+#pragma once
+
+#include "common.h"
+
+namespace __warpbox {
+
+WARPBOX_DEVICE unsigned rank_in_block() {
+  return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+}
+WARPBOX_DEVICE unsigned block_size() { return blockDim.x * blockDim.y * blockDim.z; }
+WARPBOX_DEVICE unsigned lane() { return rank_in_block() % 32; }
+
+WARPBOX_DEVICE unsigned long long block_rank() {
+  return (1ull * blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+}
+WARPBOX_DEVICE unsigned long long block_count() { return 1ull * gridDim.x * gridDim.y * gridDim.z; }
+
+/// Only a cooperative launch promises that all blocks are resident at once.
+WARPBOX_DEVICE bool is_cooperative() {
+  unsigned flag;
+  asm("mov.u32 %0, %%warpbox_cooperative;" : "=r"(flag));
+  return flag != 0;
+}
+
+/// The blocks' arrivals add up to exactly 2^31, so the last one flips the top bit and leaves the
+/// rest at zero for the next barrier.
+WARPBOX_MEMBER void sync_grid() {
+  static __device__ unsigned warpbox_grid_barrier;
+  if (!is_cooperative()) __trap();
+  __syncthreads();
+  if (rank_in_block() == 0) {
+    const unsigned top = 1u << 31, share = block_rank() == 0 ? top - (block_count() - 1) : 1;
+    __threadfence();
+    const unsigned before = atomicAdd(&warpbox_grid_barrier, share);
+    while (((*(volatile unsigned*)&warpbox_grid_barrier ^ before) & top) == 0) {
+    }
+    __threadfence();
+  }
+  __syncthreads();
+}
+
+}  // namespace __warpbox
+
+namespace cooperative_groups {
+
+/// Any group, when its kind is known only at run time.
+class thread_group {
+ public:
+  WARPBOX_MEMBER void sync() const {
+    if (kind_ == Kind::lanes) return __syncwarp(mask_);
+    if (kind_ == Kind::block) return __syncthreads();
+    __warpbox::sync_grid();
+  }
+  WARPBOX_MEMBER unsigned long long thread_rank() const {
+    using namespace __warpbox;
+    if (kind_ == Kind::lanes) return __popc(mask_ & ((1u << lane()) - 1));
+    return rank_in_block() + (kind_ == Kind::grid ? block_rank() * block_size() : 0);
+  }
+  WARPBOX_MEMBER unsigned long long num_threads() const {
+    if (kind_ == Kind::lanes) return __popc(mask_);
+    return __warpbox::block_size() * (kind_ == Kind::grid ? __warpbox::block_count() : 1);
+  }
+  WARPBOX_MEMBER unsigned long long size() const { return num_threads(); }
+
+  /// The lanes of the calling warp that belong to it.
+  WARPBOX_MEMBER unsigned __lanes() const {
+    if (kind_ == Kind::lanes) return mask_;
+    const unsigned left = __warpbox::block_size() - __warpbox::rank_in_block() / 32 * 32;
+    return left >= 32 ? ~0u : (1u << left) - 1;
+  }
+
+ protected:
+  enum class Kind { lanes, block, grid };
+  WARPBOX_MEMBER thread_group(Kind kind, unsigned mask = 0) : kind_(kind), mask_(mask) {}
+
+  Kind kind_;
+  unsigned mask_;
+};
+
+class thread_block : public thread_group {
+ public:
+  WARPBOX_MEMBER thread_block() : thread_group(Kind::block) {}
+
+  WARPBOX_DEVICE void sync() { __syncthreads(); }
+  WARPBOX_DEVICE unsigned thread_rank() { return __warpbox::rank_in_block(); }
+  WARPBOX_DEVICE unsigned num_threads() { return __warpbox::block_size(); }
+  WARPBOX_DEVICE unsigned size() { return num_threads(); }
+  WARPBOX_DEVICE dim3 group_index() { return blockIdx; }
+  WARPBOX_DEVICE dim3 thread_index() { return threadIdx; }
+  WARPBOX_DEVICE dim3 dim_threads() { return blockDim; }
+  WARPBOX_DEVICE dim3 group_dim() { return blockDim; }
+};
+
+class grid_group : public thread_group {
+ public:
+  WARPBOX_MEMBER grid_group() : thread_group(Kind::grid) {}
+
+  WARPBOX_DEVICE bool is_valid() { return __warpbox::is_cooperative(); }
+  WARPBOX_DEVICE void sync() { __warpbox::sync_grid(); }
+  WARPBOX_DEVICE unsigned long long block_rank() { return __warpbox::block_rank(); }
+  WARPBOX_DEVICE unsigned long long num_blocks() { return __warpbox::block_count(); }
+  WARPBOX_DEVICE unsigned long long thread_rank() {
+    return grid_group().thread_group::thread_rank();
+  }
+  WARPBOX_DEVICE unsigned long long num_threads() { return num_blocks() * __warpbox::block_size(); }
+  WARPBOX_DEVICE unsigned long long size() { return num_threads(); }
+  WARPBOX_DEVICE dim3 block_index() { return blockIdx; }
+  WARPBOX_DEVICE dim3 dim_blocks() { return gridDim; }
+  WARPBOX_DEVICE dim3 group_dim() { return gridDim; }
+  WARPBOX_DEVICE dim3 dim_threads() {
+    return dim3(gridDim.x * blockDim.x, gridDim.y * blockDim.y, gridDim.z * blockDim.z);
+  }
+  WARPBOX_DEVICE dim3 thread_index() {
+    return dim3(blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y,
+                blockIdx.z * blockDim.z + threadIdx.z);
+  }
+};
+
+WARPBOX_MEMBER thread_block this_thread_block() { return {}; }
+WARPBOX_MEMBER grid_group this_grid() { return {}; }
+
+template <class Group>
+WARPBOX_MEMBER void sync(const Group& group) {
+  group.sync();
+}
+template <class Group>
+WARPBOX_MEMBER void synchronize(const Group& group) {
+  group.sync();
+}
+template <class Group>
+WARPBOX_MEMBER auto thread_rank(const Group& group) -> decltype(group.thread_rank()) {
+  return group.thread_rank();
+}
+template <class Group>
+WARPBOX_MEMBER auto group_size(const Group& group) -> decltype(group.size()) {
+  return group.size();
+}
+
+}  // namespace cooperative_groups

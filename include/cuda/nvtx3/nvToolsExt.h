@@ -1,0 +1,2 @@
+/* The newer name of the same header. */
+#include "../nvToolsExt.h"
