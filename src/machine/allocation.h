@@ -4,6 +4,7 @@
 #include <warpbox/gpu.h>
 
 #include <cstddef>
+#include <vector>
 
 namespace warpbox::machine {
 
@@ -13,6 +14,9 @@ struct Allocation : AllocationInfo {
   /// Where it lies for the caches. Host addresses change from run to run; this does not.
   std::uint64_t physical = 0;
   std::byte* data = nullptr;
+  bool owns_data = false;         ///< False for host memory that is only mapped.
+  bool unfilled = false;          ///< Not yet filled with the pattern of fresh memory.
+  std::vector<bool> saved_pages;  ///< Since the checkpoint; empty until the first write.
 
   bool holds(DevicePointer address, std::uint64_t bytes) const {
     return address - base <= size && bytes <= size - (address - base);

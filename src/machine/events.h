@@ -86,6 +86,11 @@ struct Access {
   std::uint64_t offset(unsigned lane) const {
     return scattered != nullptr ? scattered[lane] : first + std::uint64_t{lane} * stride;
   }
+  /// Whether the lanes cover one unbroken range, in lane order.
+  bool dense() const {
+    const LaneMask run = lanes >> std::countr_zero(lanes);
+    return scattered == nullptr && (stride == bytes || run == 1) && (run & (run + 1)) == 0;
+  }
   bool reads() const { return instruction->op != ptx::Op::Store; }
   bool writes() const { return instruction->op != ptx::Op::Load; }
   bool strong() const { return instruction->order != ptx::Order::Weak; }

@@ -1,0 +1,14 @@
+// __syncthreads: no thread of a block goes on until all have arrived or exited.
+//
+// Arrival counts per thread, as from sm_70 on, and hardware does not care at which __syncthreads a
+// thread arrives. CUDA does, so threads that meet at different ones are a fault, and then go on.
+#pragma once
+
+#include "machine/sm.h"
+
+namespace warpbox::machine {
+
+void arrive_at_barrier(Issue& issue);
+void release_barrier_if_full(Issue& issue);
+
+}  // namespace warpbox::machine

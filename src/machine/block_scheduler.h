@@ -1,0 +1,55 @@
+// The block scheduler: deals a grid's blocks to the SMs.
+//
+// It goes round the SMs and gives the next block to the next one with an empty seat. How many seats
+// an SM has is the launch's occupancy. A block that finds none waits until another has finished,
+// which is why blocks must not wait for each other.
+//
+// Hardware promises no order. The random schedule takes it at its word.
+#pragma once
+
+#include <deque>
+
+#include "machine/sm.h"
+
+namespace warpbox::machine {
+
+class BlockScheduler {
+ public:
+  BlockScheduler(std::span<Sm> sms, const LaunchContext& launch, std::uint64_t seed);
+
+  /// Deals the blocks that can start in [start, end).
+  void deal(std::uint64_t start, std::uint64_t end);
+  /// The earliest cycle at which another block could start, as far as is known.
+  std::uint64_t next_deal() const;
+
+  std::uint64_t blocks_waiting() const { return blocks_ - dealt_; }
+  /// The SMs that this launch has used so far.
+  std::span<Sm* const> used_sms() const { return used_; }
+
+  struct Runner {
+    Sm* sm = nullptr;
+    Warp* warp = nullptr;
+  };
+  /// For the serial schedule: the first warp of the oldest block that is not waiting for another.
+  Runner next_serial_warp();
+
+ private:
+  Sm* next_sm_with_seat(std::uint64_t before);
+
+  std::span<Sm> sms_;
+  const LaunchContext& launch_;
+  Random random_;
+  std::uint64_t blocks_, dealt_ = 0;
+  std::uint64_t next_block_ = 0, block_step_ = 1;
+  std::size_t cursor_ = 0;
+  double free_at_ = 0;
+  std::vector<Sm*> used_;
+  struct Seated {
+    Sm* sm;
+    Block* block;
+    std::uint64_t index;
+  };
+  std::deque<Seated> serial_order_;
+};
+
+}  // namespace warpbox::machine

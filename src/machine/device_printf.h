@@ -1,0 +1,25 @@
+// The formatting behind printf in a kernel.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace warpbox::machine {
+
+struct Printed {
+  std::string text;
+  unsigned arguments = 0;
+};
+
+using TextReader = std::function<std::optional<std::string_view>(std::uint64_t address)>;
+
+/// `arguments` holds the values as the compiler packs them, each aligned to its own size.
+/// `text_at` fetches the string for a %s. Missing arguments print as zero.
+Printed device_printf(std::string_view format, std::span<const std::byte> arguments,
+                      const TextReader& text_at);
+
+}  // namespace warpbox::machine

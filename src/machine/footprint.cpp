@@ -1,0 +1,199 @@
+#include "machine/footprint.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace warpbox::machine {
+namespace {
+
+// Calls `use` with the size as a constant, so that copies of that size become single moves.
+template <class Use>
+void with_size(std::uint32_t bytes, Use use) {
+  switch (bytes) {
+    case 1: return use(std::integral_constant<unsigned, 1>{});
+    case 2: return use(std::integral_constant<unsigned, 2>{});
+    case 4: return use(std::integral_constant<unsigned, 4>{});
+    case 8: return use(std::integral_constant<unsigned, 8>{});
+    case 16: return use(std::integral_constant<unsigned, 16>{});
+    default: return use(std::integral_constant<unsigned, kMaxAccessBytes>{});
+  }
+}
+
+// Free of branches, so that it vectorises.
+[[gnu::always_inline]] inline void measure_lanes(const std::uint64_t* __restrict addresses,
+                                                 std::uint64_t add, std::uint64_t keep,
+                                                 Footprint& __restrict footprint) {
+  const std::uint64_t lanes = footprint.lanes;
+  const unsigned first = std::countr_zero(lanes);
+  const std::uint64_t anchor = (addresses[first] + add) & keep;
+  const bool has_neighbour = (lanes >> (first + 1) & 1) != 0;
+  const std::uint64_t stride = has_neighbour ? ((addresses[first + 1] + add) & keep) - anchor : 0;
+
+  std::uint64_t expected = 0 - first * stride, irregular = 0, bits = anchor;
+  std::int64_t lowest = 0, highest = 0;
+  for (std::uint64_t lane = 0; lane < kWarpSize; ++lane) {
+    const std::uint64_t active = 0 - (lanes >> lane & 1);
+    const std::uint64_t delta = (((addresses[lane] + add) & keep) - anchor) & active;
+    footprint.delta[lane] = static_cast<std::int64_t>(delta);
+    irregular |= (delta ^ expected) & active;
+    bits |= delta;
+    lowest = std::min(lowest, static_cast<std::int64_t>(delta));
+    highest = std::max(highest, static_cast<std::int64_t>(delta));
+    expected += stride;
+  }
+  footprint.anchor = anchor;
+  footprint.lowest = lowest;
+  footprint.highest = highest;
+  footprint.stride = static_cast<std::uint32_t>(stride);
+  footprint.regular = irregular == 0 && stride == footprint.stride;
+  footprint.aligned = (bits & (footprint.bytes - 1)) == 0;
+}
+
+#ifdef __x86_64__
+[[gnu::target("avx2")]] void measure_with_avx2(const std::uint64_t* __restrict addresses,
+                                               std::uint64_t add, std::uint64_t keep,
+                                               Footprint& __restrict footprint) {
+  measure_lanes(addresses, add, keep, footprint);
+}
+#endif
+
+std::uint8_t sector_span(std::uint64_t first, std::uint64_t last) {
+  const unsigned low = first % kLineBytes / kSectorBytes, high = last % kLineBytes / kSectorBytes;
+  return static_cast<std::uint8_t>((2U << high) - (1U << low));
+}
+
+void coalesce_dense(const Footprint& footprint, std::uint64_t physical, LineAccesses& result) {
+  const std::uint64_t last = physical + footprint.last_byte();
+  unsigned lane = std::countr_zero(footprint.lanes);
+  for (std::uint64_t at = physical + footprint.anchor; at <= last;) {
+    const std::uint64_t until = std::min(last, at | (kLineBytes - 1));
+    const unsigned count = (until + 1 - at) >> std::countr_zero(footprint.bytes);
+    const auto lanes = static_cast<LaneMask>(((std::uint64_t{1} << count) - 1) << lane);
+    result.lines[result.count++] = {at / kLineBytes, lanes, sector_span(at, until)};
+    lane += count;
+    at = until + 1;
+  }
+}
+
+bool is_whole_row(const ptx::Instruction& instruction, ptx::Operand row) {
+  return instruction.vector == 1 && instruction.size == (row.wide ? 8 : 4);
+}
+
+}  // namespace
+
+void measure(const std::uint64_t* addresses, std::uint64_t add, std::uint64_t keep, LaneMask lanes,
+             std::uint32_t bytes, Footprint& footprint) {
+  footprint.lanes = lanes;
+  footprint.bytes = bytes;
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2")) return measure_with_avx2(addresses, add, keep, footprint);
+#endif
+  measure_lanes(addresses, add, keep, footprint);
+}
+
+void coalesce(const Footprint& footprint, std::uint64_t physical, LineAccesses& result) {
+  result.count = 0;
+  if (footprint.dense()) return coalesce_dense(footprint, physical, result);
+  if (footprint.one_address()) {
+    const std::uint64_t at = physical + footprint.anchor;
+    result.lines[result.count++] = {at / kLineBytes, footprint.lanes, sector_span(at, at)};
+    return;
+  }
+  // A small table remembers where each line went. Only lines that collide in it need a search.
+  std::array<std::uint8_t, 64> place;
+  std::uint64_t used = 0;
+  for (const unsigned lane : EachLane{footprint.lanes}) {
+    const std::uint64_t at = physical + footprint.offset(lane), line = at / kLineBytes;
+    const unsigned hash = line * 0x9e3779b97f4a7c15 >> 58;
+    unsigned index = result.count;
+    if ((used >> hash & 1) != 0) {
+      index = place[hash];
+      while (index < result.count && result.lines[index].line != line) ++index;
+    } else {
+      used |= std::uint64_t{1} << hash;
+      place[hash] = static_cast<std::uint8_t>(index);
+    }
+    if (index == result.count) result.lines[result.count++] = {line, 0, 0};
+    result.lines[index].lanes |= 1U << lane;
+    result.lines[index].sectors |= 1U << (at % kLineBytes / kSectorBytes);
+  }
+}
+
+void gather(const Footprint& footprint, LaneMask lanes, const std::byte* memory,
+            std::uint64_t start, std::byte* packet) {
+  const unsigned first = std::countr_zero(lanes);
+  if (footprint.dense()) {
+    std::memcpy(packet + first * footprint.bytes, memory + (footprint.offset(first) - start),
+                (std::bit_width(lanes) - first) * footprint.bytes);
+    return;
+  }
+  const std::uint64_t anchor = footprint.anchor - start;
+  with_size(footprint.bytes, [&](auto size) {
+    if (lanes == footprint.lanes) {  // Inactive lanes harmlessly read the anchor.
+#pragma GCC unroll 8
+      for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+        std::memcpy(packet + lane * size, memory + (anchor + footprint.delta[lane]), size);
+      }
+      return;
+    }
+    for (const unsigned lane : EachLane{lanes}) {
+      std::memcpy(packet + lane * size, memory + (anchor + footprint.delta[lane]), size);
+    }
+  });
+}
+
+void scatter(const Footprint& footprint, LaneMask lanes, std::byte* memory, std::uint64_t start,
+             const std::byte* packet) {
+  const unsigned first = std::countr_zero(lanes);
+  if (footprint.dense() || footprint.one_address()) {
+    const unsigned count = footprint.one_address() ? 1 : std::bit_width(lanes) - first;
+    std::memcpy(memory + (footprint.offset(first) - start), packet + first * footprint.bytes,
+                count * footprint.bytes);
+    return;
+  }
+  with_size(footprint.bytes, [&](auto size) {
+    for (LaneMask rest = lanes; rest != 0;) {
+      const unsigned lane = std::bit_width(rest) - 1;
+      rest ^= 1U << lane;
+      std::memcpy(memory + (footprint.offset(lane) - start), packet + lane * size, size);
+    }
+  });
+}
+
+void pack(const ptx::Instruction& store, const ptx::Lanes& lanes, std::byte* packet) {
+  with_size(store.size, [&](auto size) {
+    if (is_whole_row(store, store.src[1])) {
+      std::memcpy(packet, lanes.row<std::byte>(store.src[1]), kWarpSize * size);
+      return;
+    }
+    for (unsigned element = 0; element < store.vector; ++element) {
+      for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+        const std::uint64_t value = read_lane(lanes, store.src[1 + element], lane);
+        std::memcpy(packet + (lane * store.vector + element) * size, &value,
+                    std::min<unsigned>(size, sizeof value));
+      }
+    }
+  });
+}
+
+void unpack(const ptx::Instruction& load, const ptx::Lanes& lanes, const std::byte* packet) {
+  if (load.dst_count == 0) return;
+  const unsigned unused_bits = load.type == ptx::ValueType::Signed ? 64 - 8 * load.size : 0;
+  with_size(load.size, [&](auto size) {
+    if (lanes.whole_row && is_whole_row(load, load.dst[0])) {
+      std::memcpy(lanes.row<std::byte>(load.dst[0]), packet, kWarpSize * size);
+      return;
+    }
+    for (unsigned element = 0; element < load.vector; ++element) {
+      for (const unsigned lane : EachLane{lanes.active}) {
+        std::uint64_t value = 0;
+        std::memcpy(&value, packet + (lane * load.vector + element) * size,
+                    std::min<unsigned>(size, sizeof value));
+        write_lane(lanes, load.dst[element], lane,
+                   static_cast<std::int64_t>(value << unused_bits) >> unused_bits);
+      }
+    }
+  });
+}
+
+}  // namespace warpbox::machine

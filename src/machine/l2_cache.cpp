@@ -1,0 +1,69 @@
+#include "machine/l2_cache.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "machine/footprint.h"
+
+namespace warpbox::machine {
+
+L2Cache::L2Cache(const Profile& profile)
+    : profile_(profile),
+      line_count_(std::max(1U, profile.l2_bytes / kLineBytes)),
+      interleave_shift_(std::countr_zero(profile.l2_interleave / kLineBytes)),
+      dram_sector_cycles_(kSectorBytes * (profile.clock_mhz / 1e3) / profile.dram_gb_per_second),
+      // calloc's pages cost nothing until they are used, and a large L2 has megabytes of tags.
+      tags_(static_cast<Tag*>(std::calloc(line_count_, sizeof(Tag)))) {
+  if (!tags_) throw std::bad_alloc();
+}
+
+void L2Cache::start_launch() {
+  launch_ = launch_ % ((1U << 24) - 1) + 1;
+  replaced_.clear();
+  slice_free_.assign(profile_.l2_slices, 0);
+  dram_free_ = 0;
+}
+
+void L2Cache::roll_back() {
+  for (const auto& [index, tag] : replaced_) tags_[index] = tag;
+}
+
+std::uint64_t L2Cache::visit(const LineVisit& visit, std::uint64_t cycle, LaunchStats& stats) {
+  const auto now = static_cast<double>(cycle);
+  const unsigned sectors = count_sectors(visit.sectors);
+
+  // Folding in the high bits spreads a power-of-two stride over the slices.
+  const auto stretch = static_cast<std::uint32_t>(visit.line >> interleave_shift_);
+  double& slice = slice_free_[(stretch + (stretch >> 7) + (stretch >> 14)) % profile_.l2_slices];
+  slice = std::max(slice, now) + (visit.atomic_steps != 0
+                                      ? visit.atomic_steps * profile_.atomic_step_cycles
+                                      : sectors * profile_.l2_sector_cycles);
+  double done = slice + profile_.l2_latency;
+
+  // Each lap around the cache starts elsewhere, so equally large arrays do not evict each other.
+  const auto lap = static_cast<std::uint32_t>(visit.line / line_count_);
+  const auto index = static_cast<std::uint32_t>((visit.line + lap * 40503ULL) % line_count_);
+  Tag& tag = tags_[index];
+  if (tag.launch != launch_) replaced_.emplace_back(index, tag);
+  unsigned written_back = 0;
+  if (tag.line != lap) {
+    written_back = count_sectors(tag.dirty);
+    tag = {lap, 0, 0, 0};
+  }
+  const unsigned fetched = visit.reads ? count_sectors(visit.sectors & ~tag.present) : 0;
+  tag.launch = launch_;
+  tag.present |= visit.sectors;
+  if (visit.writes) tag.dirty |= visit.sectors;
+
+  if (fetched + written_back != 0) {
+    dram_free_ = std::max(dram_free_, now) + (fetched + written_back) * dram_sector_cycles_;
+    done = std::max(done, dram_free_ + (fetched != 0 ? profile_.dram_latency : 0));
+  }
+  if (visit.reads) stats.l2_hits += sectors - fetched;
+  stats.l2_misses += fetched;
+  stats.dram_bytes += (fetched + written_back) * kSectorBytes;
+  stats.atomic_steps += visit.atomic_steps;
+  return static_cast<std::uint64_t>(done);
+}
+
+}  // namespace warpbox::machine

@@ -1,0 +1,103 @@
+#include "machine/launch_summary.h"
+
+#include <algorithm>
+#include <map>
+
+#include "machine/launch.h"
+
+namespace warpbox::machine {
+namespace {
+
+void add_counters(LaunchStats& sum, const LaunchStats& part) {
+  using Stats = LaunchStats;
+  for (const auto counter :
+       {&Stats::warp_instructions, &Stats::dual_issued, &Stats::global_loads, &Stats::global_stores,
+        &Stats::sectors, &Stats::l1_hits, &Stats::l1_misses, &Stats::l2_hits, &Stats::l2_misses,
+        &Stats::dram_bytes, &Stats::shared_accesses, &Stats::bank_conflicts, &Stats::atomics,
+        &Stats::shared_atomics, &Stats::atomic_steps}) {
+    sum.*counter += part.*counter;
+  }
+  for (const auto reason : {&Stalls::memory, &Stalls::barrier, &Stalls::dependency,
+                            &Stalls::switched_out, &Stalls::sleeping}) {
+    sum.stalls.*reason += part.stalls.*reason;
+  }
+}
+
+std::vector<LineCost> line_costs(const LaunchContext& launch, std::span<Sm* const> sms) {
+  std::map<std::pair<std::string, std::uint32_t>, LineCost> by_line;
+  for_each_instruction(launch, [&](const ptx::Instruction& instruction) {
+    const auto pc = static_cast<std::size_t>(&instruction - launch.program->code.data());
+    InstructionCost cost;
+    for (const Sm* sm : sms) {
+      cost.executions += sm->costs[pc].executions;
+      cost.waited += sm->costs[pc].waited;
+    }
+    if (cost.executions == 0 && cost.waited == 0) return;
+    const SourceLocation& location = launch.program->locations[instruction.location];
+    LineCost& line = by_line[{location.file, location.line}];
+    line.location = {location.file, location.line, 0};
+    line.warp_instructions += cost.executions;
+    line.cycles += cost.executions * launch.steps[pc].cycles + cost.waited;
+  });
+  std::vector<LineCost> lines;
+  lines.reserve(by_line.size());
+  for (const auto& [key, line] : by_line) lines.push_back(line);
+  std::stable_sort(lines.begin(), lines.end(),
+                   [](const LineCost& a, const LineCost& b) { return a.cycles > b.cycles; });
+  return lines;
+}
+
+}  // namespace
+
+LaunchStats sum_stats(const LaunchContext& launch, std::span<Sm* const> sms, std::uint64_t cycles) {
+  const Profile& profile = *launch.profile;
+  const BlockNeeds needs = block_needs(profile, *launch.program, *launch.kernel, launch.config);
+  LaunchStats stats;
+  stats.kernel = launch.kernel->name;
+  stats.grid = launch.config.grid;
+  stats.block = launch.config.block;
+  stats.registers_per_thread = needs.registers_per_thread;
+  stats.shared_bytes = static_cast<std::uint32_t>(needs.shared_bytes);
+  stats.occupancy = launch.occupancy;
+  stats.cycles = cycles;
+  stats.microseconds = static_cast<double>(cycles + profile.launch_latency) / profile.clock_mhz;
+  for (const Sm* sm : sms) add_counters(stats, sm->stats);
+  if (launch.count_lines) stats.lines = line_costs(launch, sms);
+  return stats;
+}
+
+std::vector<Fault> merge_faults(std::span<Sm* const> sms) {
+  std::vector<Fault> all, merged;
+  for (const Sm* sm : sms) all.insert(all.end(), sm->faults.begin(), sm->faults.end());
+  std::stable_sort(all.begin(), all.end(),
+                   [](const Fault& a, const Fault& b) { return a.cycle < b.cycle; });
+  for (const Fault& fault : all) {
+    const auto same = std::find_if(merged.begin(), merged.end(), [&](const Fault& other) {
+      return other.kind == fault.kind && other.at.pc == fault.at.pc;
+    });
+    if (same == merged.end()) {
+      merged.push_back(fault);
+    } else {
+      same->count += fault.count;
+    }
+  }
+  return merged;
+}
+
+LaunchStatus status_after(const std::vector<Fault>& faults) {
+  for (const Fault& fault : faults) {
+    switch (fault.kind) {
+      case FaultKind::WildPointer:
+      case FaultKind::ReadOnly:
+      case FaultKind::BadCall: return LaunchStatus::IllegalAddress;
+      case FaultKind::Misaligned: return LaunchStatus::MisalignedAddress;
+      case FaultKind::Assertion: return LaunchStatus::AssertionFailed;
+      case FaultKind::Trap: return LaunchStatus::Trapped;
+      case FaultKind::StackOverflow: return LaunchStatus::StackOverflow;
+      default: break;  // Hardware does not notice the rest.
+    }
+  }
+  return LaunchStatus::Completed;
+}
+
+}  // namespace warpbox::machine

@@ -1,0 +1,16 @@
+// Adds up what the SMs counted and saw during a launch.
+#pragma once
+
+#include "machine/sm.h"
+
+namespace warpbox::machine {
+
+LaunchStats sum_stats(const LaunchContext& launch, std::span<Sm* const> sms, std::uint64_t cycles);
+
+/// One fault for each kind and instruction, earliest first.
+std::vector<Fault> merge_faults(std::span<Sm* const> sms);
+
+/// How hardware would have ended a launch with these faults.
+LaunchStatus status_after(const std::vector<Fault>& faults);
+
+}  // namespace warpbox::machine

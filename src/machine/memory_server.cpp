@@ -1,0 +1,132 @@
+#include "machine/memory_server.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "machine/atomics.h"
+#include "machine/memory_access.h"
+#include "machine/warp_scheduler.h"
+
+namespace warpbox::machine {
+namespace {
+
+void before_write(GlobalMemory& memory, const Transfer& transfer) {
+  const Footprint& footprint = transfer.footprint;
+  if (footprint.last_byte() - footprint.first_byte() < 4096) {
+    return memory.before_write(*transfer.allocation, footprint.first_byte(), footprint.last_byte());
+  }
+  for (const unsigned lane : EachLane{footprint.lanes}) {
+    const std::uint64_t offset = footprint.offset(lane);
+    memory.before_write(*transfer.allocation, offset, offset + footprint.bytes - 1);
+  }
+}
+
+bool empties_l1(const ptx::Instruction& instruction) {
+  const bool acquires =
+      instruction.order == ptx::Order::Acquire || instruction.order == ptx::Order::AcquireRelease;
+  return instruction.op == ptx::Op::Fence || (acquires && instruction.scope != ptx::Scope::Block);
+}
+
+}  // namespace
+
+// A counting sort: an epoch has few cycles and many requests.
+void MemoryServer::sort_requests(std::span<Sm* const> sms, std::uint64_t epoch_start,
+                                 std::uint64_t epoch_end) {
+  std::size_t total = 0, senders = 0;
+  for (Sm* sm : sms) {
+    std::uint64_t cycle = epoch_start;
+    for (Request& request : sm->queue.requests) {
+      request.cycle = cycle = std::clamp(request.cycle, cycle, epoch_end - 1);
+    }
+    total += sm->queue.requests.size();
+    senders += sm->queue.requests.empty() ? 0 : 1;
+  }
+  order_.resize(total);
+  if (total == 0) return;
+
+  const std::uint64_t cycles = senders == 1 ? 1 : epoch_end - epoch_start;
+  const auto bucket = [&](const Request& request) {
+    return senders == 1 ? 0 : request.cycle - epoch_start;
+  };
+  starts_.assign(cycles + 1, 0);
+  for (const Sm* sm : sms) {
+    for (const Request& request : sm->queue.requests) ++starts_[bucket(request) + 1];
+  }
+  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+  auto index = static_cast<std::uint32_t>(random_.below(sms.size()));  // Who wins a tie.
+  for (std::size_t left = sms.size(); left != 0; --left) {
+    const std::vector<Request>& requests = sms[index]->queue.requests;
+    for (std::uint32_t i = 0; i < requests.size(); ++i) {
+      order_[starts_[bucket(requests[i])]++] = {index, i, requests[i].events_before};
+    }
+    if (++index == sms.size()) index = 0;
+  }
+}
+
+void MemoryServer::take_effect(Sm& sm, const Request& request) {
+  const LaunchContext& launch = *sm.launch;
+  const ptx::Instruction& instruction = launch.program->code[request.pc];
+  if (empties_l1(instruction)) sm.l1.drop_all();
+  if (request.kind == RequestKind::Fence) return;
+  Transfer& transfer = sm.queue.transfer(request.transfer);
+  if (request.kind == RequestKind::Service)
+    return serve_call(services_, sm, request, transfer.lanes);
+
+  const Footprint& footprint = transfer.footprint;
+  std::byte* memory = transfer.allocation->data;
+  if (request.kind != RequestKind::Load) before_write(*launch.memory, transfer);
+  if (request.kind == RequestKind::Store) {
+    sm.progressed |= launch.probing && would_change(footprint, memory, transfer.packet.data());
+    return scatter(footprint, footprint.lanes, memory, 0, transfer.packet.data());
+  }
+
+  std::uint64_t* values = launch.interests.values ? sm.log.values(transfer.values) : nullptr;
+  Packet result;
+  if (request.kind == RequestKind::Load) {
+    gather(footprint, footprint.lanes, memory, 0, result.data());
+  } else {
+    sm.progressed |= apply_atomic(instruction, footprint, true, memory, transfer.packet.data(),
+                                  result.data(), values != nullptr ? values + kWarpSize : nullptr);
+  }
+  unpack(instruction, transfer.lanes, result.data());
+  if (values != nullptr) log_values(instruction, footprint.lanes, result.data(), values);
+}
+
+std::uint64_t MemoryServer::finish_time(Sm& sm, const Request& request) {
+  std::uint64_t done = request.not_before;
+  if (request.kind == RequestKind::Fence) return std::max(done, sm.quiet_at);
+  for (std::uint32_t i = request.first_visit; i < request.end_visit; ++i) {
+    const auto& [visit, filling] = sm.queue.visits[i];
+    std::uint64_t arrives = visit.sectors != 0 ? l2_.visit(visit, request.cycle, sm.stats) : 0;
+    if (filling != nullptr && filling->address == visit.line) {
+      arrives = filling->arrives = std::max(filling->arrives, arrives);
+      filling->fill_queued = false;
+    }
+    done = std::max(done, arrives);
+  }
+  return done;
+}
+
+const std::vector<Turn>& MemoryServer::serve(std::span<Sm* const> sms, std::uint64_t epoch_start,
+                                             std::uint64_t epoch_end) {
+  sort_requests(sms, epoch_start, epoch_end);
+  for (const Turn& turn : order_) {
+    Sm& sm = *sms[turn.sm];
+    const Request& request = sm.queue.requests[turn.request];
+    if (request.kind != RequestKind::Miss) take_effect(sm, request);
+    const std::uint64_t done = std::max(finish_time(sm, request), epoch_end);
+    Warp& warp = *request.warp;
+    warp.expect(request.fills, done);
+    warp.unserved = 0;
+    warp.data_in_flight = false;
+    warp.block->ends_at = std::max(warp.block->ends_at, done);
+    sm.quiet_at = std::max(sm.quiet_at, done);
+  }
+  for (Sm* sm : sms) {
+    sm->queue.clear_served();
+    wake_served(*sm);
+  }
+  return order_;
+}
+
+}  // namespace warpbox::machine

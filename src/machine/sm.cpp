@@ -1,0 +1,156 @@
+#include "machine/sm.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "machine/warp_scheduler.h"
+
+namespace warpbox::machine {
+namespace {
+
+constexpr unsigned kStartDelayBits = 13;
+
+void start_warp(Sm& sm, Block& block, Warp& warp, unsigned index) {
+  const LaunchContext& launch = *sm.launch;
+  const ptx::Function& kernel = launch.program->functions[launch.kernel->function];
+  const unsigned threads = std::min(kWarpSize, launch.threads_per_block - index * kWarpSize);
+
+  warp.id = block.id;
+  warp.id.warp = static_cast<std::uint16_t>(index);
+  warp.born = warp.alive = kAllLanes >> (kWarpSize - threads);
+  warp.groups.resize(1);
+  warp.groups[0] = {warp.alive, kernel.entry};
+  regroup(warp);
+  warp.loops = 0;
+  warp.watch.repeats = warp.watch.due = false;
+  warp.watch.last_read.reset();
+  warp.polled = warp.turn_spent = warp.data_in_flight = false;
+  warp.pending = warp.unserved = warp.awaited = 0;
+
+  // Registers start as zero, so that reading one too early gives the same in every run.
+  warp.narrow.chunks.clear();
+  warp.wide.chunks.clear();
+  warp.predicates.chunks.clear();
+  warp.stack_bytes = warp.local_stride = 0;
+  reserve_frame(warp, {}, kernel);
+
+  const bool late = launch.schedule == Schedule::Random && !sm.random.one_in(4);
+  warp.state = WarpState::Sleeping;
+  warp.paused_at = block.starts_at;
+  wake(sm, warp, block.starts_at + (late ? sm.random.delay(kStartDelayBits) : 0));
+}
+
+void find_vacancy(Sm& sm) {
+  sm.next_vacancy = kNever;
+  for (const Block& block : sm.blocks) {
+    if (block.phase == Block::Phase::Empty) {
+      sm.next_vacancy = std::min(sm.next_vacancy, block.ends_at);
+    }
+  }
+}
+
+bool ends_launch(FaultKind kind) { return kind >= FaultKind::Assertion; }
+
+}  // namespace
+
+void start_launch(Sm& sm, const LaunchContext& launch, std::uint16_t id, std::uint64_t seed) {
+  sm.launch = &launch;
+  sm.id = id;
+  sm.random = {seed};
+  sm.next_wake = kNever;
+  sm.next_vacancy = sm.memory_pipe_free = sm.quiet_at = sm.stack_bytes = sm.resident = 0;
+  sm.link_free = 0;
+  sm.has_arrivals = sm.has_draining = sm.progressed = sm.fatal = false;
+
+  // Round-robin dealing gives this SM no more than its share of a small grid.
+  const std::uint64_t share = (launch.config.grid.volume() - 1) / launch.profile->sms + 1;
+  const auto seats = std::min<std::size_t>(launch.occupancy.blocks_per_sm, share);
+  const std::size_t slots = seats * launch.warps_per_block;
+  sm.blocks.resize(seats);
+  if (sm.warps.size() < slots) sm.warps.resize(slots);
+  for (std::size_t seat = 0; seat < seats; ++seat) {
+    Block& block = sm.blocks[seat];
+    block.id = {0, static_cast<std::uint32_t>(id * launch.occupancy.blocks_per_sm + seat), id, 0};
+    block.phase = Block::Phase::Empty;
+    block.ends_at = block.held_stores = 0;
+    block.warps =
+        std::span(sm.warps).subspan(seat * launch.warps_per_block, launch.warps_per_block);
+    for (Warp& warp : block.warps) {
+      warp.block = &block;
+      warp.slot = static_cast<std::uint32_t>(&warp - sm.warps.data());
+    }
+  }
+  reset_schedulers(sm, slots);
+
+  sm.awaiting.clear();
+  sm.l1.reset(launch.occupancy.l1_bytes);
+  sm.queue.clear_served();
+  sm.queue.held.clear();
+  sm.recent_allocations = {};
+  sm.log.drain({});
+  sm.faults.clear();
+  sm.stats = {};
+  sm.costs.assign(launch.count_lines ? launch.program->code.size() : 0, {});
+}
+
+Block& admit(Sm& sm, std::uint64_t index, std::uint64_t cycle) {
+  Block& block = *std::find_if(sm.blocks.begin(), sm.blocks.end(), [&](const Block& seat) {
+    return seat.phase == Block::Phase::Empty && seat.ends_at == sm.next_vacancy;
+  });
+  block.phase = Block::Phase::Arriving;
+  block.id.block = index;
+  block.starts_at = block.ends_at = cycle;
+  ++sm.resident;
+  sm.has_arrivals = sm.progressed = true;
+  sm.next_wake = std::min(sm.next_wake, cycle);
+  find_vacancy(sm);
+  return block;
+}
+
+void start_arrivals(Sm& sm) {
+  if (!std::exchange(sm.has_arrivals, false)) return;
+  for (Block& block : sm.blocks) {
+    if (block.phase != Block::Phase::Arriving) continue;
+    block.phase = Block::Phase::Running;
+    block.index = sm.launch->config.grid.coordinates(block.id.block);
+    block.alive = sm.launch->threads_per_block;
+    block.arrived = block.votes = 0;
+    block.shared.assign(sm.launch->shared_bytes, std::byte{kFreshByte});
+    for (unsigned index = 0; index < block.warps.size(); ++index) {
+      start_warp(sm, block, block.warps[index], index);
+    }
+    sm.log.add(EventLog::Kind::BlockStarted, block.id, block.starts_at);
+  }
+}
+
+unsigned retire_blocks(Sm& sm) {
+  if (!std::exchange(sm.has_draining, false)) return 0;
+  unsigned retired = 0;
+  for (Block& block : sm.blocks) {
+    if (block.phase != Block::Phase::Draining) continue;
+    if (block.held_stores != 0) {
+      sm.has_draining = true;
+      continue;
+    }
+    block.phase = Block::Phase::Empty;
+    sm.log.add(EventLog::Kind::BlockFinished, block.id, block.ends_at);
+    sm.quiet_at = std::max(sm.quiet_at, block.ends_at);
+    ++retired;
+  }
+  sm.resident -= retired;
+  find_vacancy(sm);
+  return retired;
+}
+
+Fault* raise(Sm& sm, FaultKind kind, const Position& at, std::uint64_t cycle, unsigned threads) {
+  sm.fatal |= ends_launch(kind);
+  for (Fault& fault : sm.faults) {
+    if (fault.kind == kind && fault.at.pc == at.pc) {
+      fault.count += threads;
+      return nullptr;
+    }
+  }
+  return &sm.faults.emplace_back(Fault{.kind = kind, .at = at, .cycle = cycle, .count = threads});
+}
+
+}  // namespace warpbox::machine

@@ -1,0 +1,122 @@
+// A streaming multiprocessor: resident blocks, the schedulers of their warps, and an L1 cache.
+//
+// During an epoch one worker thread runs the SM and touches nothing outside it, apart from reading
+// global memory, which stands still. Between epochs the launching thread serves its requests.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "machine/event_log.h"
+#include "machine/fault.h"
+#include "machine/global_memory.h"
+#include "machine/random.h"
+#include "machine/request_queue.h"
+
+namespace warpbox::machine {
+
+/// What all SMs share during a launch. None of them changes it.
+struct LaunchContext : Launch {
+  const Step* steps = nullptr;
+  std::byte* constants = nullptr;
+  GlobalMemory* memory = nullptr;
+  std::array<std::vector<std::uint32_t>, 3> thread_index;  ///< x, y and z by linear index.
+  std::uint32_t warps_per_block = 0;
+  std::uint64_t first_cycle = 0;  ///< What the GPU's clock shows when the launch starts.
+  Schedule schedule = Schedule::Hardware;
+  bool use_l1 = true;
+  bool count_lines = false;
+  bool find_stale = false;  ///< Compare what L1 serves with what L2 holds.
+  Interests interests;
+  // These two change between epochs.
+  std::uint64_t epoch_end = 0;
+  bool probing = false;  ///< Looking for a deadlock.
+};
+
+/// A seat for one block.
+struct Block {
+  enum class Phase : std::uint8_t { Empty, Arriving, Running, Draining };
+
+  WarpId id;
+  Dim3 index;  ///< blockIdx
+  Phase phase = Phase::Empty;
+  std::span<Warp> warps;
+  std::vector<std::byte> shared;
+  std::uint32_t alive = 0;    ///< Threads that have not exited,
+  std::uint32_t arrived = 0;  ///< those of them that wait at a barrier,
+  std::uint32_t votes = 0;    ///< and those of these that came with a true predicate.
+  std::uint32_t held_stores = 0;
+  std::uint64_t starts_at = 0;
+  std::uint64_t ends_at = 0;  ///< When its last thread has exited and its last request is done.
+};
+
+/// Picks, among its share of the SM's warps, the one that has been ready longest.
+struct WarpScheduler {
+  std::vector<std::uint64_t> queue;  ///< For each of its warps: the wake-up cycle, then the slot.
+  std::uint64_t head = 0;            ///< The least of those.
+  std::uint64_t free_at = 0;
+};
+
+struct InstructionCost {
+  std::uint64_t executions = 0, waited = 0;
+};
+
+struct alignas(64) Sm {
+  // What the launching thread looks at in every epoch.
+  std::uint64_t next_wake = kNever;
+  std::uint64_t next_vacancy = 0;  ///< The earliest `ends_at` of an empty seat.
+  std::uint32_t resident = 0;
+  bool has_arrivals = false, has_draining = false;
+  bool progressed = false;  ///< Something happened that could end a wait.
+  bool fatal = false;       ///< A fault has ended the launch.
+
+  const LaunchContext* launch = nullptr;
+  std::uint16_t id = 0;
+  Random random;
+  std::vector<Block> blocks;
+  std::vector<Warp> warps;
+  std::vector<WarpScheduler> schedulers;
+  std::vector<Warp*> awaiting;  ///< Warps paused for a request that has not been served.
+  std::size_t stack_bytes = 0;  ///< What calls have added to its warps.
+
+  L1Cache l1;
+  RequestQueue queue;
+  std::array<Allocation*, 16> recent_allocations{};  ///< By instruction, to spare a search.
+  std::uint64_t memory_pipe_free = 0;  ///< L1 and shared memory take one pass a cycle.
+  double link_free = 0;                ///< The path to L2 has a bandwidth of its own.
+  std::uint64_t quiet_at = 0;          ///< When all served requests are done.
+
+  EventLog log;
+  std::vector<Fault> faults;
+  LaunchStats stats;                   ///< Only the counters.
+  std::vector<InstructionCost> costs;  ///< By instruction, if the launch counts lines.
+};
+
+/// One instruction on its way through an SM.
+struct Issue {
+  Sm& sm;
+  Warp& warp;
+  ptx::Lanes lanes;
+  std::uint32_t pc;
+  std::uint64_t now;
+  /// When this warp got the scheduler. Other warps may yet issue between then and `now`.
+  std::uint64_t turn_start;
+
+  const LaunchContext& launch() const { return *sm.launch; }
+  const ptx::Instruction& instruction() const { return sm.launch->program->code[pc]; }
+  const Step& step() const { return sm.launch->steps[pc]; }
+  Position position(unsigned lane) const { return {warp.id, lane, pc}; }
+};
+
+void start_launch(Sm& sm, const LaunchContext& launch, std::uint16_t id, std::uint64_t seed);
+
+/// Gives an empty seat to a block. The SM sets it up when it next runs.
+Block& admit(Sm& sm, std::uint64_t block, std::uint64_t cycle);
+void start_arrivals(Sm& sm);
+/// Empties the seats of blocks that have finished, and returns how many. For after an epoch.
+unsigned retire_blocks(Sm& sm);
+
+/// Counts a fault. The first of its kind at its instruction is kept and returned, for details.
+Fault* raise(Sm& sm, FaultKind kind, const Position& at, std::uint64_t cycle, unsigned threads = 1);
+
+}  // namespace warpbox::machine
