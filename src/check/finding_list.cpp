@@ -1,0 +1,80 @@
+#include "check/finding_list.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace warpbox::check {
+namespace {
+
+constexpr std::size_t kLeftOut = ~std::size_t{0};
+
+// Where memory was allocated or freed is context, not part of the mistake.
+std::string key_of(const Finding& finding) {
+  std::vector<std::string> lines;
+  for (const Site& site : finding.sites) {
+    if (site.access == "allocation" && &site != finding.sites.data()) continue;
+    lines.push_back(site.location.line == 0
+                        ? finding.message
+                        : fmt::format("{}:{}", site.location.file, site.location.line));
+  }
+  std::sort(lines.begin(), lines.end());
+  std::string key = lines.empty() ? finding.kind + finding.message : finding.kind;
+  for (const std::string& line : lines) key += '\n' + line;
+  return key;
+}
+
+}  // namespace
+
+FindingList::FindingList(const Options& options)
+    : strict_(options.strict), suppressions_(options.suppressions) {}
+
+bool FindingList::has_use_for_details(const Finding& finding) const {
+  const auto known = places_.find(key_of(finding));
+  if (known == places_.end() || known->second == kLeftOut) return findings_.size() < kMostFindings;
+  const Finding& earlier = findings_[known->second];
+  return earlier.lost_updates || finding.severity > earlier.severity;
+}
+
+bool FindingList::suppress(const Finding& finding) {
+  // A rule counts findings, not launches.
+  const std::string key = key_of(finding) + '\n' + finding.kernel + '\n' + finding.variable;
+  const auto [entry, is_new] = suppressed_.try_emplace(key);
+  if (is_new) entry->second = suppressions_.suppress(finding);
+  return entry->second;
+}
+
+void FindingList::add(Finding finding) {
+  if (suppress(finding)) return;
+  if (strict_) finding.severity = Severity::Error;
+  const auto [entry, is_new] = places_.try_emplace(key_of(finding), findings_.size());
+  if (is_new || entry->second == kLeftOut) {
+    // The exit status must not hide an error behind a crowd of warnings.
+    const bool first_error = finding.severity == Severity::Error && !has_error_;
+    has_error_ |= first_error;
+    if (findings_.size() < kMostFindings || first_error) {
+      entry->second = findings_.size();
+      findings_.push_back(std::move(finding));
+    } else if (is_new) {
+      entry->second = kLeftOut;
+      ++left_out_;
+    }
+    return;
+  }
+
+  Finding& known = findings_[entry->second];
+  if (finding.severity > known.severity) std::swap(known, finding);
+  has_error_ |= known.severity == Severity::Error;
+  known.count += finding.count;
+  if (finding.lost_updates) {
+    known.lost_updates = known.lost_updates.value_or(0) + *finding.lost_updates;
+  }
+}
+
+void FindingList::fill(Report& report) const {
+  report.findings = findings_;
+  report.findings_left_out = left_out_;
+  report.suppressions = suppressions_.uses();
+}
+
+}  // namespace warpbox::check

@@ -1,0 +1,57 @@
+#include "check/race_log.h"
+
+#include <utility>
+
+namespace warpbox::check {
+
+void RaceLog::block_started(const WarpId& block) {
+  const std::uint32_t index = order_.block_of(order_.stamp(block, 0).thread);
+  if (index >= sm_of_block_.size()) sm_of_block_.resize(index + 1);
+  sm_of_block_[index] = static_cast<std::uint8_t>(block.sm);
+}
+
+Race& RaceLog::find(Hazard hazard, std::uint32_t earlier_pc, std::uint32_t later_pc) {
+  const std::uint64_t key =
+      (static_cast<std::uint64_t>(hazard) + 1) << 56 | std::uint64_t{earlier_pc} << 28 | later_pc;
+  auto& [recent_key, place] = recent_[earlier_pc % recent_.size()];
+  if (recent_key != key) {
+    recent_key = key;
+    place = places_.try_emplace(key, races_.size()).first->second;
+    if (place == races_.size()) races_.push_back({hazard});
+  }
+  return races_[place];
+}
+
+void RaceLog::add(Hazard hazard, Stamp earlier, std::uint32_t earlier_pc, const Access& later,
+                  unsigned lane, unsigned count) {
+  Race& race = find(hazard, earlier_pc, later.pc);
+  race.count += count;
+  if (race.distance == Distance::OtherBlock) return;
+
+  const std::uint32_t me = order_.stamp(later.who, lane).thread;
+  const std::uint32_t block = order_.block_of(earlier.thread);
+  Distance distance = block == order_.block_of(me) ? Distance::SameBlock : Distance::OtherBlock;
+  if (earlier.thread / kWarpSize == me / kWarpSize) distance = Distance::SameWarp;
+  if (race.bytes != 0 && distance <= race.distance) return;
+
+  const std::uint32_t index = order_.index_in_block(earlier.thread);
+  const WarpId who{block, 0, sm_of_block_[block], static_cast<std::uint16_t>(index / kWarpSize)};
+  race = {hazard,
+          distance,
+          {who, index % kWarpSize, earlier_pc},
+          {later.who, lane, later.pc},
+          later.allocation,
+          later.shared_variable,
+          later.offset(lane),
+          later.bytes,
+          later.cycle,
+          race.count};
+}
+
+std::vector<Race> RaceLog::take() {
+  places_.clear();
+  recent_ = {};
+  return std::exchange(races_, {});
+}
+
+}  // namespace warpbox::check

@@ -1,0 +1,33 @@
+// The races of one launch, with one record for each pair of instructions.
+#pragma once
+
+#include <vector>
+
+#include "check/happens_before.h"
+#include "check/race.h"
+
+namespace warpbox::check {
+
+class RaceLog {
+ public:
+  explicit RaceLog(const HappensBefore& order) : order_(order) {}
+
+  /// A stamp does not say where its block ran, so that is kept here.
+  void block_started(const WarpId& block);
+  void add(Hazard hazard, Stamp earlier, std::uint32_t earlier_pc, const Access& later,
+           unsigned lane, unsigned count);
+  /// In the order in which they were found. Empties the log.
+  std::vector<Race> take();
+
+ private:
+  Race& find(Hazard hazard, std::uint32_t earlier_pc, std::uint32_t later_pc);
+
+  const HappensBefore& order_;
+  std::vector<Race> races_;
+  std::unordered_map<std::uint64_t, std::size_t> places_;
+  /// In front of `places_`: a racy launch looks the same few pairs up millions of times.
+  std::array<std::pair<std::uint64_t, std::size_t>, 16> recent_{};
+  std::vector<std::uint8_t> sm_of_block_;
+};
+
+}  // namespace warpbox::check

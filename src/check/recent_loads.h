@@ -1,0 +1,68 @@
+// Tells whether a store is the end of a read-modify-write, such as `v[i] += 5`.
+//
+// The decoder knows which loads a stored value is computed from. Whether one of them read the very
+// address that is now written is only known while running, so each warp's latest are kept.
+#pragma once
+
+#include <optional>
+#include <unordered_map>
+#include <vector>
+
+#include "machine/events.h"
+
+namespace warpbox::check {
+
+class RecentLoads {
+ public:
+  /// What one load instruction last did in each lane of one warp.
+  struct Load {
+    std::uint64_t block = 0;
+    std::array<std::uint64_t, machine::kWarpSize> addresses{};
+    std::array<std::uint64_t, machine::kWarpSize> notes{};  ///< For the caller's use.
+  };
+
+  /// Never zero. Addresses in shared memory carry their block.
+  static std::uint64_t address_of(const machine::Access& access, unsigned lane) {
+    if (access.allocation != nullptr) return access.allocation->base + access.offset(lane);
+    return std::uint64_t{1} << 63 | access.who.block << 20 | access.offset(lane);
+  }
+
+  Load& remember(const machine::Access& load) {
+    Load& recent = loads_[key(load.who, load.pc)];
+    if (recent.block != load.who.block) recent = {load.who.block};
+    for (const unsigned lane : machine::EachLane{load.lanes}) {
+      recent.addresses[lane] = address_of(load, lane);
+    }
+    return recent;
+  }
+
+  /// Calls `visit(lane, note)` for each lane of the store that read its address in one of `loads`,
+  /// highest lane first, as stores take effect. Returns those lanes.
+  template <class Visit>
+  machine::LaneMask for_each_update(const machine::Access& store,
+                                    const std::vector<std::uint32_t>& loads, Visit visit) const {
+    machine::LaneMask updates = 0;
+    for (const std::uint32_t pc : loads) {
+      const auto found = loads_.find(key(store.who, pc));
+      if (found == loads_.end() || found->second.block != store.who.block) continue;
+      for (unsigned lane = machine::kWarpSize; lane-- > 0;) {
+        if (((store.lanes & ~updates) >> lane & 1) == 0) continue;
+        if (found->second.addresses[lane] != address_of(store, lane)) continue;
+        updates |= 1U << lane;
+        visit(lane, found->second.notes[lane]);
+      }
+    }
+    return updates;
+  }
+
+  void clear() { loads_.clear(); }
+
+ private:
+  static std::uint64_t key(const machine::WarpId& who, std::uint32_t pc) {
+    return std::uint64_t{pc} << 32 | who.seat << 8 | who.warp;
+  }
+
+  std::unordered_map<std::uint64_t, Load> loads_;
+};
+
+}  // namespace warpbox::check

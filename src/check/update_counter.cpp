@@ -1,0 +1,141 @@
+#include "check/update_counter.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace warpbox::check {
+namespace {
+
+using machine::Access;
+using machine::EachLane;
+using machine::kWarpSize;
+
+constexpr std::size_t kMostStores = 64, kMostValues = 4 << 20;
+
+std::uint64_t bit_of(const std::vector<std::uint32_t>& stores, std::uint32_t pc) {
+  const auto found = std::find(stores.begin(), stores.end(), pc);
+  return found == stores.end() ? 0 : std::uint64_t{1} << (found - stores.begin());
+}
+
+}  // namespace
+
+UpdateCounter::UpdateCounter(std::vector<std::uint32_t> stores) : stores_(std::move(stores)) {
+  stores_.resize(std::min(stores_.size(), kMostStores));
+}
+
+void UpdateCounter::launch_started(const machine::Launch& launch) {
+  program_ = launch.program;
+  for (const std::uint32_t pc : stores_) {
+    const std::vector<std::uint32_t>& fed_by = program_->accesses[program_->code[pc].target].fed_by;
+    loads_.insert(loads_.end(), fed_by.begin(), fed_by.end());
+  }
+}
+
+UpdateCounter::Cell* UpdateCounter::find(std::uint64_t address) {
+  auto& [recent, cell] = recent_cells_[address % recent_cells_.size()];
+  if (recent == address) return cell;
+  const auto found = cells_.find(address);
+  if (found == cells_.end()) return nullptr;
+  recent = address;
+  return cell = &found->second;
+}
+
+// A stale read returns a value that has since been replaced. Should the address have held that
+// value more than once, the latest time is taken.
+std::uint32_t UpdateCounter::depth_of(const Cell& cell, std::uint64_t value) const {
+  if (value == cell.value) return cell.depth;
+  const auto found = old_depths_.find({cell.era, value});
+  return found != old_depths_.end() ? found->second : 0;
+}
+
+void UpdateCounter::set(Cell& cell, std::uint64_t value, std::uint32_t depth) {
+  if (value != cell.value && cell.depth != 0) old_depths_[{cell.era, cell.value}] = cell.depth;
+  cell.value = value;
+  cell.depth = depth;
+}
+
+void UpdateCounter::update(const Access& access, unsigned lane, Cell& cell, std::uint64_t value,
+                           std::uint32_t depth) {
+  const std::uint64_t writer = access.who.block << 10 | access.who.warp * kWarpSize | lane;
+  cell.contended |= cell.updates++ != 0 && cell.writer != writer;
+  cell.writer = writer;
+  set(cell, value, depth);
+}
+
+void UpdateCounter::close(Cell& cell) {
+  if (cell.contended && cell.stores != 0) lost_[cell.stores] += cell.updates - cell.depth;
+  cell = {.era = ++eras_, .size = cell.size, .memory = cell.memory};
+}
+
+void UpdateCounter::load(const Access& access) {
+  RecentLoads::Load& recent = recent_loads_.remember(access);
+  for (const unsigned lane : EachLane{access.lanes}) {
+    Cell* cell = find(recent.addresses[lane]);
+    if (cell == nullptr) {
+      cell = &cells_[recent.addresses[lane]];
+      *cell = {.value = access.values[lane], .era = ++eras_, .size = access.instruction->size};
+      if (access.allocation != nullptr)
+        cell->memory = access.allocation->data + access.offset(lane);
+    }
+    recent.notes[lane] = std::uint64_t{cell->era} << 32 | depth_of(*cell, access.values[lane]);
+  }
+}
+
+void UpdateCounter::store(const Access& access) {
+  machine::LaneMask updates = 0;
+  if (const std::uint64_t bit = bit_of(stores_, access.pc)) {
+    updates = recent_loads_.for_each_update(
+        access, program_->accesses[access.instruction->target].fed_by,
+        [&](unsigned lane, std::uint64_t note) {
+          Cell& cell = *find(RecentLoads::address_of(access, lane));
+          cell.stores |= bit;
+          const auto depth = static_cast<std::uint32_t>(note >> 32 == cell.era ? note : 0);
+          update(access, lane, cell, access.values[lane], depth + 1);
+        });
+  }
+  for (const unsigned lane : EachLane{access.lanes & ~updates}) {
+    if (Cell* cell = find(RecentLoads::address_of(access, lane))) {
+      close(*cell);
+      cell->value = access.values[lane];
+    }
+  }
+}
+
+void UpdateCounter::access(const Access& access) {
+  gave_up_ |= cells_.size() + old_depths_.size() > kMostValues;
+  if (gave_up_) return;
+  if (access.instruction->op == ptx::Op::Store) return store(access);
+  if (access.instruction->op == ptx::Op::Load) {
+    if (std::find(loads_.begin(), loads_.end(), access.pc) != loads_.end()) load(access);
+    return;
+  }
+  for (const unsigned lane : EachLane{access.lanes}) {
+    Cell* cell = find(RecentLoads::address_of(access, lane));
+    const std::uint64_t old = access.values[lane], left = access.values[kWarpSize + lane];
+    if (cell != nullptr && left != old) update(access, lane, *cell, left, depth_of(*cell, old) + 1);
+  }
+}
+
+void UpdateCounter::launch_finished() {
+  for (auto& [address, cell] : cells_) {
+    // Under the random schedule the last store to be made need not be the last to arrive.
+    if (cell.memory != nullptr && cell.updates != 0) {
+      std::uint64_t value = 0;
+      std::memcpy(&value, cell.memory, cell.size);
+      cell.depth = depth_of(cell, value);
+    }
+    close(cell);
+  }
+}
+
+std::optional<std::uint64_t> UpdateCounter::lost(const std::vector<std::uint32_t>& stores) const {
+  std::uint64_t wanted = 0;
+  for (const std::uint32_t pc : stores) wanted |= bit_of(stores_, pc);
+  std::optional<std::uint64_t> total;
+  for (const auto& [set, count] : lost_) {
+    if ((set & wanted) != 0 && !gave_up_) total = total.value_or(0) + count;
+  }
+  return total;
+}
+
+}  // namespace warpbox::check

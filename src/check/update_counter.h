@@ -1,0 +1,71 @@
+// Counts lost updates, in a second run of a racy launch.
+//
+// Every value at an address has a history: the value that its writer had read, and so on back. The
+// updates in the final value's history took effect. All the others were lost.
+#pragma once
+
+#include <map>
+
+#include "check/recent_loads.h"
+
+namespace warpbox::check {
+
+class UpdateCounter : public machine::Observer {
+ public:
+  /// `stores` are the instructions to follow; the first 64 are.
+  explicit UpdateCounter(std::vector<std::uint32_t> stores);
+
+  machine::Interests interests() const override { return {.values = true}; }
+  void launch_started(const machine::Launch& launch) override;
+  void access(const machine::Access& access) override;
+  void launch_finished() override;
+
+  /// The updates lost at addresses that these stores updated; nothing if they updated none that
+  /// another thread wrote too, or if there were too many values to follow.
+  std::optional<std::uint64_t> lost(const std::vector<std::uint32_t>& stores) const;
+
+ private:
+  /// An address, since it was last simply overwritten.
+  struct Cell {
+    std::uint64_t value = 0;
+    std::uint32_t depth = 0;  ///< The updates in that value's history.
+    std::uint32_t updates = 0;
+    std::uint32_t era = 0;  ///< Unique to this cell, and new with each overwrite.
+    std::uint32_t size = 0;
+    std::uint64_t stores = 0;  ///< Which of `stores_` have updated it.
+    std::uint64_t writer = 0;
+    bool contended = false;
+    const std::byte* memory = nullptr;  ///< For global memory.
+  };
+  struct Version {
+    std::uint32_t era;
+    std::uint64_t value;
+    bool operator==(const Version&) const = default;
+  };
+  struct VersionHash {
+    std::size_t operator()(const Version& version) const {
+      return version.value * 0x9e3779b97f4a7c15 + version.era;
+    }
+  };
+
+  Cell* find(std::uint64_t address);
+  std::uint32_t depth_of(const Cell& cell, std::uint64_t value) const;
+  void set(Cell& cell, std::uint64_t value, std::uint32_t depth);
+  void update(const machine::Access& access, unsigned lane, Cell& cell, std::uint64_t value,
+              std::uint32_t depth);
+  void close(Cell& cell);
+  void load(const machine::Access& access);
+  void store(const machine::Access& access);
+
+  const ptx::Program* program_ = nullptr;
+  std::vector<std::uint32_t> stores_, loads_;
+  RecentLoads recent_loads_;
+  std::unordered_map<std::uint64_t, Cell> cells_;
+  std::array<std::pair<std::uint64_t, Cell*>, 1021> recent_cells_{};
+  std::unordered_map<Version, std::uint32_t, VersionHash> old_depths_;
+  std::uint32_t eras_ = 0;
+  std::map<std::uint64_t, std::uint64_t> lost_;  ///< By the set of stores.
+  bool gave_up_ = false;
+};
+
+}  // namespace warpbox::check
