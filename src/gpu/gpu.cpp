@@ -1,0 +1,121 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "gpu/state.h"
+
+namespace warpbox {
+namespace {
+
+template <class Observer>
+std::unique_ptr<Observer> make_if(bool wanted) {
+  return wanted ? std::make_unique<Observer>() : nullptr;
+}
+
+void* managed_storage(const ptx::Variable& variable, const std::vector<ManagedVariable>& managed) {
+  for (const ManagedVariable& each : managed) {
+    if (each.symbol == variable.symbol && each.unit == variable.unit) return each.host;
+  }
+  return nullptr;
+}
+
+machine::Allocation& create_variable(machine::GlobalMemory& memory, const ptx::Variable& variable,
+                                     void* host) {
+  machine::Allocation* allocation =
+      host != nullptr
+          ? memory.map_host(host, variable.size, MemoryKind::Managed, {variable.name})
+          : memory.allocate(variable.size,
+                            variable.constant ? MemoryKind::Constant : MemoryKind::Variable,
+                            {variable.name});
+  if (allocation == nullptr) {
+    throw CompileError(fmt::format("error: there is no room for the {} bytes of `{}`",
+                                   variable.size, variable.name));
+  }
+  // The host may have written a managed variable already, and its copy has the initial value.
+  if (host == nullptr) {
+    allocation->unfilled = false;
+    std::byte* rest = std::copy(variable.initial.begin(), variable.initial.end(), allocation->data);
+    std::fill(rest, allocation->data + variable.size, std::byte{});
+  }
+  return *allocation;
+}
+
+}  // namespace
+
+Gpu::State::State(const Options& chosen)
+    : options(chosen),
+      profile(load_profile(chosen.gpu)),
+      machine(profile, options),
+      races(make_if<check::RaceChecker>(options.check && !options.tsan)),
+      streams(make_if<check::StreamChecker>(options.check || options.tsan)),
+      tsan(options.tsan ? check::make_tsan_bridge(options) : nullptr),
+      uninitialized(make_if<check::UninitializedChecker>(options.check)),
+      hot_addresses(make_if<trace::HotAddresses>(options.hot_spots)),
+      timeline(make_if<trace::TimelineRecorder>(options.timeline)),
+      findings(options) {}
+
+machine::LoadedProgram& Gpu::State::load(const std::shared_ptr<const ptx::Program>& program,
+                                         const std::vector<ManagedVariable>& managed) {
+  if (const auto found = programs.find(program.get()); found != programs.end())
+    return found->second;
+  machine::LoadedProgram loaded(program, profile);
+  std::vector<machine::Allocation*> allocations;
+  for (const ptx::Variable& variable : program->variables) {
+    allocations.push_back(
+        &create_variable(machine.memory(), variable, managed_storage(variable, managed)));
+    loaded.variables.push_back(allocations.back()->base);
+  }
+  for (std::size_t i = 0; i < allocations.size(); ++i) {
+    for (const ptx::Variable::Pointer& pointer : program->variables[i].pointers) {
+      const DevicePointer value = loaded.variables[pointer.variable] + pointer.addend;
+      std::memcpy(allocations[i]->data + pointer.offset, &value, sizeof value);
+    }
+  }
+  return programs.emplace(program.get(), std::move(loaded)).first->second;
+}
+
+void Gpu::State::add_findings(std::vector<Finding> found) {
+  for (Finding& finding : found) findings.add(std::move(finding));
+}
+
+Gpu::Gpu(const Options& options) : state_(std::make_unique<State>(options)) {}
+Gpu::~Gpu() = default;
+
+const Options& Gpu::options() const { return state_->options; }
+const Profile& Gpu::profile() const { return state_->profile; }
+DeviceLimits& Gpu::limits() { return state_->limits; }
+
+void Gpu::load(const Module& module, const std::vector<ManagedVariable>& managed) {
+  state_->load(module.program(), managed);
+}
+
+std::optional<AllocationInfo> Gpu::variable(const Module& module, const std::string& name,
+                                            std::size_t unit) {
+  const machine::LoadedProgram& loaded = state_->load(module.program());
+  const std::vector<ptx::Variable>& variables = loaded.program->variables;
+  std::optional<AllocationInfo> result;
+  for (std::size_t i = 0; i < variables.size(); ++i) {
+    if (variables[i].symbol != name && variables[i].name != name) continue;
+    if (!result || variables[i].unit == unit) result = find(loaded.variables[i]);
+  }
+  return result;
+}
+
+void Gpu::on_progress(std::function<bool(const Progress&)> callback) {
+  state_->on_progress = std::move(callback);
+}
+
+void Gpu::add_finding(Finding finding) { state_->findings.add(std::move(finding)); }
+
+std::vector<Finding> Gpu::findings() const { return state_->findings.findings(); }
+
+Report Gpu::report() const {
+  Report report{state_->options, state_->profile};
+  state_->findings.fill(report);
+  report.launches = state_->launches;
+  report.launches_left_out = state_->launch_count - state_->launches.size();
+  return report;
+}
+
+}  // namespace warpbox
