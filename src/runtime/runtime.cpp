@@ -6,6 +6,8 @@
 #include "runtime/ending.h"
 
 extern "C" __attribute__((weak)) const int warpbox_tsan_linked;
+/// A program may define this: options that come before those of WARPBOX_OPTIONS.
+extern "C" __attribute__((weak)) const char* const warpbox_default_options;
 
 namespace warpbox::runtime {
 namespace {
@@ -14,8 +16,9 @@ thread_local const Call* current_call = nullptr;
 
 Runtime* start() {
   try {
-    const char* text = std::getenv(kSettingsVariable);
-    Settings settings = text != nullptr ? parse_settings(text) : Settings{};
+    std::string text = &warpbox_default_options != nullptr ? warpbox_default_options : "";
+    if (const char* given = std::getenv(kSettingsVariable)) text += std::string(" ") + given;
+    Settings settings = parse_settings(text);
     if (&warpbox_tsan_linked != nullptr) settings.options.check = settings.options.tsan = true;
     auto* started = new Runtime(std::move(settings));
     watch_for_endings();
