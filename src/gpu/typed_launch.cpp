@@ -1,0 +1,84 @@
+// Matches the C++ types of a launch's arguments against a kernel's demangled signature.
+#include <cxxabi.h>
+#include <fmt/core.h>
+#include <warpbox/buffer.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cstdlib>
+
+namespace warpbox {
+namespace {
+
+/// A type's name as a CUDA file would spell it. A test may keep its structs in an unnamed
+/// namespace.
+std::string type_name(const std::type_info& type) {
+  const std::unique_ptr<char, void (*)(void*)> demangled(
+      abi::__cxa_demangle(type.name(), nullptr, nullptr, nullptr), std::free);
+  std::string name = demangled ? demangled.get() : type.name();
+  constexpr std::string_view kConstPointer = " const*", kUnnamed = "(anonymous namespace)::";
+  if (name.starts_with(kUnnamed)) name.erase(0, kUnnamed.size());
+  if (name.ends_with(kConstPointer)) {
+    name = "const " + name.substr(0, name.size() - kConstPointer.size()) + "*";
+  }
+  return name;
+}
+
+/// The words and punctuation of a parameter list, without the qualifiers.
+std::string bare_types(const std::string& list) {
+  std::string bare, word;
+  for (const char c : list) {
+    if (std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_') {
+      word += c;
+      continue;
+    }
+    if (word != "const" && word != "volatile" && word != "restrict") bare += word;
+    word.clear();
+    if (c != ' ') bare += c;
+  }
+  return bare;
+}
+
+}  // namespace
+
+DevicePointer allocate_named(Gpu& gpu, const std::string& name, std::uint64_t bytes) {
+  const DevicePointer address = gpu.allocate(bytes, {name, {}});
+  if (address == 0 && bytes > 0) {
+    throw UsageError(fmt::format("no device memory for the {} bytes of `{}`", bytes, name));
+  }
+  return address;
+}
+
+std::string parameter_list(const std::vector<Argument>& arguments) {
+  std::string list;
+  for (const Argument& argument : arguments) {
+    list += (list.empty() ? "" : ", ") + type_name(*argument.type);
+  }
+  return "(" + list + ")";
+}
+
+bool accepts(const Kernel& kernel, const std::vector<Argument>& arguments) {
+  if (kernel.parameters.size() != arguments.size()) return false;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    if (kernel.parameters[i].size != arguments[i].bytes.size()) return false;
+  }
+  // The symbol of an extern "C" kernel has no types: the sizes are all there is to compare.
+  if (!kernel.symbol.starts_with("_Z")) return true;
+  return bare_types(kernel.signature).ends_with(bare_types(parameter_list(arguments)));
+}
+
+LaunchResult launch_with(Gpu& gpu, const Kernel& kernel, const Shape& shape,
+                         const std::vector<Argument>& arguments) {
+  if (!accepts(kernel, arguments)) {
+    throw UsageError(fmt::format("`{}` cannot take the arguments {}", kernel.signature,
+                                 parameter_list(arguments)));
+  }
+  std::vector<std::byte> bytes(kernel.parameter_bytes);
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    std::copy(arguments[i].bytes.begin(), arguments[i].bytes.end(),
+              bytes.begin() + kernel.parameters[i].offset);
+  }
+  return gpu.launch(kernel, shape, bytes);
+}
+
+}  // namespace warpbox
