@@ -30,6 +30,14 @@ int completion_command(const Arguments& arguments);
 // The GPU
 
 // The course
+int labs_command(const Arguments& arguments);
+int start_command(const Arguments& arguments);
+int hint_command(const Arguments& arguments);
+int watch_command(const Arguments& arguments);
+int grade_command(const Arguments& arguments);
+int new_lab_command(const Arguments& arguments);
+int verify_lab_command(const Arguments& arguments);
+int pack_command(const Arguments& arguments);
 
 /// In the order of `warpbox --help`.
 inline constexpr Command kCommands[] = {
@@ -42,6 +50,15 @@ inline constexpr Command kCommands[] = {
     // The GPU
 
     // The course
+    {"The course", "labs", "List the labs, with your progress", labs_command},
+    {"The course", "start", "Copy the exercises into a folder of your own", start_command},
+    {"The course", "hint", "Show the next hint for a lab", hint_command},
+    {"The course", "watch", "Grade an exercise each time you save it", watch_command},
+    {"The course", "grade", "Grade a file, or a folder of submissions", grade_command},
+    {"Teaching", "new-lab", "Make a small working lab to edit", new_lab_command},
+    {"Teaching", "verify-lab", "Check that a lab's tests tell right from wrong",
+     verify_lab_command},
+    {"Teaching", "pack", "Pack a lab as a Gradescope autograder", pack_command},
 
     // Setting up
     {"Setting up", "doctor", "Check the tool chain and say what to install", doctor_command},

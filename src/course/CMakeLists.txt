@@ -1,0 +1,21 @@
+find_package(tomlplusplus REQUIRED)
+find_library(SECCOMP_LIBRARY seccomp REQUIRED)
+
+warpbox_folder(course USES compile report
+               LIBRARIES nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus Threads::Threads)
+
+# The two programs that the grader starts for a submission.
+add_executable(warpbox-confine confine/main.cpp confine/landlock.cpp confine/system_calls.cpp)
+target_link_libraries(warpbox-confine PRIVATE ${SECCOMP_LIBRARY})
+# It starts several times per submission, and loading the C++ library would be most of its time.
+target_link_options(warpbox-confine PRIVATE -static-libstdc++ -static-libgcc)
+
+add_executable(warpbox-lab-runner runner/main.cpp runner/trial.cpp runner/verdict.cpp)
+target_link_libraries(warpbox-lab-runner PRIVATE
+                      warpbox_course warpbox doctest::doctest ${CMAKE_DL_LIBS})
+# A lab's tests are a plug-in that finds doctest and lab.h in the runner.
+set_target_properties(warpbox-lab-runner PROPERTIES ENABLE_EXPORTS ON INSTALL_RPATH "$ORIGIN/..")
+
+set_target_properties(warpbox-confine warpbox-lab-runner PROPERTIES
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/warpbox)
+install(TARGETS warpbox-confine warpbox-lab-runner DESTINATION lib/warpbox)

@@ -1,0 +1,58 @@
+// A lab is a folder, and its lab.toml says what is graded and for how many points.
+// docs/writing-labs.md describes every key.
+#pragma once
+
+#include <warpbox/options.h>
+
+namespace warpbox::course {
+
+/// One `[[test]]`, with the lab's defaults filled in.
+struct TestSpec {
+  std::string name;
+  double points = 0;
+  bool hidden = false;  ///< Feedback leaves out inputs and expected results.
+
+  std::string gpu = "gtx1080";  ///< A built-in profile, or a file in the lab's folder.
+  std::vector<Schedule> schedules = {Schedule::Hardware, Schedule::Random};
+  std::vector<std::string> allow_race;
+  bool strict = false, suppression = false;
+  std::uint64_t max_instructions = 10'000'000;
+
+  double max_cycles = 0;  ///< Times the solution's; 0 for no limit.
+  std::uint64_t min_blocks_per_sm = 0;
+
+  // For a whole program. `input` and `expected` hold the text of the files that lab.toml names.
+  std::vector<std::string> arguments;
+  std::string input, expected;
+  double tolerance = 0;
+
+  bool has_budget() const { return max_cycles > 0 || min_blocks_per_sm > 0; }
+};
+
+struct Lab {
+  std::string folder;  ///< Absolute.
+  std::string name;    ///< The folder's own name: "lab04_lost_updates".
+  std::string handle;  ///< How a command line names it: the name if built in, otherwise its path.
+  bool built_in = false;
+
+  std::string title, starter_fails;
+  std::vector<std::string> hints;
+  std::vector<TestSpec> tests;
+  bool whole_program = false;
+  std::uint64_t max_seconds = 30;  ///< Processor time for all kernel tests, or one program run.
+  std::uint64_t max_memory_mb = 512;
+
+  std::string file(const std::string& relative) const { return folder + "/" + relative; }
+};
+
+/// Reads `folder`/lab.toml. Throws UsageError with the line of a mistake.
+Lab load_lab(const std::string& folder);
+
+/// Where the course's own labs are, and their folders' names in order.
+std::string course_folder();
+std::vector<std::string> course_lab_names();
+
+/// A lab by number ("4"), name ("lab04", "lost_updates") or folder. Throws UsageError.
+Lab find_lab(const std::string& wanted);
+
+}  // namespace warpbox::course

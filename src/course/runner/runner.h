@@ -1,0 +1,61 @@
+// warpbox-lab-runner runs one lab's test.cpp against one submission's PTX.
+//
+// It is a process of its own so that it can be confined and limited, and so that nothing one
+// submission does can end a batch. The submission's host code is never even compiled.
+#pragma once
+
+#include <warpbox/lab.h>
+
+#include <random>
+
+#include "course/messages.h"
+
+namespace warpbox::lab {
+
+/// The test that is running. doctest calls test cases without arguments, so there is one of these.
+struct RunningTest {
+  const course::RunRequest& request;
+  const course::PlannedTest& spec;
+  const Module& module;
+  course::TestResult result;
+};
+
+/// Null while doctest passes through a test that is not to be graded.
+extern RunningTest* running_test;
+
+struct Trial::State {
+  struct Input {
+    std::string name;
+    DevicePointer address = 0;
+    std::size_t element_bytes = 0;
+    std::vector<std::byte> bytes;
+  };
+
+  State(const RunningTest& owner, const Options& options)
+      : test(owner), gpu(options), generator(options.seed) {}
+
+  const RunningTest& test;
+  Gpu gpu;
+  /// The standard fixes this generator's output, so inputs are the same on every system.
+  std::mt19937_64 generator;
+
+  std::vector<Input> inputs;
+  std::vector<std::string> arrays, calls;  ///< As feedback shows them.
+  std::vector<std::string> names;          ///< Of the launched kernels and their arguments.
+  std::vector<LaunchStats> launches;
+  std::string printed;
+  bool checked_results = false;
+  std::vector<course::Problem> problems;
+
+  std::uint64_t cycles() const;
+};
+
+/// Adds the problems that a test need not ask for: changed inputs, findings, and then, if all is
+/// well, suppressions and budgets.
+void judge(Trial::State& trial);
+/// Adds a failed trial's story to its test's result.
+void explain(const Trial::State& trial, course::TestResult& result);
+/// Reads a source file only if it is the submission's: `#line` can name any other.
+std::optional<std::string> read_submitted(const std::string& file);
+
+}  // namespace warpbox::lab

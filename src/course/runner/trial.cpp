@@ -1,0 +1,202 @@
+// The steps of a trial, as lab.h offers them to a test.
+#include <fmt/core.h>
+
+#include <cmath>
+#include <numeric>
+
+#include "compile/files.h"
+#include "course/strings.h"
+#include "report/report.h"
+#include "runner.h"
+
+namespace warpbox::lab {
+namespace {
+
+using course::Rejection;
+
+constexpr std::size_t kShownValues = 8, kShownMismatches = 4;
+
+std::string number_text(long double value) {
+  if (value == std::floor(value) && std::abs(value) < 2e19L) return fmt::format("{:.0f}", value);
+  return fmt::format("{:.9g}", static_cast<double>(value));
+}
+
+std::string dimensions_text(const Dim3& size) {
+  if (size.z > 1) return fmt::format("dim3({}, {}, {})", size.x, size.y, size.z);
+  return size.y > 1 ? fmt::format("dim3({}, {})", size.x, size.y) : std::to_string(size.x);
+}
+
+std::string call_text(const std::string& kernel, const Shape& shape,
+                      const std::vector<Argument>& arguments) {
+  std::vector<std::string> sizes = {dimensions_text(shape.grid), dimensions_text(shape.block)};
+  if (shape.dynamic_shared_bytes > 0) sizes.push_back(std::to_string(shape.dynamic_shared_bytes));
+  std::vector<std::string> values;
+  values.reserve(arguments.size());
+  for (const Argument& argument : arguments) values.push_back(argument.text);
+  return fmt::format("{}<<<{}>>>({})", kernel, course::join(sizes, ", "),
+                     course::join(values, ", "));
+}
+
+const Kernel& kernel_for(const Module& module, const std::string& name,
+                         const std::vector<Argument>& arguments) {
+  std::vector<std::string> others;
+  for (const Kernel& kernel : module.kernels()) {
+    if (kernel.name == name && accepts(kernel, arguments)) return kernel;
+    others.push_back(kernel.signature);
+  }
+  throw Rejection(
+      {"signature", fmt::format("expected the kernel `__global__ void {}{}`\nthe file "
+                                "has {}",
+                                name, parameter_list(arguments),
+                                others.empty() ? "no kernel" : course::join(others, ", "))});
+}
+
+bool is_close(long double actual, long double expected, double tolerance) {
+  if (actual == expected || (std::isnan(actual) && std::isnan(expected))) return true;
+  return std::isfinite(expected) &&
+         std::abs(actual - expected) <= tolerance * std::max(1.0L, std::abs(expected));
+}
+
+Options options_for(const RunningTest& test, Schedule schedule) {
+  Options options;
+  options.gpu = test.spec.gpu;
+  // A trial's seed does not depend on other tests, so that --test N replays it.
+  options.seed = (test.request.seed * 1009 + test.spec.number) * 100003 + test.result.cycles.size();
+  options.schedule = schedule;
+  options.jobs = 1;
+  options.max_instructions = test.spec.max_instructions;
+  options.check = true;
+  options.strict = test.spec.strict;
+  options.hot_spots = test.spec.max_cycles > 0 || test.request.html;
+  options.timeline = test.request.html;
+  if (test.spec.suppression && compile::exists(test.request.suppressions)) {
+    options.suppressions = {test.request.suppressions};
+  }
+  return options;
+}
+
+void run_trial(RunningTest& test, const Options& options, const std::function<void(Trial&)>& body) {
+  Trial::State state(test, options);
+  state.gpu.limits().printf_bytes = 64 << 10;
+  try {
+    Trial trial(state);
+    body(trial);
+    if (!state.checked_results) throw Error("a trial ended without `expect` or `require`");
+  } catch (const Rejection& rejection) {
+    state.problems.push_back({rejection.reason, rejection.what()});
+  }
+  judge(state);
+  test.result.cycles.push_back(state.cycles());
+  if (!state.problems.empty()) explain(state, test.result);
+  if (test.request.html) test.result.html = report::to_html(state.gpu.report(), read_submitted);
+}
+
+}  // namespace
+
+void run_trials(const std::function<void(Trial&)>& body) {
+  if (running_test == nullptr) return;
+  RunningTest& test = *running_test;
+  for (const Schedule schedule : test.spec.schedules) {
+    if (!test.result.passed()) return;
+    const Options options = options_for(test, schedule);
+    try {
+      run_trial(test, options, body);
+    } catch (const UsageError& error) {
+      // The suppression file is the only part of the options that the student wrote.
+      test.result.fail({options.suppressions.empty() ? "error" : "suppression", error.what()});
+    }
+  }
+}
+
+std::uint64_t Trial::State::cycles() const {
+  std::uint64_t sum = 0;
+  for (const LaunchStats& launch : launches) sum += launch.cycles;
+  return sum;
+}
+
+Gpu& Trial::gpu() { return state_.gpu; }
+
+std::int64_t Trial::random_integer(std::int64_t low, std::int64_t high) {
+  const std::uint64_t choices = static_cast<std::uint64_t>(high) - low + 1;  // 0 means 2^64.
+  const std::uint64_t bits = state_.generator();
+  return static_cast<std::int64_t>(low + (choices == 0 ? bits : bits % choices));
+}
+
+double Trial::random_fraction() {
+  return std::ldexp(static_cast<double>(state_.generator() >> 11), -53);
+}
+
+std::vector<int> Trial::permutation(std::size_t count) {
+  std::vector<int> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  for (std::size_t i = count; i > 1; --i) std::swap(order[i - 1], order[state_.generator() % i]);
+  return order;
+}
+
+void Trial::describe(const std::string& name, std::size_t size, const Numbers& values) {
+  std::vector<std::string> shown;
+  for (std::size_t i = 0; i < std::min(values.size(), kShownValues); ++i) {
+    shown.push_back(number_text(values[i]));
+  }
+  if (shown.size() < size) shown.emplace_back("...");
+  state_.arrays.push_back(fmt::format("{}[{}] = {{{}}}", name, size, course::join(shown, ", ")));
+}
+
+void Trial::protect(const std::string& name, DevicePointer address, std::size_t size,
+                    std::size_t element_bytes) {
+  if (size == 0) return;
+  std::vector<std::byte> bytes(size * element_bytes);
+  gpu().read(bytes.data(), address, bytes.size());
+  state_.inputs.push_back({name, address, element_bytes, std::move(bytes)});
+}
+
+LaunchStats Trial::launch_with(const std::string& name, const Shape& shape,
+                               const std::vector<Argument>& arguments) {
+  const Kernel& kernel = kernel_for(state_.test.module, name, arguments);
+  state_.calls.push_back(call_text(name, shape, arguments));
+  state_.names.push_back(name);
+  for (const Argument& argument : arguments) state_.names.push_back(argument.text);
+  if (const std::string problem = gpu().launch_problem(kernel, shape); !problem.empty()) {
+    throw Rejection({"launch", "the launch is refused: " + problem});
+  }
+  LaunchResult result;
+  try {
+    result = warpbox::launch_with(gpu(), kernel, shape, arguments);
+  } catch (const CompileError& error) {
+    throw Rejection({"compile-error", error.what()});
+  }
+  state_.printed += result.output + result.errors;
+  state_.launches.push_back(result.stats);
+  const bool reached_its_end = result.status == LaunchStatus::Completed ||
+                               result.status == LaunchStatus::IllegalAddress ||
+                               result.status == LaunchStatus::MisalignedAddress;
+  if (!reached_its_end) throw Rejection({"unfinished", fmt::format("`{}` did not finish", name)});
+  return result.stats;
+}
+
+void Trial::compare(const std::string& name, const Numbers& actual, const Numbers& expected,
+                    double tolerance) {
+  state_.checked_results = true;
+  if (actual.size() != expected.size()) {
+    throw Rejection({"wrong-result", fmt::format("{}: expected {} elements, actual {}", name,
+                                                 expected.size(), actual.size())});
+  }
+  std::string text;
+  std::size_t wrong = 0;
+  for (std::size_t i = 0; i < actual.size(); ++i) {
+    if (is_close(actual[i], expected[i], tolerance) || ++wrong > kShownMismatches) continue;
+    text += fmt::format("{}[{}]: expected {}, actual {}\n", name, i, number_text(expected[i]),
+                        number_text(actual[i]));
+  }
+  if (wrong > kShownMismatches) {
+    text += fmt::format("{} of the {} elements are wrong\n", wrong, actual.size());
+  }
+  if (wrong > 0) throw Rejection({"wrong-result", text});
+}
+
+void Trial::require(bool met, const std::string& problem) {
+  state_.checked_results = true;
+  if (!met) throw Rejection({"requirement", problem});
+}
+
+}  // namespace warpbox::lab

@@ -1,0 +1,152 @@
+// The checks that every trial gets, and the feedback for one that failed.
+#include <fmt/core.h>
+#include <warpbox/text.h>
+
+#include <algorithm>
+
+#include "compile/files.h"
+#include "course/strings.h"
+#include "report/report.h"
+#include "runner.h"
+
+namespace warpbox::lab {
+namespace {
+
+constexpr std::size_t kShownFindings = 2, kShownLines = 3, kWordsOfAReason = 5;
+
+void check_inputs(Trial::State& trial) {
+  for (const Trial::State::Input& input : trial.inputs) {
+    std::vector<std::byte> now(input.bytes.size());
+    trial.gpu.read(now.data(), input.address, now.size());
+    const std::size_t same =
+        std::mismatch(now.begin(), now.end(), input.bytes.begin()).first - now.begin();
+    if (same == now.size()) continue;
+    trial.problems.push_back(
+        {"changed-input", fmt::format("{}[{}] was changed, but `{}` is an input", input.name,
+                                      same / input.element_bytes, input.name)});
+  }
+}
+
+void check_findings(Trial::State& trial) {
+  std::size_t count = 0;
+  for (const Finding& finding : trial.gpu.findings()) {
+    const bool allowed =
+        finding.kind == "race" && course::contains(trial.test.spec.allow_race, finding.variable);
+    if (allowed || finding.severity != Severity::Error) continue;
+    const std::string text = ++count <= kShownFindings
+                                 ? "\n" + report::finding_text(finding, false, read_submitted)
+                                 : "";
+    trial.problems.push_back({finding.kind, text});
+  }
+}
+
+/// The words of the comment that stands directly above this line, which counts from 1.
+std::size_t words_above(const std::vector<std::string>& lines, std::size_t line) {
+  std::size_t words = 0;
+  for (std::size_t i = std::min(line, lines.size()); i > 1; --i) {
+    const std::string comment = course::trim(lines[i - 2]);
+    if (!comment.starts_with('#')) break;
+    if (comment.find("TODO") != std::string::npos) return 0;
+    words += course::split(course::trim(comment.substr(1)), ' ').size();
+  }
+  return words;
+}
+
+void check_suppressions(Trial::State& trial) {
+  const std::string& file = trial.test.request.suppressions;
+  const auto complain = [&](const std::string& text) {
+    trial.problems.push_back({"suppression", fmt::format("{}: {}", file, text)});
+  };
+  if (!compile::exists(file)) return complain("this suppression file is missing");
+  const std::vector<SuppressionUse> rules = trial.gpu.report().suppressions;
+  if (rules.empty()) return complain("it has no rule, such as `race:kernel_name`");
+  const std::vector<std::string> lines = course::split(read_text_file(file), '\n');
+  for (const SuppressionUse& use : rules) {
+    std::string pattern = course::trim(use.rule.substr(use.rule.find(':') + 1));
+    std::erase_if(pattern, [](char c) { return c == '^' || c == '$'; });
+    if (!course::contains(trial.names, pattern)) {
+      complain(
+          fmt::format("`{}` must give the whole name of one kernel or buffer; a wildcard or "
+                      "a file would hide other races too",
+                      use.rule));
+    } else if (words_above(lines, use.location.line) < kWordsOfAReason) {
+      complain(
+          fmt::format("say why `{}` is safe, in a `#` comment of a sentence or more "
+                      "directly above it, with no TODO left",
+                      use.rule));
+    } else if (use.findings == 0) {
+      complain(fmt::format("`{}` silences no race", use.rule));
+    }
+  }
+}
+
+std::string costliest_lines(const Trial::State& trial) {
+  std::vector<LineCost> lines;
+  double total = 0;
+  for (const LaunchStats& launch : trial.launches) {
+    lines.insert(lines.end(), launch.lines.begin(), launch.lines.end());
+  }
+  for (const LineCost& line : lines) total += static_cast<double>(line.cycles);
+  std::stable_sort(lines.begin(), lines.end(),
+                   [](const LineCost& a, const LineCost& b) { return a.cycles > b.cycles; });
+  std::vector<std::string> shares;
+  for (const LineCost& line : lines) {
+    if (shares.size() == kShownLines || line.location.line == 0 || line.cycles == 0) continue;
+    shares.push_back(fmt::format("line {} ({:.0f}%)", line.location.line,
+                                 100 * static_cast<double>(line.cycles) / total));
+  }
+  return shares.empty() ? "" : "\nwarps spent most time at " + course::join(shares, ", ");
+}
+
+void check_budgets(Trial::State& trial) {
+  const course::PlannedTest& spec = trial.test.spec;
+  for (const LaunchStats& launch : trial.launches) {
+    auto problem = course::occupancy_problem(spec, launch.kernel, launch.occupancy.blocks_per_sm,
+                                             to_string(launch.occupancy.limited_by));
+    if (!problem) continue;
+    problem->text += fmt::format(
+        "\nit takes about {} registers per thread, and {} bytes of shared "
+        "memory per block",
+        launch.registers_per_thread, launch.shared_bytes);
+    return trial.problems.push_back(*problem);
+  }
+  if (auto problem = course::cycle_problem(spec, trial.test.result.cycles.size(), trial.cycles())) {
+    problem->text += costliest_lines(trial);
+    trial.problems.push_back(*problem);
+  }
+}
+
+std::string listing(const char* heading, const std::vector<std::string>& lines) {
+  if (lines.empty()) return "";
+  std::string text = course::indent(course::first_lines(course::join(lines, "\n"), 8), "         ");
+  return text.replace(0, std::string_view(heading).size(), heading);
+}
+
+}  // namespace
+
+std::optional<std::string> read_submitted(const std::string& file) {
+  const bool submitted = compile::real_path(file).starts_with(running_test->request.folder + "/");
+  return submitted ? report::read_source(file) : std::nullopt;
+}
+
+void judge(Trial::State& trial) {
+  const bool ran_well = trial.problems.empty();
+  if (ran_well && trial.test.spec.suppression) check_suppressions(trial);
+  check_inputs(trial);
+  check_findings(trial);
+  if (trial.problems.empty()) check_budgets(trial);
+}
+
+void explain(const Trial::State& trial, course::TestResult& result) {
+  if (!trial.calls.empty()) {
+    result.feedback += listing("input:", trial.arrays) + listing("launch:", trial.calls);
+    result.feedback += fmt::format("on:      {}, {} schedule\n", trial.gpu.profile().name,
+                                   to_string(trial.gpu.options().schedule));
+  }
+  if (!course::trim(trial.printed).empty()) {
+    result.feedback += listing("printed:", {course::trim(trial.printed)});
+  }
+  for (const course::Problem& problem : trial.problems) result.fail(problem);
+}
+
+}  // namespace warpbox::lab

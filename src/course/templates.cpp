@@ -1,0 +1,73 @@
+// Makes new labs and Gradescope autograders from the files in labs/templates.
+#include <fmt/core.h>
+#include <warpbox/text.h>
+
+#include <filesystem>
+
+#include "compile/files.h"
+#include "course/authoring.h"
+#include "course/strings.h"
+
+namespace fs = std::filesystem;
+
+namespace warpbox::course {
+namespace {
+
+std::string template_named(const std::string& name) {
+  return course_folder() + "/templates/" + name;
+}
+
+void copy_tree(const std::string& from, const std::string& to) {
+  std::error_code problem;
+  compile::make_folders(compile::folder_of(to));
+  fs::copy(from, to, fs::copy_options::recursive, problem);
+  if (!problem) return;
+  throw UsageError(fmt::format("cannot copy {} to {}: {}", from, to, problem.message()));
+}
+
+/// Gradescope's image has no warpbox, so the autograder brings one.
+void add_warpbox(std::string origin, const std::string& folder) {
+  if (origin.ends_with(".deb")) return copy_tree(origin, folder + "/warpbox.deb");
+  if (origin.empty()) origin = compile::folder_of(course_folder());
+  if (!compile::exists(origin + "/src/course")) {
+    throw UsageError(
+        "the autograder has to bring warpbox along: give `--warpbox` a checkout of "
+        "warpbox, or a .deb package built for Gradescope's base image");
+  }
+  for (const std::string& name : compile::list_folder(origin)) {
+    if (name.starts_with('.') || name.starts_with("build") || name == "tests" ||
+        name == "node_modules")
+      continue;
+    copy_tree(fmt::format("{}/{}", origin, name), fmt::format("{}/warpbox/{}", folder, name));
+  }
+}
+
+}  // namespace
+
+void scaffold_lab(const std::string& folder, bool whole_program) {
+  if (compile::exists(folder)) {
+    throw UsageError(fmt::format("{} exists already; a new lab needs a new folder", folder));
+  }
+  copy_tree(template_named(whole_program ? "program" : "kernels"), folder);
+}
+
+void pack_autograder(const Lab& lab, const std::string& warpbox, const std::string& zip) {
+  const compile::TemporaryFolder scratch;
+  const std::string folder = scratch.file("autograder"), archive = scratch.file("autograder.zip");
+  copy_tree(lab.folder, folder + "/lab/" + lab.name);
+  for (const std::string name : {"setup.sh", "run_autograder"}) {
+    compile::write_file(fmt::format("{}/{}", folder, name),
+                        read_text_file(template_named("gradescope/" + name)), true);
+  }
+  add_warpbox(warpbox, folder);
+  const ToolResult result =
+      run_tool({.command = {"env", "-C", folder, "zip", "-qrX", archive, "."}});
+  const std::optional<std::string> bytes = compile::read_file(archive);
+  if (result.status != 0 || !bytes) {
+    throw UsageError("packing needs the `zip` program, which failed: " +
+                     trim(result.errors + result.output));
+  }
+  compile::write_file(zip, *bytes);
+}
+
+}  // namespace warpbox::course
