@@ -26,6 +26,17 @@ std::string ptx_of(const Unit& unit) {
   throw CompileError("the program's device code is missing; link the program with `warpbox cc`");
 }
 
+/// Clang leaves a host twin zero, whatever the initialiser says.
+void initialize_twins(const Module& module, const std::vector<ManagedVariable>& managed) {
+  for (const ManagedVariable& twin : managed) {
+    for (const ptx::Variable& variable : module.program()->variables) {
+      if (variable.symbol != twin.symbol || variable.unit != twin.unit) continue;
+      std::copy(variable.initial.begin(), variable.initial.end(),
+                static_cast<std::byte*>(twin.host));
+    }
+  }
+}
+
 }  // namespace
 
 // Several units may register one template kernel or inline variable. The first counts.
@@ -57,6 +68,7 @@ void Registry::link() {
   for (Unit& unit : units_) {
     if (unit.module == nullptr) unit.module = &module;
   }
+  initialize_twins(module, managed);
   gpu_.load(module, managed);
 }
 
