@@ -16,8 +16,7 @@ bool goes_by(const std::string& name, std::string wanted) {
   const std::size_t underscore = name.find('_');
   if (wanted == name || wanted == name.substr(underscore + 1)) return true;
   if (wanted.starts_with("lab")) wanted.erase(0, 3);
-  if (wanted.size() == 1) wanted.insert(0, "0");
-  return "lab" + wanted == name.substr(0, underscore);
+  return (wanted.size() == 1 ? "lab0" : "lab") + wanted == name.substr(0, underscore);
 }
 
 }  // namespace
