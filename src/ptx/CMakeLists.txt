@@ -1,0 +1,7 @@
+warpbox_folder(ptx)
+
+# PTX says where a multiplication and an addition are fused; the host's compiler must not.
+target_compile_options(warpbox_ptx PRIVATE -ffp-contract=off)
+# Without these promises GCC keeps the 32-lane loops scalar. Neither changes a result.
+set_source_files_properties(handlers.cpp PROPERTIES COMPILE_OPTIONS
+                            "-fno-math-errno;-fno-trapping-math;$<$<CONFIG:Release>:-O3>")

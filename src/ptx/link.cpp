@@ -1,0 +1,123 @@
+#include "ptx/link.h"
+
+#include <fmt/core.h>
+
+#include "ptx/addresses.h"
+#include "ptx/names.h"
+
+namespace warpbox::ptx {
+
+using syntax::StateSpace;
+
+Linker::Linker(const std::vector<syntax::Module>& modules, Program& program)
+    : program_(program), units_(modules.size()) {
+  program_.shared_variables.push_back({"dynamic shared memory", 0, 16});
+  for (std::uint32_t unit = 0; unit < modules.size(); ++unit) define_all(unit, modules[unit]);
+  for (std::uint32_t unit = 0; unit < modules.size(); ++unit) {
+    for (const syntax::Declaration& variable : modules[unit].variables) {
+      if (variable.space == StateSpace::Shared) {
+        if (variable.linkage.external)
+          units_[unit].try_emplace(variable.name, add_variable(unit, variable));
+      } else if (!variable.linkage.external) {
+        resolve_initialiser(variable, units_[unit].at(variable.name).index);
+      }
+    }
+  }
+}
+
+std::optional<Symbol> Linker::find(std::uint32_t unit, std::string_view name) const {
+  if (const auto own = units_[unit].find(name); own != units_[unit].end()) return own->second;
+  if (const auto other = visible_.find(name); other != visible_.end()) return other->second;
+  return std::nullopt;
+}
+
+Symbol Linker::add_private_variable(std::uint32_t unit, const syntax::Declaration& declaration) {
+  const Symbol symbol = add_variable(unit, declaration);
+  if (symbol.kind == Symbol::Kind::Variable) resolve_initialiser(declaration, symbol.index);
+  return symbol;
+}
+
+std::uint64_t Linker::take_address(std::uint32_t function) {
+  address_taken_[function] = true;
+  return kFunctionWindow + function;
+}
+
+void Linker::define(std::uint32_t unit, std::string_view name, syntax::Linkage linkage,
+                    Symbol symbol) {
+  symbol.weak = linkage.weak;
+  if (!units_[unit].try_emplace(name, symbol).second) {
+    throw CompileError(
+        fmt::format("error: `{}` is defined twice in the device code", signature_of(name)));
+  }
+  if (!linkage.visible) return;
+  Symbol& chosen = visible_.try_emplace(name, symbol).first->second;
+  if (chosen.weak && !symbol.weak) chosen = symbol;
+}
+
+void Linker::define_all(std::uint32_t unit, const syntax::Module& module) {
+  for (const syntax::Function& function : module.functions) {
+    define(unit, function.name, function.linkage,
+           {Symbol::Kind::Function, static_cast<std::uint32_t>(definitions_.size())});
+    definitions_.push_back(&function);
+    address_taken_.push_back(false);
+    program_.functions.push_back(
+        {.symbol = std::string(function.name), .is_kernel = function.is_kernel});
+  }
+  for (const syntax::Declaration& variable : module.variables) {
+    if (!variable.linkage.external)
+      define(unit, variable.name, variable.linkage, add_variable(unit, variable));
+  }
+  for (const auto& [alias, name] : module.aliases) {
+    if (const auto symbol = find(unit, name))
+      define(unit, alias, {.visible = true, .weak = true}, *symbol);
+  }
+}
+
+Symbol Linker::add_variable(std::uint32_t unit, const syntax::Declaration& declaration) {
+  if (declaration.space != StateSpace::Shared) {
+    program_.variables.push_back({std::string(declaration.name),
+                                  variable_name(declaration.name),
+                                  unit,
+                                  declaration.space == StateSpace::Constant,
+                                  declaration.size,
+                                  declaration.initial,
+                                  {}});
+    return {Symbol::Kind::Variable, static_cast<std::uint32_t>(program_.variables.size() - 1)};
+  }
+  if (declaration.linkage.external) return {Symbol::Kind::Shared, 0};
+  if (program_.shared_variables.size() == kMaxSharedVariables) {
+    throw CompileError(fmt::format("error: the device code has more than {} shared variables",
+                                   kMaxSharedVariables - 1));
+  }
+  const auto size =
+      static_cast<std::uint32_t>(std::min<std::uint64_t>(declaration.size, ~std::uint32_t{0}));
+  program_.shared_variables.push_back(
+      {variable_name(declaration.name), size, declaration.alignment});
+  return {Symbol::Kind::Shared, static_cast<std::uint32_t>(program_.shared_variables.size() - 1)};
+}
+
+void Linker::resolve_initialiser(const syntax::Declaration& declaration, std::uint32_t index) {
+  Variable& variable = program_.variables[index];
+  for (const auto& [offset, name, addend] : declaration.references) {
+    if (offset + 8 > variable.size)
+      throw CompileError(fmt::format("error: an address runs past the end of `{}`", variable.name));
+    // A vtable names functions that nobody defines, such as __cxa_pure_virtual. Those stay null.
+    const auto symbol = find(variable.unit, name);
+    if (!symbol) continue;
+    if (symbol->kind == Symbol::Kind::Variable) {
+      variable.pointers.push_back({offset, symbol->index, static_cast<std::int64_t>(addend)});
+      continue;
+    }
+    const std::uint64_t address = addend + (symbol->kind == Symbol::Kind::Function
+                                                ? take_address(symbol->index)
+                                                : kSharedWindow + shared_address(symbol->index));
+    if (offset + 8 > variable.initial.size()) {
+      initial_bytes_.spend(offset + 8 - variable.initial.size());
+      variable.initial.resize(offset + 8);
+    }
+    for (unsigned byte = 0; byte < 8; ++byte)
+      variable.initial[offset + byte] = static_cast<std::byte>(address >> 8 * byte);
+  }
+}
+
+}  // namespace warpbox::ptx

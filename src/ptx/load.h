@@ -1,0 +1,17 @@
+// `load_program` with its choices laid open, so that tests can compare them.
+#pragma once
+
+#include "ptx/handlers.h"
+#include "ptx/program.h"
+
+namespace warpbox::ptx {
+
+/// No option changes what a program computes.
+struct LoadOptions {
+  bool simplify = true;
+  HandlerSet handlers = best_handler_set();
+};
+
+Program load_program(const std::vector<std::string>& units, const LoadOptions& options);
+
+}  // namespace warpbox::ptx
