@@ -300,9 +300,8 @@ void Decoder::call_undefined(std::string_view name, std::span<const Argument> ar
                              std::span<const Argument> results) {
   const auto* service = std::find_if(std::begin(kServices), std::end(kServices),
                                      [&](const ServiceCall& each) { return each.name == name; });
-  const auto math = name.starts_with(kMathPrefix)
-                        ? find_math_function(name.substr(kMathPrefix.size()))
-                        : std::nullopt;
+  const auto math =
+      find_math_function(name.starts_with(kMathPrefix) ? name.substr(kMathPrefix.size()) : "");
   if (!math && service == std::end(kServices))
     throw Refusal(fmt::format("undefined reference to `{}` in device code", signature_of(name)));
   const std::string_view signature =

@@ -94,7 +94,8 @@ void describe_kernel(Kernel& kernel, const syntax::Module& module, const std::ve
     if (kernel.unsupported.empty() && !need.refusal.empty())
       kernel.unsupported = refusal_message(need, kernel, context.program);
   }
-  context.work.spend(kernel.unsupported.size() + kernel.dynamic_shared_name.size());
+  context.work.spend(kernel.unsupported.size() + kernel.signature.size() +
+                     kernel.dynamic_shared_name.size());
   lay_out_shared(kernel, shared, context.program);
 }
 

@@ -11,7 +11,7 @@ namespace {
 
 /// Back references let a short symbol stand for a name of exponential length. Each can at most
 /// repeat all that came before it, so this many keep the demangler's output small.
-constexpr std::size_t kMaxBackReferences = 24;
+constexpr std::size_t kMaxBackReferences = 18;
 
 bool is_safe_to_demangle(std::string_view symbol) {
   std::size_t references = 0;
