@@ -28,6 +28,8 @@ int clangd_command(const Arguments& arguments);
 int completion_command(const Arguments& arguments);
 
 // The GPU
+int gpus_command(const Arguments& arguments);
+int occupancy_command(const Arguments& arguments);
 
 // The course
 int labs_command(const Arguments& arguments);
@@ -48,6 +50,8 @@ inline constexpr Command kCommands[] = {
     {"Running programs", "cc", "Stand in for nvcc in a Makefile", cc_command},
 
     // The GPU
+    {"The GPU", "gpus", "List the GPU profiles and their figures", gpus_command},
+    {"The GPU", "occupancy", "Say how many blocks fit on an SM, and why", occupancy_command},
 
     // The course
     {"The course", "labs", "List the labs, with your progress", labs_command},
