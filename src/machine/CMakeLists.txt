@@ -1,9 +1,4 @@
-if(TARGET warpbox_ptx)
-  warpbox_folder(machine USES ptx LIBRARIES Boost::thread Threads::Threads)
-else()
-  warpbox_folder(machine LIBRARIES Boost::thread Threads::Threads)
-  target_include_directories(warpbox_machine PUBLIC ${PROJECT_SOURCE_DIR}/src)
-endif()
+warpbox_folder(machine USES ptx LIBRARIES Boost::thread Threads::Threads)
 target_link_libraries(warpbox_machine PRIVATE tomlplusplus::tomlplusplus)
 
 file(GLOB profiles CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/profiles/*.toml)

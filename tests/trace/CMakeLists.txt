@@ -1,0 +1,1 @@
+warpbox_tests(trace LABEL emulator USES trace machine ptx)
