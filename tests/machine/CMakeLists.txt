@@ -1,0 +1,1 @@
+warpbox_tests(machine LABEL emulator)

@@ -1,0 +1,135 @@
+#include "support/kernels.h"
+
+using namespace warpbox;
+using namespace warpbox::testing;
+
+namespace {
+
+Kernels kernels(R"(
+__global__ void poll_plain(int* flag) {
+  if (blockIdx.x == 0) {
+    while (*flag == 0) {}
+  } else {
+    __nanosleep(20000);
+    *flag = 1;
+  }
+}
+__global__ void grid_barrier(int* arrived) {
+  if (threadIdx.x == 0) {
+    atomicAdd(arrived, 1);
+    while (atomicAdd(arrived, 0) < gridDim.x) {}
+  }
+  __syncthreads();
+}
+__global__ void never_unlock(int* lock) {
+  while (atomicCAS(lock, 0, 1) != 0) {}
+}
+__global__ void barrier_loop(volatile int* flag) {
+  while (__syncthreads_and(*flag == 0)) {}
+}
+__global__ void spin(int* out) {
+  for (unsigned i = threadIdx.x % 2; i != 7; i = (i + 2) % 6) {}
+  *out = 1;
+}
+__global__ void bounded_wait(int* flag) {
+  for (int spins = 0; spins < 3000 && atomicAdd(flag, 0) == 0; ++spins) {}
+}
+__global__ void wait_for_slow_block(volatile int* flag, int* out) {
+  if (blockIdx.x == 0) {
+    unsigned x = 1;
+    for (int i = 0; i < 100000; ++i) x = x * 1664525 + 1013904223;
+    *out = x;
+    *flag = 1;
+  }
+  while (*flag == 0) {}
+}
+__global__ void wait_for_clock(int* out) {
+  long long start = clock64();
+  while (clock64() - start < 1000000) {}
+  *out = 1;
+}
+__global__ void chase(volatile int* next, int* out) {
+  int i = 0;
+  while (i >= 0) i = next[i];
+  *out = 1;
+}
+__global__ void count_for_ever(int* out) {
+  for (;;) ++*out;
+}
+)");
+
+}  // namespace
+
+TEST_CASE("polling a plain flag is diagnosed as a stale cache") {
+  Gpu gpu;
+  CHECK(launch(gpu, kernels["poll_plain"], {2, 1}, zeros(gpu, "flag")).status ==
+        LaunchStatus::Deadlock);
+  const Finding finding = only_finding(gpu);
+  CHECK(says(finding, "stale value in an L1 cache"));
+  CHECK(finding.sites[0].location.line == kernels.line("while (*flag == 0) {}"));
+}
+
+TEST_CASE("without L1 the same poll ends") {
+  Gpu gpu({.l1 = false});
+  CHECK(launch(gpu, kernels["poll_plain"], {2, 1}, zeros(gpu, "flag")).status ==
+        LaunchStatus::Completed);
+}
+
+TEST_CASE("a home-made grid barrier works while the grid is resident, and is diagnosed when not") {
+  for (const Schedule schedule : kSchedules) {
+    Gpu gpu({.gpu = "tiny", .schedule = schedule});
+    const Kernel& kernel = kernels["grid_barrier"];
+    const int seats = 2 * static_cast<int>(gpu.occupancy(kernel, Shape{1, 256}).blocks_per_sm);
+    CHECK(launch(gpu, kernel, {seats, 256}, zeros(gpu, "arrived")).status ==
+          LaunchStatus::Completed);
+    CHECK(launch(gpu, kernel, {seats + 1, 256}, zeros(gpu, "arrived")).status ==
+          LaunchStatus::Deadlock);
+    CHECK(says(only_finding(gpu), "cannot be resident"));
+  }
+}
+
+TEST_CASE("a lock that is never released is diagnosed") {
+  for (const Schedule schedule : kSchedules) {
+    Gpu gpu({.schedule = schedule});
+    launch(gpu, kernels["never_unlock"], {4, 64}, zeros(gpu, "lock"));
+    CHECK(says(only_finding(gpu), "never released"));
+    CHECK(only_finding(gpu).count == 255);
+  }
+}
+
+TEST_CASE("loops that go round in circles are deadlocks, through barriers too") {
+  for (const char* name : {"barrier_loop", "spin"}) {
+    Gpu gpu;
+    CHECK(launch(gpu, kernels[name], {2, 96}, zeros(gpu, "v")).status == LaunchStatus::Deadlock);
+  }
+}
+
+TEST_CASE("a long wait that will end is no deadlock") {
+  for (const Schedule schedule : kSchedules) {
+    Gpu gpu({.schedule = schedule});
+    launch(gpu, kernels["bounded_wait"], {2, 32}, zeros(gpu, "flag"));
+    launch(gpu, kernels["wait_for_slow_block"], {3, 1}, zeros(gpu, "flag"), zeros(gpu, "out"));
+    launch(gpu, kernels["wait_for_clock"], {1, 1}, zeros(gpu, "out"));
+    std::vector<int> next(5000, -1);
+    for (int i = 0; i + 1 < 5000; ++i) next[i] = i + 1;
+    launch(gpu, kernels["chase"], {1, 1}, Buffer<int>(gpu, "next", next), zeros(gpu, "out"));
+    CHECK(kinds(gpu).empty());
+  }
+}
+
+TEST_CASE("an endless kernel that keeps changing memory meets the budget") {
+  Gpu gpu({.max_instructions = 50'000});
+  CHECK(launch(gpu, kernels["count_for_ever"], {1, 1}, zeros(gpu, "out")).status ==
+        LaunchStatus::OverBudget);
+  CHECK(kinds(gpu) == "error budget");
+}
+
+TEST_CASE("an interrupted launch says where its threads were, and the GPU goes on working") {
+  Gpu gpu;
+  gpu.on_progress([](const Progress& progress) { return progress.kernel != "count_for_ever"; });
+  launch(gpu, kernels["count_for_ever"], {1, 40}, zeros(gpu, "out"));
+  CHECK(only_finding(gpu).kind == "interrupted");
+  CHECK(only_finding(gpu).sites[0].location.line == kernels.line("for (;;)"));
+  CHECK(launch(gpu, kernels["bounded_wait"], {1, 32}, zeros(gpu, "flag")).status ==
+        LaunchStatus::Completed);
+}
