@@ -114,7 +114,7 @@ void WordCheck::examine_strong_pair(Entry& entry) {
   const bool replaceable = writes_ && (!is_block_scoped(other) || is_block_scoped(instruction_));
   if (replaceable) supersede(entry);
   const bool reads = instruction_.op != Op::Store && instruction_.order != Order::Weak;
-  if (entry.bytes != 0 && entry.visible != 0 && reads && in_scope(other, last) && !precedes(last)) {
+  if (entry.bytes != 0 && entry.visible != 0 && reads && !precedes(last)) {
     observe(entry, last);
   }
 }

@@ -184,7 +184,9 @@ TEST_CASE("Peterson's lock on plain variables races on its flags, and does not h
   Gpu gpu({.check = true});
   const LaunchResult result = launch(gpu, kernels["peterson_plain"], {2, 1}, zeros(gpu, "wants", 2),
                                      zeros(gpu, "turn"), zeros(gpu, "total"));
-  CHECK(result.status == LaunchStatus::Completed);
+  // Each thread polls its own SM's copy of the other's flag, so the run ends in a diagnosis.
+  CHECK(result.status == LaunchStatus::Deadlock);
+  CHECK(says(gpu.findings().back(), "stale value"));
   const std::vector<Finding> findings = gpu.findings();
   for (const char* flag : {"wants", "turn"}) {
     CHECK(std::any_of(findings.begin(), findings.end(), [&](const Finding& finding) {

@@ -154,13 +154,14 @@ class Oracle : public machine::Observer {
       join(acquires ? thread.known : thread.seen_in_block, location.for_block[block]);
       if (!now.block_scoped)
         join(acquires ? thread.known : thread.seen_in_device, location.for_device);
-      for (const std::size_t index : location.chain) {
-        if (morally_strong(records_[index], now))
-          records_[index].followers.push_back(records_.size());
+    }
+    compare_with_all(now);
+    for (const std::size_t index : location.chain) {
+      if (access.reads() && morally_strong(records_[index], now)) {
+        records_[index].followers.push_back(records_.size());
       }
     }
     records_.push_back(now);
-    compare_with_all(now);
     if (!now.writes) return;
 
     for (std::size_t index = 0; index + 1 < records_.size(); ++index) {
