@@ -258,7 +258,7 @@ class Bridge final : public TsanBridge {
 }  // namespace
 
 std::unique_ptr<TsanBridge> make_tsan_bridge(const Options& options) {
-  if (__tsan_create_fiber == nullptr) {
+  if (&warpbox_tsan_hooks == nullptr) {
     throw UsageError("--tsan needs a program built with `warpbox cc -fsanitize=thread`");
   }
   return std::make_unique<Bridge>(options);

@@ -39,12 +39,16 @@ WARPBOX_WEAK int __tsan_get_report_mop(void* report, std::uintptr_t index, int* 
                                        void** address, int* bytes, int* write, int* atomic,
                                        void** trace, std::uintptr_t trace_size);
 #undef WARPBOX_TSAN_ACCESSES
-#undef WARPBOX_WEAK
 
-// TSan calls back only into the executable, so src/runtime/tsan/hooks.cpp forwards to these.
 using WarpboxAddFrame = void (*)(void* context, const char* function, const char* file, int line,
                                  int column);
-void warpbox_tsan_symbolize(std::uintptr_t pc, WarpboxAddFrame add_frame, void* context);
-/// Whether the report should stay unprinted.
-bool warpbox_tsan_hides(void* report, bool suppressed);
+/// TSan calls back only into the executable. There, src/runtime/tsan/hooks.cpp defines this table
+/// and forwards to whatever the bridge has put in it.
+struct WarpboxTsanHooks {
+  void (*symbolize)(std::uintptr_t pc, WarpboxAddFrame add_frame, void* context);
+  /// Whether the report should stay unprinted.
+  bool (*hides)(void* report, bool suppressed);
+};
+WARPBOX_WEAK extern WarpboxTsanHooks warpbox_tsan_hooks;
+#undef WARPBOX_WEAK
 }

@@ -31,6 +31,12 @@ void name_thread(char (&text)[N], const ThreadId& id) {
 
 TsanReports::TsanReports(const Options& options) : suppressions_(options.suppressions) {
   races_.reserve(kMaxRaces);
+  warpbox_tsan_hooks.symbolize = [](std::uintptr_t pc, WarpboxAddFrame add_frame, void* context) {
+    if (replaying != nullptr) replaying->symbolize(pc, add_frame, context);
+  };
+  warpbox_tsan_hooks.hides = [](void* report, bool suppressed) {
+    return replaying != nullptr ? replaying->hides(report, suppressed) : suppressed;
+  };
 }
 
 std::uint32_t TsanReports::place(const TsanActor& actor) {
@@ -153,12 +159,3 @@ void TsanReports::end() {
 }
 
 }  // namespace warpbox::check
-
-void warpbox_tsan_symbolize(std::uintptr_t pc, WarpboxAddFrame add_frame, void* context) {
-  if (const auto* reports = warpbox::check::replaying) reports->symbolize(pc, add_frame, context);
-}
-
-bool warpbox_tsan_hides(void* report, bool suppressed) {
-  auto* reports = warpbox::check::replaying;
-  return reports != nullptr ? reports->hides(report, suppressed) : suppressed;
-}

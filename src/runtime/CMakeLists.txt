@@ -1,6 +1,3 @@
-if(NOT TARGET warpbox_gpu)
-  return()
-endif()
 find_library(LIBDW dw REQUIRED)
 find_library(LIBELF elf REQUIRED)
 warpbox_folder(runtime USES gpu report

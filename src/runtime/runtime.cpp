@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "check/tsan_interface.h"
 #include "runtime/ending.h"
 
-extern "C" __attribute__((weak)) const int warpbox_tsan_linked;
 /// A program may define this: options that come before those of WARPBOX_OPTIONS.
 extern "C" __attribute__((weak)) const char* const warpbox_default_options;
 
@@ -19,7 +19,7 @@ Runtime* start() {
     std::string text = &warpbox_default_options != nullptr ? warpbox_default_options : "";
     if (const char* given = std::getenv(kSettingsVariable)) text += std::string(" ") + given;
     Settings settings = parse_settings(text);
-    if (&warpbox_tsan_linked != nullptr) settings.options.check = settings.options.tsan = true;
+    if (&warpbox_tsan_hooks != nullptr) settings.options.check = settings.options.tsan = true;
     auto* started = new Runtime(std::move(settings));
     watch_for_endings();
     return started;

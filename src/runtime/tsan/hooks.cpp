@@ -27,8 +27,9 @@ void restart_without_address_randomisation() {
 
 extern "C" {
 
-/// Tells the runtime that races are TSan's to report.
-extern const int warpbox_tsan_linked = 1;
+/// Its presence also tells the runtime that races are TSan's to report.
+WarpboxTsanHooks warpbox_tsan_hooks = {[](std::uintptr_t, WarpboxAddFrame, void*) {},
+                                       [](void*, bool suppressed) { return suppressed; }};
 
 /// The first of our code that TSan calls, before it lays out its shadow memory.
 const char* __tsan_default_options() {
@@ -41,7 +42,7 @@ const char* __tsan_default_options() {
 }
 
 void __tsan_symbolize_external_ex(std::uintptr_t pc, WarpboxAddFrame add_frame, void* context) {
-  warpbox_tsan_symbolize(pc, add_frame, context);
+  warpbox_tsan_hooks.symbolize(pc, add_frame, context);
 }
 }
 
@@ -51,7 +52,7 @@ struct ReportDesc;
 
 /// TSan asks this before it prints or counts a report.
 bool OnReport(const ReportDesc* report, bool suppressed) {
-  return warpbox_tsan_hides(const_cast<ReportDesc*>(report), suppressed);
+  return warpbox_tsan_hooks.hides(const_cast<ReportDesc*>(report), suppressed);
 }
 
 }  // namespace __tsan
