@@ -1,0 +1,2 @@
+warpbox_tests(runtime LABEL product USES gpu check LIBRARIES nlohmann_json::nlohmann_json)
+add_dependencies(test_runtime warpbox_command)

@@ -1,0 +1,131 @@
+// The runtime API, as programs meet it.
+#include <doctest/doctest.h>
+
+#include <set>
+
+#include "programs.h"
+
+using namespace warpbox::testing;
+
+namespace {
+
+/// The scenario has one finding, which names the line of its own mark.
+Found only_finding(const std::string& scenario, const std::string& kind, int status = 66) {
+  const Run run = mistake(scenario);
+  INFO(scenario, "\n", run.out, run.err);
+  CHECK(run.status == status);
+  REQUIRE(run.findings.size() == 1);
+  const Found& found = run.findings[0];
+  CHECK(found.kind == kind);
+  CHECK(found.severity == (status == 66 ? "error" : "warning"));
+  CHECK(found.names(line_of(scenario)));
+  CHECK(occurrences(run.err, "[" + kind + "]") == 1);
+  return found;
+}
+
+}  // namespace
+
+TEST_CASE("calls return at their edges what they returned on a real GPU") {
+  for (const std::string part :
+       {"allocation", "copies", "streams", "launches", "device", "fault", "errors"}) {
+    const Run run = run_with("--gpu h200", built("api_edges") + " " + part);
+    const auto lines = lines_of(run.out);
+    const auto recorded = lines_of(file_text((kPrograms + "api_edges/").append(part) + ".out"));
+    INFO(part, "\n", run.err);
+    REQUIRE(lines.size() == recorded.size());
+    for (std::size_t i = 0; i < lines.size(); ++i) CHECK(lines[i] == recorded[i]);
+  }
+}
+
+TEST_CASE("correct programs get right results and no report") {
+  const auto scenarios = lines_of(workshop().run(built("correct")).out);
+  REQUIRE(scenarios.size() > 15);
+  for (const std::string& scenario : scenarios) {
+    for (const char* options : {"--check", "--check --schedule random", "--schedule random"}) {
+      const Run run = run_with(options, built("correct") + " " + scenario);
+      INFO(scenario, " ", std::string(options), "\n", run.out);
+      CHECK(run.status == 0);
+      CHECK(run.err == "");
+    }
+  }
+}
+
+TEST_CASE("a copy or fill past the end names the allocation and its line") {
+  const Found copy = only_finding("copy_too_large", "out-of-bounds");
+  CHECK(copy.message == "`cudaMemcpy` writes 256 bytes of `d_v`, which has only 40");
+  CHECK(copy.names(line_of("ten_ints")));
+  CHECK(only_finding("fill_too_large", "out-of-bounds").count == 3);
+}
+
+TEST_CASE("a failed call that the program never checks is an error") {
+  CHECK(only_finding("copy_after_free", "api-error").names(line_of("first_free")));
+  CHECK(contains(only_finding("double_free", "api-error").message, "a second time"));
+  CHECK(contains(only_finding("wrong_direction", "api-error").message, "destination"));
+  CHECK(contains(only_finding("block_too_large", "api-error").message, "`set`"));
+}
+
+TEST_CASE("without checking, an unchecked failure is a warning and keeps the exit status") {
+  const Run run = mistake("block_too_large", "");
+  CHECK(run.status == 0);
+  CHECK(contains(run.err, "warning[api-error]"));
+}
+
+TEST_CASE("a mistake that the program notices is an error only if it gives up") {
+  only_finding("noticed_and_gave_up", "out-of-bounds");
+  only_finding("noticed_and_went_on", "out-of-bounds", 0);
+}
+
+TEST_CASE("slips that lose nothing are warnings, until --strict") {
+  only_finding("free_after_reset", "api-error", 0);
+  only_finding("time_without_waiting", "api-error", 0);
+  CHECK(mistake("free_after_reset", "--check --strict").status == 66);
+}
+
+TEST_CASE("a device pointer on the host is a finding, not a bare crash") {
+  CHECK(contains(only_finding("device_pointer_on_host", "out-of-bounds").message, "`d_v`"));
+  only_finding("device_pointer_in_libc", "out-of-bounds");
+  const Run unchecked = mistake("device_pointer_on_host", "");
+  CHECK(unchecked.status == 66);
+  CHECK(unchecked.out == "before\n");
+}
+
+TEST_CASE("managed memory that the host uses after freeing it is a finding") {
+  only_finding("managed_after_free", "use-after-free");
+}
+
+TEST_CASE("the host races when it touches shared memory before it has waited") {
+  CHECK(only_finding("managed_too_early", "race").names(line_of("set")));
+  only_finding("managed_variable_too_early", "race");
+  CHECK(only_finding("pinned_source_reused", "race").names(line_of("upload")));
+}
+
+TEST_CASE("the default stream does not wait for a non-blocking one") {
+  CHECK(only_finding("copy_beside_a_non_blocking_stream", "race").names(line_of("set")));
+}
+
+TEST_CASE("the seed decides which of two streams goes first") {
+  std::set<std::string> outputs;
+  for (int seed = 1; seed <= 8; ++seed) {
+    const std::string options = "--schedule random --seed " + std::to_string(seed);
+    const std::string output = mistake("two_streams", options).out;
+    CHECK(mistake("two_streams", options).out == output);
+    outputs.insert(output);
+  }
+  CHECK(outputs == std::set<std::string>{"1\n", "2\n"});
+}
+
+TEST_CASE("a fault shows when the host waits, drops later work, and ends with a reset") {
+  CHECK(mistake("fault_then_reset", "").out == "host\nkernel\n");
+}
+
+TEST_CASE("a plain C file can call the runtime") {
+  workshop().write("plain.c", R"(#include <cuda_runtime_api.h>
+    int main(void) {
+      cudaError_t (*release)(void*) = cudaFree;
+      void* v;
+      struct cudaDeviceProp p;
+      cudaGetDeviceProperties(&p, 0);
+      return cudaMalloc(&v, 4) + release(v) + p.multiProcessorCount;
+    })");
+  CHECK(run_with("--check", "warpbox cc plain.c -o plain && ./plain").status == 20);
+}

@@ -1,0 +1,69 @@
+// Reports and exit statuses, however a program ends.
+#include <doctest/doctest.h>
+
+#include "programs.h"
+
+using namespace warpbox::testing;
+
+TEST_CASE("a race is reported once however the program ends") {
+  for (const std::string scenario :
+       {"ends_by_return", "ends_by_exit", "ends_by_underscore_exit", "ends_by_abort",
+        "ends_by_exception", "ends_by_crash", "ends_by_sigterm", "ends_elsewhere"}) {
+    const Run run = mistake(scenario);
+    INFO(scenario, "\n", run.err);
+    CHECK(run.status == 66);
+    CHECK(occurrences(run.err, "error[race]") == 1);
+    CHECK(contains(run.err, "v[0] += 5;"));
+    REQUIRE(run.findings.size() == 1);
+    CHECK(run.findings[0].names(line_of("add_five")));
+  }
+}
+
+TEST_CASE("without an error the program's own status stands, and reports are still written") {
+  const std::pair<const char*, int> endings[] = {{"ends_by_exit", 3},
+                                                 {"ends_by_underscore_exit", 3},
+                                                 {"ends_by_abort", 134},
+                                                 {"ends_by_crash", 139},
+                                                 {"ends_by_sigterm", 143}};
+  for (const auto& ending : endings) {
+    const Run run = mistake(ending.first, "");
+    CHECK(run.status == ending.second);
+    CHECK(run.has_json);
+  }
+}
+
+TEST_CASE("the program's exit handlers run and its output is flushed before status 66") {
+  CHECK(mistake("ends_by_exit").out == "handler");
+}
+
+TEST_CASE("a kernel that meets the budget ends the program") {
+  const Run run = mistake("endless", "--max-instructions 10000");
+  CHECK(run.status == 66);
+  CHECK(run.out == "");
+  REQUIRE(run.findings.size() == 1);
+  CHECK(run.findings[0].kind == "budget");
+}
+
+TEST_CASE("Ctrl-C says where the warps were") {
+  const Run run = mistake("endless_until_interrupted", "");
+  CHECK(run.status != 0);
+  CHECK(run.out == "");
+  REQUIRE(run.findings.size() == 1);
+  CHECK(run.findings[0].names(line_of("count_for_ever")));
+}
+
+TEST_CASE("bad options are refused before the program starts") {
+  for (const char* options : {"--seed -1", "--gpu none", "--html missing/a.html", "--tsan",
+                              "--check --suppressions missing.supp"}) {
+    const Run run = mistake("device_pointer_on_host", options);
+    CHECK(run.status == 64);
+    CHECK(run.out == "");
+  }
+}
+
+TEST_CASE("every report file is written") {
+  const Run run = mistake("ends_elsewhere", "--check --stats --sarif a --html b --trace c");
+  CHECK(contains(run.err, "cycles"));
+  CHECK(contains(workshop().read("a"), "mistakes.cu"));
+  for (const char* file : {"b", "c"}) CHECK(contains(workshop().read(file), "add_five"));
+}

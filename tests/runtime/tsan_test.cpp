@@ -1,0 +1,102 @@
+// ThreadSanitizer as the race checker. Set WARPBOX_LLVM to try another version's runtime.
+#include <doctest/doctest.h>
+
+#include <sstream>
+
+#include "programs.h"
+
+using namespace warpbox::testing;
+
+namespace {
+
+constexpr const char* kReport = "WARNING: ThreadSanitizer: data race";
+
+Run sanitized(const std::string& program, const std::string& scenario) {
+  return run_with("", built(program, "-fsanitize=thread") + " " + scenario);
+}
+
+std::string at(const std::string& mark) {
+  return "mistakes.cu:" + std::to_string(line_of(mark)) + ":";
+}
+
+struct Label {
+  std::string file, kind, space, lines;
+
+  bool named_in(const std::string& report) const {
+    std::istringstream numbers(lines);
+    for (std::string line; std::getline(numbers, line, ',');) {
+      if (contains(report, file + ":" + line + ":")) return true;
+    }
+    return false;
+  }
+};
+
+}  // namespace
+
+TEST_CASE("ThreadSanitizer names the kernel and the line, once, and the race is in the JSON") {
+  const Run run = sanitized("mistakes", "ends_by_return");
+  INFO(run.err);
+  CHECK(run.status == 66);
+  CHECK(occurrences(run.err, kReport) == 1);
+  CHECK(occurrences(run.err, "#0 add_five " + at("add_five")) == 2);
+  CHECK_FALSE(contains(run.err, "error[race]"));
+  REQUIRE(run.findings.size() == 1);
+  CHECK(run.findings[0].kind == "race");
+  CHECK(run.findings[0].names(line_of("add_five")));
+}
+
+TEST_CASE("ThreadSanitizer names the two threads that race among thousands") {
+  const Run run = sanitized("mistakes", "two_racing_threads");
+  CHECK(contains(run.err, "thread (0,0,0) of block (0,0,0)"));
+  CHECK(contains(run.err, "thread (125,0,0) of block (7,0,0)"));
+}
+
+TEST_CASE("a million racing threads make one ThreadSanitizer report") {
+  CHECK(occurrences(sanitized("mistakes", "a_million_racing_threads").err, kReport) == 1);
+}
+
+TEST_CASE("ThreadSanitizer sees a copy race with a kernel of another stream") {
+  const Run run = sanitized("mistakes", "copy_beside_a_non_blocking_stream");
+  CHECK(contains(run.err, "cudaMemcpy " + at("copy_beside_a_non_blocking_stream")));
+  CHECK(contains(run.err, "set " + at("set")));
+}
+
+TEST_CASE("our other checkers stay on beside ThreadSanitizer") {
+  for (const char* scenario : {"copy_too_large", "device_pointer_on_host"}) {
+    const Run run = sanitized("mistakes", scenario);
+    CHECK(run.status == 66);
+    CHECK(contains(run.err, "error[out-of-bounds]"));
+  }
+}
+
+TEST_CASE("ThreadSanitizer reports no correct program") {
+  for (const std::string& scenario : lines_of(sanitized("correct", "").out)) {
+    const Run run = sanitized("correct", scenario);
+    INFO(scenario, "\n", run.out);
+    CHECK(run.status == 0);
+    CHECK(run.err == "");
+  }
+}
+
+TEST_CASE("ThreadSanitizer finds four in five of the labelled races, and passes every twin") {
+  const std::string folder = WARPBOX_SOURCE_DIR "/tests/defects/";
+  int races = 0, found = 0;
+  for (const std::string& row : lines_of(file_text(folder + "labels.tsv"))) {
+    Label label;
+    std::istringstream(row) >> label.file >> label.kind >> label.space >> label.lines;
+    if (label.kind != "race" && label.kind != "none") continue;
+    const Outcome outcome =
+        workshop().run("warpbox check --tsan " + shell_word(folder + label.file));
+    if (label.kind == "none") {
+      CHECK_MESSAGE(outcome.status == 0, label.file, "\n", outcome.err);
+      continue;
+    }
+    ++races;
+    const bool reported =
+        outcome.status == 66 && contains(outcome.err, kReport) && label.named_in(outcome.err);
+    WARN_MESSAGE(reported, label.file);
+    found += reported ? 1 : 0;
+  }
+  CHECK(races > 0);
+  CHECK(found * 5 >= races * 4);
+}
