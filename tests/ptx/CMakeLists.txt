@@ -1,0 +1,1 @@
+warpbox_tests(ptx LABEL emulator USES ptx)
