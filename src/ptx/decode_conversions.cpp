@@ -87,6 +87,22 @@ void Decoder::decode_convert(Mnemonic& mnemonic) {
       to);
 }
 
+/// Constant memory has no window, so only its variables' own addresses tell it from global memory.
+Operand Decoder::is_constant(Operand address) {
+  const std::vector<Variable>& variables = context_.program.variables;
+  context_.work.spend(variables.size());
+  Operand found = number(0, Pred);
+  for (std::uint32_t index = 0; index < variables.size(); ++index) {
+    if (!variables[index].constant) continue;
+    const Operand offset =
+        compute({Subtract, U64}, {address, address_of({Symbol::Kind::Variable, index}, "")});
+    const Operand inside =
+        compute(Pred, {Compare, U64, Pred, kLess}, {offset, number(variables[index].size, U64)});
+    found = compute({Or, Pred}, {found, inside});
+  }
+  return found;
+}
+
 // cvta, isspacep
 void Decoder::decode_address_space(Mnemonic& mnemonic) {
   constexpr std::array<std::uint64_t, 6> kWindows{
@@ -96,10 +112,12 @@ void Decoder::decode_address_space(Mnemonic& mnemonic) {
   const std::uint64_t window = kWindows[space];
   expect_arguments(2);
   if (mnemonic.name() == "isspacep") {
-    mnemonic.require(space != 1);  // A constant's address looks like a global one.
-    const Operand top = compute({And, U64}, {source(1, U64), number(kWindowMask, U64)});
-    return compute_into(destination(argument(0), Pred), {Compare, U64, Pred, kEqual},
-                        {top, number(window, U64)});
+    const Operand address = source(1, U64);
+    const Operand top = compute({And, U64}, {address, number(kWindowMask, U64)});
+    Operand inside = compute(Pred, {Compare, U64, Pred, kEqual}, {top, number(window, U64)});
+    if (space == 0)
+      inside = compute({And, Pred}, {inside, compute({Not, Pred}, {is_constant(address)})});
+    return assign(argument(0), space == 1 ? is_constant(address) : inside, Pred);
   }
   const bool from_generic = mnemonic.take("to");
   mnemonic.require(mnemonic.take_type() == U64);

@@ -104,6 +104,7 @@ class Decoder {
   void decode_move(Mnemonic& mnemonic);
   void decode_convert(Mnemonic& mnemonic);
   void decode_address_space(Mnemonic& mnemonic);
+  Operand is_constant(Operand address);
   Operand extract(Operand row, Type type, unsigned bit);
   Operand insert(Operand row, Operand value, Type type, unsigned bit);
 

@@ -4,11 +4,15 @@
 #include <unordered_map>
 
 #include "ptx/lane_functions.h"
+#include "ptx/math_library.h"
 
 namespace warpbox::ptx {
 namespace {
 
-using lane::s32, lane::s64, lane::u32, lane::u64;
+using lane::s32;
+using lane::s64;
+using lane::u32;
+using lane::u64;
 using u8 = std::uint8_t;
 using s8 = std::int8_t;
 using u16 = std::uint16_t;
@@ -46,6 +50,27 @@ void evaluate_each_lane(const Instruction& instruction, Lanes& lanes) {
       lanes.divided_by_zero |= 1U << lane;
     write_lane(lanes, instruction.dst[0], lane, evaluate(formula, inputs));
   }
+}
+
+/// A math function of reals. It takes long, so idle lanes are skipped.
+template <class Real>
+void call_math(const Instruction& instruction, Lanes& lanes) {
+  const auto compute = math_function(instruction.variant).compute;
+  // The operands that it does not have are the row of zeros.
+  const Source<Real> x(instruction, lanes, 0), y(instruction, lanes, 1), z(instruction, lanes, 2),
+      w(instruction, lanes, 3);
+  auto* row = lanes.row<Cell<Real>>(instruction.dst[0]);
+  for (LaneMask rest = lanes.active; rest != 0; rest &= rest - 1) {
+    const unsigned lane = std::countr_zero(rest);
+    row[lane] = lane::result(static_cast<Real>(compute({x[lane], y[lane], z[lane], w[lane]})));
+  }
+}
+
+bool is_plain_math(const Formula& formula) {
+  if (formula.opcode != Math) return false;
+  const MathFunction& function = math_function(formula.mode);
+  return function.signature.find_first_not_of('r') == std::string_view::npos &&
+         function.name != "nextafter";
 }
 
 /// A predicate is one word for the whole warp, so logic on it needs no loop.
@@ -169,6 +194,14 @@ constexpr Entry kEntries[] = {
     entry<Division<lane::remainder<s32>, s32>>({Remainder, S32}),
     entry<Division<lane::remainder<u64>, u64>>({Remainder, U64}),
     entry<Division<lane::remainder<s64>, s64>>({Remainder, S64}),
+    lanewise<lane::multiply_high_long<u64>>({MultiplyHigh, U64}),
+    lanewise<lane::multiply_high_long<s64>>({MultiplyHigh, S64}),
+    lanewise<lane::extract_field<u32>>({ExtractField, U32}),
+    lanewise<lane::extract_field<u64>>({ExtractField, U64}),
+    lanewise<lane::funnel_left>({FunnelLeft, U32}),
+    lanewise<lane::funnel_right>({FunnelRight, U32}),
+    lanewise<lane::minimum<u16>>({Minimum, U16}),
+    lanewise<lane::maximum<u16>>({Maximum, U16}),
     // Addresses and halves.
     lanewise<lane::scaled_add<u32>>({ScaledAdd, U64, U32}),
     lanewise<lane::scaled_add<s32>>({ScaledAdd, U64, S32}),
@@ -200,6 +233,8 @@ constexpr Entry kEntries[] = {
     lanewise<lane::clear_sign<u64>>({Absolute, F64}),
     lanewise<lane::extreme<double, true>>({Minimum, F64}),
     lanewise<lane::extreme<double, false>>({Maximum, F64}),
+    lanewise<lane::copy_sign<u32>>({CopySign, F32}),
+    lanewise<lane::copy_sign<u64>>({CopySign, F64}),
     // Comparisons. The others are these, swapped or inverted.
     lanewise<lane::less<u32>>({Compare, U32, Pred, kLess}),
     lanewise<lane::equal<u32>>({Compare, U32, Pred, kEqual}),
@@ -242,6 +277,8 @@ constexpr Entry kEntries[] = {
     lanewise<lane::convert<double, float>>({Convert, F64, F32}),
     lanewise<lane::truncate_to_signed<float>>({Convert, S32, F32, kToWhole, Zero}),
     lanewise<lane::truncate_to_signed<double>>({Convert, S32, F64, kToWhole, Zero}),
+    lanewise<lane::round_to_signed>({Convert, S32, F32, kToWhole, Nearest}),
+    lanewise<lane::saturate>({Convert, F32, F32, 0, Nearest, false, true}),
     lanewise<lane::truncate_to_unsigned>({Convert, U32, F32, kToWhole, Zero}),
     lanewise<lane::whole<float, Nearest>>({Convert, F32, F32, kToWhole, Nearest}),
     lanewise<lane::whole<float, Zero>>({Convert, F32, F32, kToWhole, Zero}),
@@ -305,6 +342,11 @@ HandlerSet best_handler_set() {
 }
 
 void choose_handler(Instruction& instruction, const Formula& formula, HandlerSet set) {
+  if (set != HandlerSet::Reference && is_plain_math(formula)) {
+    instruction.handler = formula.type == F32 ? call_math<float> : call_math<double>;
+    instruction.variant = formula.mode;
+    return;
+  }
   const Recipe recipe = recipe_for(formula);
   const Entry* fast = set == HandlerSet::Reference ? nullptr : find_entry(recipe.formula);
   if (fast == nullptr) {

@@ -53,6 +53,7 @@ template <class T> Cell<T> reciprocal(T a) { return result(1 / a); }
 template <class T> Cell<T> square_root(T a) { return result(std::sqrt(a)); }
 template <class T> T flip_sign(T a) { return a ^ kSignBit<T>; }
 template <class T> T clear_sign(T a) { return a & ~kSignBit<T>; }
+template <class T> T copy_sign(T a, T b) { return (a & kSignBit<T>) | clear_sign(b); }
 
 template <class T> bool less(T a, T b) { return a < b; }
 template <class T> bool less_equal(T a, T b) { return a <= b; }
@@ -90,6 +91,27 @@ Cell<T> shift_right(T a, u32 count) {
   } else {
     return (Row{a} >> (Row{count} & (kBits - 1))) & (Row{count} < kBits ? ~Row{0} : 0);
   }
+}
+
+/// Compilers use this for `x >> 8 & 255`.
+template <class T>
+T extract_field(T a, u32 position, u32 length) {
+  return shift_right<T>(a, position & 0xff) & ~shift_left<T>(~T{0}, length & 0xff);
+}
+
+// And these for a rotation.
+inline u32 funnel_left(u32 low, u32 high, u32 count) {
+  return high << (count & 31) | low >> 1 >> (~count & 31);
+}
+inline u32 funnel_right(u32 low, u32 high, u32 count) {
+  return low >> (count & 31) | high << 1 << (~count & 31);
+}
+
+/// And this to divide a `size_t` by a constant.
+template <class T>
+u64 multiply_high_long(T a, T b) {
+  __extension__ using Product = unsigned __int128;
+  return static_cast<u64>(static_cast<Product>(a) * static_cast<Product>(b) >> 64);
 }
 
 /// Processors divide vectors of doubles but not of integers, and a double is exact for 32 bits.
@@ -132,6 +154,9 @@ s32 truncate_to_signed(T a) {
   return sizeof(T) == 8 && std::isnan(a) ? kLowest : clamped;
 }
 
+inline s32 round_to_signed(float a) { return truncate_to_signed(std::nearbyint(a)); }
+inline float saturate(float a) { return a > 0 ? minimum(a, 1.0F) : 0; }
+
 inline u32 truncate_to_unsigned(float a) {
   const u32 inside = static_cast<u32>(a > 0 && a < 0x1p32F ? a : 0);
   return a >= 0x1p32F ? ~u32{0} : inside;
@@ -146,10 +171,14 @@ Cell<T> whole(T a) {
 }
 
 inline u64 bounds(u64 address, u64 size) {
-  const LocalAddress old = split_local_address(address);
-  const bool inside = (address & kWindowMask) == kLocalWindow && old.offset >= 0 &&
-                      size <= old.size && old.offset + size <= old.size;
-  return inside ? local_address(old.start + old.offset, static_cast<u32>(size)) : address;
+  const u64 start = address >> 41 & kMaxLocalBytes,
+            room = address >> kLocalOffsetBits & kMaxLocalBytes;
+  const u64 offset = (address & (2 * kLocalBias - 1)) - kLocalBias;
+  const u64 outside =
+      ((address ^ kLocalWindow) & kWindowMask) | (size | offset | (room - offset - size)) >> 32;
+  const u64 narrowed = kLocalWindow | ((start + offset) & kMaxLocalBytes) << 41 |
+                       size << kLocalOffsetBits | kLocalBias;
+  return outside == 0 ? narrowed : address;
 }
 
 }  // namespace warpbox::ptx::lane

@@ -179,6 +179,8 @@ inline constexpr Case kCases[] = {
     {"bfe.s32 %r0, %r1, %r2, %r3", {kMin32, 200, 1}, kOnes},
     {"bfe.s32 %r0, %r1, %r2, %r3", {kOnes, 3, 0}, 0},
     {"bfe.s64 %d0, %d1, %r2, %r3", {kMin64, 0, 255}, kMin64},
+    {"bfe.u64 %d0, %d1, %r2, %r3", {kOnes, 60, 64}, 0xf},
+    {"min.u16 %h0, %h1, %h2", {0x10001, 2}, 1},
     {"bfi.b32 %r0, %r1, %r2, %r3, %r4", {0xff, 0, 28, 8}, 0xf0000000},
     {"bfi.b32 %r0, %r1, %r2, %r3, %r4", {0, kOnes, 4, 0}, kOnes},
     {"bfi.b32 %r0, %r1, %r2, %r3, %r4", {kOnes, 5, 32, 8}, 5},

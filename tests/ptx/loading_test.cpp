@@ -27,7 +27,8 @@ std::string repeated(const std::string& text, std::size_t count) {
 Instruction last_before_exit(const std::string& body) {
   const Program program = load(kernel_around(body));
   REQUIRE(program.kernels[0].unsupported == "");
-  return program.code.at(program.code.size() - 2);
+  return *std::find_if(program.code.rbegin() + 1, program.code.rend(),
+                       [](const Instruction& in) { return in.op != Op::Arithmetic; });
 }
 
 std::uint64_t word_at(const Variable& variable, std::size_t offset) {
@@ -167,6 +168,15 @@ TEST_CASE("a local variable's address carries its own bounds") {
   };
   CHECK(store_at(4).memory[0][0] == 5);
   CHECK_THROWS_AS(store_at(8), std::out_of_range);
+}
+
+TEST_CASE("an address within a constant variable is constant and not global") {
+  const Program program = load(kernel_around(
+      "mad.wide.u32 %d1, %lane, 4, c; isspacep.const %p1, %d1; isspacep.global %p2, %d1;"
+      "@%p1 st.u32 [%mine], 1; @%p2 st.u32 [%mine], 2;",
+      ".const .u32 c[2];"));
+  CHECK(run(program).memory[1][0] == 1);
+  CHECK(run(program).memory[2][0] == 2);
 }
 
 TEST_CASE("each scope of inline PTX has its own registers and labels") {
