@@ -153,6 +153,14 @@ void raise_access_fault(Issue& issue, unsigned lane, std::uint64_t address, cons
   }
 }
 
+// If the warp turns out to be stuck, this is the line to blame, above all once it has been stale.
+void note_polling_read(Issue& issue) {
+  const ptx::Instruction& instruction = issue.instruction();
+  auto& last_read = issue.warp.watch.last_read;
+  if (instruction.op == Op::Store || (last_read && last_read->stale)) return;
+  if (issue.launch().program->accesses[instruction.target].steers_branch) last_read = {issue.pc};
+}
+
 // The rare case: the lanes reach several objects, or some reach none.
 void access_piecewise(Issue& issue, const Footprint& whole) {
   const ptx::Instruction& instruction = issue.instruction();
@@ -198,11 +206,7 @@ void access_memory(Issue& issue) {
   if (shared) footprint.anchor += ptx::kSharedWindow;
 
   warp.polled |= issue.step().polls;
-  if (issue.launch().probing && instruction.op != Op::Store &&
-      issue.launch().program->accesses[instruction.target].steers_branch) {
-    warp.watch.last_read = {issue.pc,
-                            static_cast<std::uint32_t>(std::countr_zero(footprint.lanes))};
-  }
+  if (issue.launch().probing) note_polling_read(issue);
 
   const Object object = object_at(issue.sm, warp, issue.pc, footprint.anchor);
   if (fits(object, footprint, instruction.op)) {

@@ -76,7 +76,7 @@ struct RepeatWatch {
   bool due = false;  ///< The comparison has been put off until the warp's next turn.
   /// Its latest load or atomic that steers a branch.
   struct Read {
-    std::uint32_t pc = 0, lane = 0;
+    std::uint32_t pc = 0;
     bool stale = false;
   };
   std::optional<Read> last_read;

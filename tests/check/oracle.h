@@ -15,6 +15,9 @@ class Oracle : public machine::Observer {
  public:
   /// Pairs of instructions, the lower first.
   std::set<std::pair<std::uint32_t, std::uint32_t>> races;
+  /// Whether any lies outside the one gap that the checker has by design: a block-scope access
+  /// against a strong write that another has since followed.
+  bool must_be_found = false;
   /// Conflicting pairs of accesses, of different blocks, that only fences ordered.
   std::size_t ordered_across_blocks = 0;
 
@@ -125,6 +128,7 @@ class Oracle : public machine::Observer {
       if (morally_strong(earlier, now)) continue;
       if (!ordered(earlier, now.thread)) {
         races.insert(std::minmax(earlier.pc, now.pc));
+        must_be_found |= !now.strong || !now.block_scoped || earlier.followers.empty();
       } else if (earlier.block != now.block) {
         ++ordered_across_blocks;
       }

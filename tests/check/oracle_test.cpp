@@ -149,6 +149,7 @@ using Pairs = std::set<std::pair<std::uint32_t, std::uint32_t>>;
 
 struct Verdicts {
   Pairs checker, oracle;
+  bool must_be_found = false;
   bool all_weak = true;  ///< The oracle's races are all between plain accesses.
   bool ordered_across_blocks = false;
 };
@@ -178,6 +179,7 @@ Verdicts run(const std::string& ptx, std::uint64_t seed) {
   REQUIRE(outcome.faults.empty());
 
   Verdicts verdicts{.oracle = oracle.races,
+                    .must_be_found = oracle.must_be_found,
                     .ordered_across_blocks = oracle.ordered_across_blocks != 0};
   for (const check::Race& race : checker.take_races()) {
     verdicts.checker.insert(std::minmax(race.earlier.pc, race.later.pc));
@@ -201,7 +203,7 @@ TEST_CASE("the race checker agrees with the oracle on random kernels") {
     const Verdicts found = run(ptx, seed);
     REQUIRE(std::includes(found.oracle.begin(), found.oracle.end(), found.checker.begin(),
                           found.checker.end()));
-    REQUIRE(found.checker.empty() == found.oracle.empty());
+    if (found.must_be_found) REQUIRE(!found.checker.empty());
     // A strong write stands in for those before it, so their lines may go unnamed.
     if (found.all_weak) REQUIRE(found.checker == found.oracle);
     racy += found.oracle.empty() ? 0 : 1;
