@@ -5,10 +5,6 @@ foreach(folder compile course gpu report)
   endif()
 endforeach()
 warpbox_folder(cli USES ${uses} LIBRARIES Boost::program_options nlohmann_json::nlohmann_json)
-if(NOT TARGET warpbox_gpu)
-  target_sources(warpbox_cli PRIVATE ../gpu/settings.cpp)
-  target_include_directories(warpbox_cli PRIVATE ..)
-endif()
 target_compile_definitions(warpbox_cli PUBLIC WARPBOX_VERSION="${PROJECT_VERSION}")
 
 # The `warpbox` command. Called as `warpbox-nvcc`, it is `warpbox cc`.
@@ -21,3 +17,12 @@ if(TARGET warpbox_runtime_library)
 endif()
 file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 file(CREATE_LINK warpbox ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/warpbox-nvcc SYMBOLIC)
+
+# The shape of a CUDA toolkit, for `warpbox env`.
+set(toolkit ${PROJECT_BINARY_DIR}/lib/warpbox/toolkit)
+file(MAKE_DIRECTORY ${toolkit}/bin ${toolkit}/lib64)
+file(CREATE_LINK ../../../../bin/warpbox ${toolkit}/bin/nvcc SYMBOLIC)
+file(CREATE_LINK ../../../include/cuda ${toolkit}/include SYMBOLIC)
+foreach(library cudart cuda)
+  file(CREATE_LINK ../../../libwarpbox_runtime.so ${toolkit}/lib64/lib${library}.so SYMBOLIC)
+endforeach()

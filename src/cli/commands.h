@@ -23,6 +23,7 @@ int run_command(const Arguments& arguments);
 int check_command(const Arguments& arguments);
 int explore_command(const Arguments& arguments);
 int cc_command(const Arguments& arguments);
+int env_command(const Arguments& arguments);
 int doctor_command(const Arguments& arguments);
 int clangd_command(const Arguments& arguments);
 int completion_command(const Arguments& arguments);
@@ -48,6 +49,7 @@ inline constexpr Command kCommands[] = {
     {"Running programs", "check", "The same, and report races and other mistakes", check_command},
     {"Running programs", "explore", "Run many schedules and list the outputs", explore_command},
     {"Running programs", "cc", "Stand in for nvcc in a Makefile", cc_command},
+    {"Running programs", "env", "Run make with warpbox in place of the toolkit", env_command},
 
     // The GPU
     {"The GPU", "gpus", "List the GPU profiles and their figures", gpus_command},

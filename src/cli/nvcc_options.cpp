@@ -133,7 +133,7 @@ class Parser {
       return true;
     }
     if (!word.starts_with('-')) {
-      command_.items.push_back({word, true});
+      if (!compile::name_of(word).starts_with("libcudart")) command_.items.push_back({word, true});
     } else if (is_one_of(word,
                          "-MD --generate-dependencies-with-compile -MMD "
                          "--generate-nonsystem-dependencies-with-compile")) {

@@ -20,6 +20,15 @@ Record record_at(const std::string& object, std::uint64_t offset) {
   return record;
 }
 
+/// With -rdc, each file registers through a function named after it, which NVIDIA's device linker
+/// would write. Ending that name early leaves the one function that our runtime has. Clang keeps
+/// the names of symbols and of sections in the same table.
+void use_common_registration(std::string& object, const Elf64_Shdr& names) {
+  constexpr std::string_view kFunction = "__cudaRegisterLinkedBinary";
+  const auto at = std::string_view(object).substr(names.sh_offset, names.sh_size).find(kFunction);
+  if (at != std::string_view::npos) object.at(names.sh_offset + at + kFunction.size()) = '\0';
+}
+
 }  // namespace
 
 void embed_ptx(std::string& object, const std::string& ptx) {
@@ -42,6 +51,7 @@ void embed_ptx(std::string& object, const std::string& ptx) {
     Elf64_Shdr fat_binary = section(index);
     const char* name = &object.at(names.sh_offset + fat_binary.sh_name);
     if (!is_one_of(name, ".nv_fatbin __nv_relfatbin")) continue;
+    if (name[0] == '_') use_common_registration(object, names);
     object.resize((object.size() + 63) / 64 * 64);
     fat_binary.sh_offset = object.size();
     fat_binary.sh_size = ptx.size() + 1;

@@ -95,7 +95,8 @@ Words pass_flags(const Build& build, Pass pass) {
     add(flags, build.fused_multiply_add ? "-ffp-contract=fast" : "-ffp-contract=off");
   }
   if (build.relocatable && (pass == Pass::Device || pass == Pass::Host)) {
-    add(flags, "-Xclang -fgpu-rdc -D__CUDACC_RDC__");
+    // Device symbols are always visible to other files. It is their twins on the host that change.
+    add(flags, pass == Pass::Host ? "-D__CUDACC_RDC__ -Xclang -fgpu-rdc" : "-D__CUDACC_RDC__");
   }
   add_user_flags(flags, build.options.flags, pass);
   if (pass != Pass::Device) add_user_flags(flags, build.host_flags, pass);

@@ -161,13 +161,11 @@ PassResult run_front_end(const Build& build, Pass pass, const Source& source) {
   if (pass == Pass::PlainC || pass == Pass::PlainCpp) {
     return run_clang(build, pass, source, {"-c"}, {});
   }
-  // Both passes need the same name for the file's static variables.
-  Words action = {"-cuid=" + digest({source.path, source.text})};
   // The host pass embeds a placeholder, so that it need not wait for the device pass.
-  append(action, pass == Pass::Device
-                     ? Words{"-S", "-emit-llvm"}
-                     : Words{"-c", "-Xclang", "-fcuda-include-gpubinary", "-Xclang",
-                             cuda_headers() + "/device/placeholder.ptx"});
+  const Words action = pass == Pass::Device
+                           ? Words{"-S", "-emit-llvm"}
+                           : Words{"-c", "-Xclang", "-fcuda-include-gpubinary", "-Xclang",
+                                   cuda_headers() + "/device/placeholder.ptx"};
   return run_clang(build, pass, source, action,
                    precompiled_headers(build, pass, leading_headers(source.text)));
 }

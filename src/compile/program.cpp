@@ -60,7 +60,7 @@ std::optional<Pass> language_of(const std::string& path) {
 
 ObjectFile compile_object(const Build& build, Pass language, const Source& source) {
   const std::string key = object_key(build, language, source);
-  if (auto entry = find_in_cache(key)) {
+  if (auto entry = build.options.run_tool ? std::nullopt : find_in_cache(key)) {
     if (auto bytes = read_file(entry->path)) return {*bytes, entry->warnings, entry->inputs};
   }
   ObjectFile object =
@@ -76,7 +76,10 @@ std::string link_program(const Build& build, const Link& link, const std::string
                    output,      "-fno-color-diagnostics", "-Wno-unused-command-line-argument"};
   if (!tools.lld.empty()) command.push_back("--ld-path=" + tools.lld);
   // Only the link has this flag: the emulator tells ThreadSanitizer what the kernels do.
-  if (link.thread_sanitizer) append(command, {"-fsanitize=thread", "-rdynamic"});
+  if (link.thread_sanitizer) {
+    append(command, {"-fsanitize=thread", "-rdynamic", "-Wl,--whole-archive",
+                     libraries + "/libwarpbox_tsan.a", "-Wl,--no-whole-archive"});
+  }
   append(command, link.arguments);
   append(command, {"-Wl,--no-as-needed", libraries + "/libwarpbox_runtime.so", "-Xlinker", "-rpath",
                    "-Xlinker", libraries, "-pthread"});
@@ -94,7 +97,9 @@ std::string link_program(const Build& build, const Link& link, const std::string
 CacheEntry build_program(const Build& build, const Words& files, const Link& link) {
   std::vector<std::pair<Pass, Source>> sources;
   Words key_parts = link.arguments;
-  key_parts.emplace_back(link.thread_sanitizer ? "sanitized program" : "program");
+  key_parts.push_back(link.thread_sanitizer
+                          ? file_signature(install_prefix() + "/lib/libwarpbox_tsan.a")
+                          : "plain");
   for (const std::string& file : files) {
     sources.emplace_back(language_of(file).value_or(Pass::Host), read_source(file));
     key_parts.push_back(object_key(build, sources.back().first, sources.back().second));

@@ -1,6 +1,5 @@
 #include "runtime/registry.h"
 
-#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,36 +7,6 @@
 #include "ptx/program.h"
 
 namespace warpbox::runtime {
-namespace {
-
-std::string ptx_of(const Unit& unit) {
-  constexpr std::string_view kKey = "warpbox-key:";
-  const std::string_view text = unit.embedded;
-  if (!text.starts_with(kKey)) return unit.embedded;
-  const std::string symbol(text.substr(kKey.size(), text.find_first_of(" \r\n") - kKey.size()));
-  const void* ptx = dlsym(RTLD_DEFAULT, symbol.c_str());
-  // A library that was opened with RTLD_LOCAL has to be asked itself.
-  Dl_info library;
-  if (ptx == nullptr && dladdr(unit.embedded, &library) != 0) {
-    void* handle = dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
-    if (handle != nullptr) ptx = dlsym(handle, symbol.c_str());
-  }
-  if (ptx != nullptr) return static_cast<const char*>(ptx);
-  throw CompileError("the program's device code is missing; link the program with `warpbox cc`");
-}
-
-/// Clang leaves a host twin zero, whatever the initialiser says.
-void initialize_twins(const Module& module, const std::vector<ManagedVariable>& managed) {
-  for (const ManagedVariable& twin : managed) {
-    for (const ptx::Variable& variable : module.program()->variables) {
-      if (variable.symbol != twin.symbol || variable.unit != twin.unit) continue;
-      std::copy(variable.initial.begin(), variable.initial.end(),
-                static_cast<std::byte*>(twin.host));
-    }
-  }
-}
-
-}  // namespace
 
 // Several units may register one template kernel or inline variable. The first counts.
 void Registry::add_function(Unit* unit, const void* stub, const char* symbol) {
@@ -57,7 +26,7 @@ void Registry::link() {
   for (Unit& unit : units_) {
     if (unit.module != nullptr) continue;
     unit.index = texts.size();
-    texts.push_back(ptx_of(unit));
+    texts.emplace_back(unit.embedded);
   }
   std::vector<ManagedVariable> managed;
   for (const Variable& variable : variables_) {

@@ -14,7 +14,7 @@ namespace warpbox::runtime {
 
 /// One translation unit.
 struct Unit {
-  const char* embedded = nullptr;  ///< PTX, or "warpbox-key:" and the symbol that holds it.
+  const char* embedded = nullptr;  ///< Its PTX.
   const Module* module = nullptr;  ///< Null until it is linked.
   std::size_t index = 0;           ///< Within the module.
 };

@@ -1,0 +1,43 @@
+# `cmake --install` and the Debian package.
+#
+# warpbox finds its files from where libwarpbox.so is, so the tree can be moved, and its folders
+# are always bin, include, lib and share.
+
+set_target_properties(warpbox_command PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
+install(TARGETS warpbox_command DESTINATION bin)
+install(TARGETS warpbox warpbox_runtime_library warpbox_tsan DESTINATION lib)
+install(DIRECTORY include/ DESTINATION include)
+install(DIRECTORY labs tsan_suppressions profiles DESTINATION share/warpbox USE_SOURCE_PERMISSIONS
+        PATTERN CMakeLists.txt EXCLUDE)
+install(DIRECTORY docs DESTINATION share/doc/warpbox)
+install(FILES LICENSE DESTINATION share/doc/warpbox)
+install(FILES README.md DESTINATION share/doc/warpbox OPTIONAL)
+
+# These are links, made in src/cli/CMakeLists.txt.
+install(FILES ${PROJECT_BINARY_DIR}/bin/warpbox-nvcc DESTINATION bin)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/warpbox/toolkit DESTINATION lib/warpbox)
+
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(warpbox-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(FILES cmake/warpbox-config.cmake cmake/WarpboxFunctions.cmake
+              ${PROJECT_BINARY_DIR}/warpbox-config-version.cmake
+        DESTINATION lib/cmake/warpbox)
+
+# The package keeps to /opt/warpbox: /usr/include/cuda belongs to NVIDIA's libcu++.
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGING_INSTALL_PREFIX /opt/warpbox)
+set(CPACK_PRE_BUILD_SCRIPTS ${PROJECT_SOURCE_DIR}/cmake/PackageLinks.cmake)
+set(CPACK_PACKAGE_CONTACT "The warpbox project")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+    "Compiles ordinary CUDA C++ with Clang and runs it with no GPU and no CUDA toolkit.")
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang (>= 1:14), llvm (>= 1:14), lld, g++")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "bubblewrap, doctest-dev, libomp-dev, make, zip")
+# Ubuntu 22.04 has ThreadSanitizer inside Clang's own packages.
+cmake_host_system_information(RESULT release QUERY DISTRIB_VERSION_CODENAME)
+if(NOT release STREQUAL "jammy")
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libclang-rt-dev")
+endif()
+include(CPack)

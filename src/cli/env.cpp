@@ -1,0 +1,46 @@
+// `warpbox env`: for a Makefile that says `nvcc` outright, or links with `g++ -lcudart`.
+#include <fmt/core.h>
+#include <unistd.h>
+#include <warpbox/compile.h>
+
+#include <cstring>
+
+#include "cli/commands.h"
+#include "compile/files.h"
+#include "compile/strings.h"
+
+namespace warpbox::cli {
+namespace {
+
+constexpr std::string_view kHelp = R"(Usage: warpbox env COMMAND [ARGUMENTS]
+
+Runs a command, such as `make`, with warpbox in the place of a CUDA toolkit:
+`nvcc` is `warpbox cc`, CUDA_HOME and CUDA_PATH name our files, and the system's
+compiler finds <cuda_runtime.h> and -lcudart.
+)";
+
+void prepend(const char* variable, const std::string& folder) {
+  const std::string rest = compile::environment(variable);
+  setenv(variable, (rest.empty() ? folder : folder + ":" + rest).c_str(), 1);
+}
+
+}  // namespace
+
+int env_command(const Arguments& arguments) {
+  if (arguments.empty()) throw UsageError("`env` needs a command, as in `warpbox env make`");
+  if (arguments[0] == "--help" || arguments[0] == "-h") {
+    fmt::print("{}", kHelp);
+    return 0;
+  }
+  const std::string toolkit = install_prefix() + "/lib/warpbox/toolkit";
+  setenv("CUDA_HOME", toolkit.c_str(), 1);
+  setenv("CUDA_PATH", toolkit.c_str(), 1);
+  prepend("PATH", toolkit + "/bin");
+  prepend("CPATH", install_prefix() + "/include/cuda");
+  prepend("LIBRARY_PATH", toolkit + "/lib64");
+  prepend("LD_RUN_PATH", install_prefix() + "/lib");
+  execvp(arguments[0].c_str(), compile::pointers_to(arguments).data());
+  throw UsageError(fmt::format("cannot start {}: {}", arguments[0], strerror(errno)));
+}
+
+}  // namespace warpbox::cli
