@@ -1,0 +1,2 @@
+warpbox_tests(cli LABEL product LIBRARIES nlohmann_json::nlohmann_json)
+add_dependencies(test_cli warpbox_command)

@@ -1,0 +1,126 @@
+// warpbox in the place of nvcc, in Makefiles like those that courses hand out.
+#include <doctest/doctest.h>
+
+#include "support/process.h"
+
+using namespace warpbox;
+using namespace warpbox::testing;
+
+namespace {
+
+void write_project(const Scratch& scratch) {
+  scratch.write("include/scale.h",
+                "#pragma once\n#define FACTOR 3\nvoid scale(int* values, int n);\n");
+  scratch.write("scale.cu", R"(#include "scale.h"
+    static __global__ void kernel(int* v) { v[threadIdx.x] *= FACTOR; }
+    void scale(int* values, int n) { kernel<<<1, n>>>(values); })");
+  scratch.write("first.c",
+                "#include <cuda_runtime.h>\nint first(void) { return cudaSuccess + 2; }");
+  scratch.write("main.cpp", R"(#include <cuda_runtime.h>
+    #include <cstdio>
+    #include "scale.h"
+    extern "C" int first();
+    int main() {
+      int* values;
+      cudaMallocManaged(&values, sizeof(int));
+      *values = first();
+      scale(values, 1);
+      cudaDeviceSynchronize();
+      std::printf("%d\n", *values);
+    })");
+}
+
+constexpr const char* kRace = R"(__device__ int total;
+__global__ void add() { total += 1; }
+int main() { add<<<2, 1>>>(); return cudaDeviceSynchronize(); })";
+
+}  // namespace
+
+TEST_CASE("a course Makefile builds .cu, .cpp and .c files, and notices a header") {
+  const Scratch scratch;
+  write_project(scratch);
+  scratch.write("toolkit/cuda_runtime_api.h", "#error the real toolkit");
+  scratch.write("toolkit/cuda_runtime.h", "#error the real toolkit");
+  scratch.write("Makefile",
+                "FLAGS = -O3 -g -G -m64 -std=c++11 -ccbin g++ -arch=sm_35 -Itoolkit -I include "
+                "-gencode arch=compute_61,code=sm_61 --ptxas-options=-v -Xptxas -dlcm=ca "
+                "-Xcompiler -Wall,-fPIC --compiler-options '-Wextra -pthread' -MMD -MP\n"
+                "app: main.o scale.o first.o\n"
+                "\t$(NVCC) $^ -o $@ -L/usr/local/cuda/lib64 -lcudart -lcublas -lm\n"
+                "%.o: %.cu\n\t$(NVCC) $(FLAGS) -c $< -o $@\n"
+                "%.o: %.cpp\n\t$(NVCC) $(FLAGS) -c $<\n"
+                "%.o: %.c\n\t$(NVCC) $(FLAGS) -c $<\n"
+                "-include *.d\n");
+  const std::string make = "CPATH=toolkit make -s NVCC=warpbox-nvcc && ./app";
+  const Outcome first = scratch.run(make);
+  CHECK(first.err == "");
+  CHECK(first.out == "6\n");
+  CHECK(scratch.run("touch -d 2020-01-01 *.*; sed -i s/3/4/ include/scale.h; " + make).out ==
+        "8\n");
+}
+
+TEST_CASE("`warpbox env` serves a Makefile that says nvcc and links with g++") {
+  const Scratch scratch;
+  write_project(scratch);
+  scratch.write("Makefile",
+                "app:\n\tnvcc -lib -Iinclude scale.cu first.c -o libscale.a\n"
+                "\tg++ -Iinclude main.cpp libscale.a -L$(CUDA_HOME)/lib64 -lcudart -o app\n");
+  const Outcome outcome = scratch.run("warpbox env make -s && ./app");
+  CHECK(outcome.err == "");
+  CHECK(outcome.out == "6\n");
+}
+
+TEST_CASE("files compiled with -dc share device functions and variables, but not statics") {
+  const Scratch scratch;
+  scratch.write("library.cu", R"(__device__ int base;
+    static __device__ int own = 100;
+    __device__ int sum(int x) { return x + base + own; })");
+  scratch.write("main.cu", R"(#include <cstdio>
+    extern __device__ int base;
+    static __device__ int own;
+    __device__ int sum(int);
+    static __global__ void show() { printf("%d\n", sum(own)); }
+    int main() {
+      const int values[] = {20, 3};
+      cudaMemcpyToSymbol(base, values, sizeof(int));
+      cudaMemcpyToSymbol(own, values + 1, sizeof(int));
+      show<<<1, 1>>>();
+      return cudaDeviceSynchronize();
+    })");
+  const Outcome outcome = scratch.run(
+      "warpbox cc -dc main.cu library.cu && warpbox cc -dlink main.o library.o -o link.o && "
+      "warpbox cc main.o library.o link.o -lcudadevrt && ./a.out && "
+      "warpbox run -rdc main.cu library.cu");
+  CHECK(outcome.err == "");
+  CHECK(outcome.out == "123\n123\n");
+}
+
+TEST_CASE("an executable takes its options from the environment") {
+  const Scratch scratch;
+  scratch.write("a.cu", kRace);
+  CHECK(scratch.run("warpbox cc a.cu --run").status == 0);
+  CHECK(scratch.run("WARPBOX_OPTIONS='--check --seed 3' ./a.out").status == kExitFinding);
+  const Outcome sanitized = scratch.run("warpbox cc -fsanitize=thread a.cu -o t && ./t");
+  CHECK(sanitized.status == kExitFinding);
+  CHECK(contains(sanitized.err, "ThreadSanitizer: data race"));
+}
+
+TEST_CASE("cc prints PTX, preprocessed text and dependencies") {
+  const Scratch scratch;
+  write_project(scratch);
+  CHECK(contains(scratch.run("warpbox cc -Iinclude -ptx scale.cu; cat scale.ptx").out, ".entry"));
+  CHECK(contains(scratch.run("warpbox cc -Iinclude -E scale.cu").out, "*= 3;"));
+  CHECK(scratch.run("warpbox cc -Iinclude -MM scale.cu").out ==
+        "scale.o: scale.cu \\\n  include/scale.h\n");
+}
+
+TEST_CASE("cc refuses what it cannot do, and never overwrites its input") {
+  const Scratch scratch;
+  scratch.write("a.cu", kRace);
+  for (const std::string arguments : {"", "a.cu -o a.cu", "a.cu --frobnicate", "a.cu -cubin",
+                                      "none.cu", "a.cu -o", "-c a.cu a.cu -o x.o"}) {
+    INFO(arguments);
+    CHECK(scratch.run("warpbox cc " + arguments).status == kExitUsage);
+  }
+  CHECK(scratch.read("a.cu") == kRace);
+}

@@ -1,0 +1,50 @@
+// The commands that help a user get started.
+#include <doctest/doctest.h>
+
+#include "support/process.h"
+
+using namespace warpbox::testing;
+
+TEST_CASE("every command that --help lists explains itself") {
+  const Outcome outcome = Scratch().run(R"(
+    for name in $(warpbox --help | sed -n 's/^  \([a-z]*\) .*/\1/p'); do
+      warpbox "$name" --help | grep -qi "usage.*warpbox" && echo "$name" || echo "$name is silent"
+    done)");
+  CHECK(outcome.out.starts_with("run\ncheck\nexplore\ncc\n"));
+  CHECK_FALSE(contains(outcome.out, "silent"));
+}
+
+TEST_CASE("--version names the release") {
+  CHECK(Scratch().run("warpbox --version").out.starts_with("warpbox 0."));
+}
+
+TEST_CASE("doctor passes here, and says what to install where the compiler is missing") {
+  const Outcome healthy = Scratch().run("warpbox doctor");
+  CHECK(healthy.status == 0);
+  CHECK(contains(healthy.out, "reports the same race"));
+  const Outcome sick = Scratch().run("WARPBOX_LLVM=99 warpbox doctor");
+  CHECK(sick.status == 1);
+  CHECK(contains(sick.out, "sudo apt install clang-99"));
+}
+
+TEST_CASE("bash completes commands, options and their values") {
+  const Scratch scratch;
+  scratch.write("try", R"(source <(warpbox completion bash)
+    complete_line() { COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _warpbox; echo "${COMPREPLY[*]}"; }
+    complete_line warpbox ex
+    complete_line warpbox check --ts
+    complete_line warpbox run --schedule r)");
+  CHECK(scratch.run("bash try").out == "explore\n--tsan\nrandom\n");
+}
+
+TEST_CASE("clangd finds no fault in a .cu file once it has our configuration" *
+          doctest::skip(warpbox::run_tool({.command = {"clangd", "--version"}}).status != 0)) {
+  const Scratch scratch;
+  scratch.write("a.cu", R"(#include <vector>
+    __global__ void k(int* v) { __shared__ int s; atomicAdd(v, threadIdx.x + s); __syncthreads(); }
+    int main() { k<<<1, 1>>>(nullptr); cudaDeviceSynchronize(); })");
+  const Outcome outcome =
+      scratch.run("warpbox clangd > .clangd && clangd --check=a.cu --check-lines=1");
+  INFO(outcome.err);
+  CHECK(outcome.status == 0);
+}

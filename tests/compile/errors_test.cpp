@@ -1,0 +1,90 @@
+#include <doctest/doctest.h>
+
+#include "support/process.h"
+
+using namespace warpbox;
+using namespace warpbox::testing;
+
+namespace {
+
+Outcome compile(const std::string& source) {
+  const Scratch scratch;
+  scratch.write("a.cu", source);
+  return scratch.run("warpbox run a.cu");
+}
+
+}  // namespace
+
+TEST_CASE("a mistake that both passes see is shown once, at the user's line") {
+  const Outcome outcome =
+      compile("__global__ void k(char* p) {\n atomicAdd(p, 1);\n}\nint main() {}");
+  CHECK(outcome.status == kExitCompile);
+  CHECK(outcome.err.starts_with("a.cu:2:2: error: no matching function for call to 'atomicAdd'"));
+  CHECK(occurrences(outcome.err, "error") == 1);
+  CHECK_FALSE(contains(outcome.err, "include/cuda"));
+}
+
+TEST_CASE("a mistake that only the device pass sees is shown too") {
+  const Outcome outcome = compile("#ifdef __CUDA_ARCH__\nint a = b;\n#endif\nint main() {}");
+  CHECK(outcome.status == kExitCompile);
+  CHECK(outcome.err.starts_with("a.cu:2:9: error: "));
+}
+
+TEST_CASE("a program without main is told so") {
+  const Outcome outcome = compile("__global__ void k() {}");
+  CHECK(outcome.status == kExitCompile);
+  CHECK(outcome.err == "error: the program has no `main` function\n");
+}
+
+TEST_CASE("what warpbox does not run is refused by name, in one message") {
+  const std::pair<std::string, std::string> cases[] = {
+      {"Thrust", "#include <thrust/device_vector.h>\nthrust::device_vector<int> v;"},
+      {"CUB", "#include <cub/cub.cuh>"},
+      {"cuBLAS", "#include \"cublas_v2.h\""},
+      {"cuFFT", "#include <cufft.h>"},
+      {"cuRAND", "#include <curand_kernel.h>"},
+      {"tensor cores", "#include <mma.h>"},
+      {"graphics interoperability", "#include <cuda_gl_interop.h>"},
+      {"textures", "texture<float, 2> image;"},
+      {"textures",
+       "__global__ void k(cudaTextureObject_t t, float* v) { *v = tex2D<float>(t, 0, 0); }"},
+      {"surfaces", "surface<void, 2> image;"},
+      {"CUDA graphs", "void f() { cudaGraph_t graph; cudaGraphCreate(&graph, 0); }"},
+      {"the CUDA driver API", "#include <cuda.h>\nvoid f() { cuInit(0); }"},
+      {"dynamic parallelism", "__global__ void c() {}\n__global__ void p() { c<<<1, 1>>>(); }"},
+  };
+  for (const auto& refused : cases) {
+    const Outcome outcome = compile(refused.second + "\nint main() {}\n");
+    INFO(outcome.err);
+    CHECK(outcome.status == kExitCompile);
+    CHECK(outcome.err.starts_with("a.cu:"));
+    CHECK(contains(outcome.err, "warpbox does not support " + refused.first));
+    CHECK(occurrences(outcome.err, "\n") == 2);
+  }
+}
+
+TEST_CASE("a student's own undeclared `texture` is an ordinary mistake") {
+  CHECK(contains(compile("int main() { return texture; }").err, "undeclared identifier 'texture'"));
+}
+
+TEST_CASE("untrusted source reaches tools only through the hook, and is not cached") {
+  const Scratch scratch;
+  const std::string file = scratch.write("a.cu", "#include <vector>\n__global__ void k() {}");
+  std::vector<std::string> tools;
+  const CompileOptions options{.run_tool = [&](const ToolCall& call) {
+    tools.push_back(call.command[0].substr(call.command[0].rfind('/') + 1));
+    return run_tool(call);
+  }};
+  compile_to_ptx(file);
+  CHECK(contains(compile_to_ptx(file, options).ptx, ".entry _Z1kv"));
+  CHECK(tools == std::vector<std::string>{"clang", "opt", "llc"});
+}
+
+TEST_CASE("a tool is stopped at its limits") {
+  CHECK(
+      run_tool({.command = {"sh", "-c", "sleep 100 & sleep 100"}, .max_seconds = 0.05}).timed_out);
+  CHECK(run_tool({.command = {"yes"}, .max_output_bytes = 1000}).too_much_output);
+  CHECK(run_tool({.command = {"/no/such/program"}}).status == 127);
+  CHECK(run_tool({.command = {"wc", "-c"}, .input = std::string(1 << 20, 'x')}).output ==
+        "1048576\n");
+}

@@ -1,0 +1,47 @@
+#include <doctest/doctest.h>
+
+#include "compile/files.h"
+#include "compile/toolchain.h"
+#include "support/process.h"
+
+using namespace warpbox;
+using namespace warpbox::testing;
+
+namespace {
+
+void check_every_program(unsigned llvm) {
+  const std::string folder = WARPBOX_SOURCE_DIR "/tests/conformance/programs";
+  const Scratch scratch;
+  int programs = 0;
+  for (const std::string& name : compile::list_folder(folder)) {
+    if (!name.ends_with(".cu")) continue;
+    programs++;
+    const std::string path = folder + "/" + compile::stem_of(name);
+    for (const std::string options : {"check", "run --schedule random", "run --schedule serial"}) {
+      const Outcome outcome = scratch.run("WARPBOX_LLVM=" + std::to_string(llvm) + " warpbox " +
+                                          options + " " + shell_word(path + ".cu"));
+      INFO(name, " under ", options, "\n", outcome.err);
+      CHECK(outcome.status == 0);
+      CHECK(outcome.out == file_text(path + ".out"));
+    }
+  }
+  CHECK(programs >= 32);
+}
+
+bool has_second_llvm() {
+  try {
+    return compile::find_toolchain("19").root != compile::find_toolchain().root;
+  } catch (const UsageError&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+TEST_CASE("every program prints what the GPU printed") {
+  check_every_program(compile::find_toolchain().version);
+}
+
+TEST_CASE("every program prints the same with LLVM 19" * doctest::skip(!has_second_llvm())) {
+  check_every_program(19);
+}
