@@ -7,6 +7,20 @@
 #include "ptx/program.h"
 
 namespace warpbox::runtime {
+namespace {
+
+/// Clang leaves a host twin zero, whatever the initialiser says.
+void initialize_twins(const Module& module, const std::vector<ManagedVariable>& managed) {
+  for (const ManagedVariable& twin : managed) {
+    for (const ptx::Variable& variable : module.program()->variables) {
+      if (variable.symbol != twin.symbol || variable.unit != twin.unit) continue;
+      std::copy(variable.initial.begin(), variable.initial.end(),
+                static_cast<std::byte*>(twin.host));
+    }
+  }
+}
+
+}  // namespace
 
 // Several units may register one template kernel or inline variable. The first counts.
 void Registry::add_function(Unit* unit, const void* stub, const char* symbol) {
