@@ -88,6 +88,7 @@ class FindingWriter {
       if (!sources_.line(site.location)) write_unquoted(site);
     }
     write_story();
+    write_tally();
     for (const std::string& note : finding_.notes) write_remark("note", note);
     for (const std::string& help : finding_.helps) write_remark("help", help);
     return text_;
@@ -172,6 +173,18 @@ class FindingWriter {
       add(fmt::format("{}   {:>3}. {}", margin_, ++number,
                       goes_wrong ? paint_(severity_ink(), sentence) : sentence));
     }
+  }
+
+  void write_tally() {
+    // A hang happens once. It counts threads, and its labels already give those.
+    const bool repeats =
+        finding_.count > 1 && finding_.kind != "deadlock" && finding_.kind != "budget";
+    std::string tally = repeats ? "this mistake was made " + counted(finding_.count, "time") : "";
+    if (finding_.lost_updates.value_or(0) != 0) {
+      tally += fmt::format("{}{} lost", repeats ? ", and " : "",
+                           counted(*finding_.lost_updates, "update was", "updates were"));
+    }
+    write_remark("note", tally);
   }
 
   void write_remark(std::string_view kind, std::string_view remark) {

@@ -25,7 +25,8 @@ std::string finding_text(const Finding& finding, bool colour = false,
 /// The closing lines: counts, suppressed findings, unused suppressions. Empty for a clean run.
 std::string summary_text(const Report& report, bool colour = false);
 /// The --stats tables. Lines and addresses need Options::hot_spots.
-std::string stats_text(const Report& report, bool colour = false);
+std::string stats_text(const Report& report, bool colour = false,
+                       const SourceReader& reader = read_source);
 /// The --timeline pictures. They need Options::timeline.
 std::string timeline_text(const Report& report, bool colour = false);
 

@@ -130,7 +130,7 @@ std::vector<ChartRow> line_rows(const LaunchStats& launch, Sources& sources) {
   for (const LineCost& line : launch.lines) total += line.cycles;
   std::vector<ChartRow> rows;
   for (const LineCost& line : launch.lines) {
-    if (rows.size() == kTopRows) break;
+    if (rows.size() == kTopRows || line.cycles == 0) break;
     const std::string& file = line.location.file;
     const std::string name =
         line.location.line == 0
@@ -176,10 +176,9 @@ std::vector<Group> group(const std::vector<LaunchStats>& launches, bool by_kerne
 
 }  // namespace
 
-std::string stats_text(const Report& report, bool colour) {
+std::string stats_text(const Report& report, bool colour, const SourceReader& reader) {
   if (report.launches.empty()) return "warpbox: no kernel was launched\n";
   const Painter paint{colour};
-  const SourceReader reader = read_source;
   Sources sources(reader);
 
   const bool by_kernel = report.launches.size() > kLaunchesInFull;

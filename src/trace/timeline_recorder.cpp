@@ -1,6 +1,7 @@
 #include "trace/timeline_recorder.h"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 namespace warpbox::trace {
@@ -59,7 +60,32 @@ void TimelineRecorder::warp_span(const WarpSpan& span) {
   timeline_.warps.push_back(span);
 }
 
+/// After its last warp exits, a block keeps its place until memory has taken its stores and
+/// atomics. Behind a queue of atomics that is most of its life, so it must not look idle.
+void TimelineRecorder::add_draining() {
+  struct Ending {
+    std::uint64_t last_exit = 0;
+    std::map<std::uint32_t, std::uint32_t> slots;  ///< By warp.
+  };
+  std::map<std::uint64_t, Ending> endings;
+  for (const WarpSpan& span : timeline_.warps) {
+    Ending& ending = endings[span.block];
+    ending.last_exit = std::max(ending.last_exit, span.end);
+    ending.slots[span.warp] = span.slot;
+  }
+  for (const BlockSpan& block : timeline_.blocks) {
+    const auto ending = endings.find(block.block);
+    const bool complete = timeline_.warp_spans_left_out == 0 || block.end <= horizon_;
+    if (ending == endings.end() || !complete || ending->second.last_exit >= block.end) continue;
+    for (const auto& [warp, slot] : ending->second.slots) {
+      timeline_.warps.push_back(
+          {block.block, warp, slot, WarpState::Memory, 0, ending->second.last_exit, block.end});
+    }
+  }
+}
+
 void TimelineRecorder::launch_finished() {
+  add_draining();
   // Blocks that a deadlock or the budget cut short were resident to the end.
   for (const std::size_t index : resident_) {
     if (index != kNone) timeline_.blocks[index].end = latest_cycle_;

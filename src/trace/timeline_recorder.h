@@ -36,6 +36,7 @@ class TimelineRecorder : public machine::Observer {
   static constexpr std::size_t kNone = SIZE_MAX;
 
   bool extends_last_span(const WarpSpan& span);
+  void add_draining();
 
   TimelineLimits limits_;
   std::set<std::string> kernels_seen_;

@@ -1,6 +1,7 @@
 find_program(WARPBOX_CHROMIUM NAMES chromium google-chrome chromium-browser)
 warpbox_tests(page LABEL product USES report LIBRARIES nlohmann_json::nlohmann_json)
 target_compile_definitions(test_page PRIVATE WARPBOX_CHROMIUM="${WARPBOX_CHROMIUM}")
+add_dependencies(test_page warpbox_command)
 if(NOT WARPBOX_CHROMIUM)
   message(STATUS "Chromium not found: the test of the HTML report will not run")
   set_tests_properties(page PROPERTIES DISABLED TRUE)

@@ -3,16 +3,21 @@
 
 #include "../report/samples.h"
 #include "browser.h"
+#include "support/process.h"
 
 using namespace samples;
 
 namespace {
 
 /// All tests share one browser, which takes longer to start than they take to run.
-Browser& show(const Report& report, const report::SourceReader& reader = kAddFive) {
+Browser& open_page(const std::string& html) {
   static Browser browser;
-  browser.open(report::to_html(report, reader));
+  browser.open(html);
   return browser;
+}
+
+Browser& show(const Report& report, const report::SourceReader& reader = kAddFive) {
+  return open_page(report::to_html(report, reader));
 }
 
 void press(Browser& page, std::initializer_list<const char*> keys) {
@@ -125,4 +130,40 @@ TEST_CASE("no view of a full, a bare or an empty run throws or uses the network"
     }
     CHECK(page.problems() == "");
   }
+}
+
+TEST_CASE("the page of a real run shows a lost update, a waiting block and hidden latency") {
+  const testing::Scratch scratch;
+  scratch.write("a.cu", R"(
+    __global__ void add_five(int* v) { v[0] += 5; }
+    __global__ void copy(const int* from, int* to) {
+      for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < 1 << 15; i += gridDim.x * blockDim.x)
+        to[i] = from[i];
+    }
+    __global__ void count(int* v) { atomicAdd(&v[threadIdx.x == 0], 1); }
+    int main() {
+      int* v;
+      cudaMalloc(&v, 1 << 18);
+      cudaMemset(v, 0, 1 << 18);
+      add_five<<<5, 1, 32 << 10>>>(v);
+      copy<<<2, 32>>>(v, v + (1 << 15));
+      copy<<<2, 1024>>>(v, v + (1 << 15));
+      count<<<4096, 256>>>(v);
+      cudaDeviceSynchronize();
+    })");
+  REQUIRE(scratch.run("warpbox check a.cu --gpu tiny --html a.html").status == kExitFinding);
+  CHECK(scratch.read("a.html").size() < 5'000'000);
+  Browser& page = open_page(scratch.read("a.html"));
+  CHECK(has(page.text(".marked"), "v[0] += 5"));
+  press(page, {"2", "End"});
+  CHECK(page.text(".wrong .flag") == "update lost");
+  page.press("3");
+  CHECK(page.text(".reason").starts_with("Block 4 waits for shared memory"));
+  press(page, {"4", "]"});
+  const int busy_with_one_warp = std::stoi(page.text(".tile b"));
+  page.press("]");
+  CHECK(std::stoi(page.text(".tile b")) > 2 * busy_with_one_warp);
+  press(page, {"5", "]"});
+  CHECK(page.text(".figure") == "1,044,480 (>99%)|4,096 (<1%)");
+  CHECK(page.problems() == "");
 }

@@ -49,6 +49,7 @@ TEST_CASE("a finding has a headline, labelled spans, a story and a help") {
       2. two reads 0
       3. one writes 5
       4. two writes 5
+  = note: this mistake was made 16,383 times, and 16,383 updates were lost
   = help: use `atomicAdd`
 )");
 }

@@ -92,6 +92,19 @@ TEST_CASE_FIXTURE(SmallLaunch, "a block that never finishes lasts to the end of 
   CHECK(recorder.take().blocks.at(0).end == 900);
 }
 
+TEST_CASE_FIXTURE(SmallLaunch, "warps wait for memory from their block's last exit to its end") {
+  trace::TimelineRecorder recorder;
+  recorder.launch_started(launch);
+  recorder.block_started({}, 0);
+  recorder.warp_span({.warp = 0, .slot = 0, .start = 0, .end = 10});
+  recorder.warp_span({.warp = 1, .slot = 1, .start = 0, .end = 30});
+  recorder.block_finished({}, 500);
+  recorder.launch_finished();
+  const std::vector<WarpSpan> warps = recorder.take().warps;
+  REQUIRE(warps.size() == 4);
+  CHECK((warps[2].state == WarpState::Memory && warps[2].start == 30 && warps[2].end == 500));
+}
+
 TEST_CASE_FIXTURE(SmallLaunch, "a warp's spans are joined, and a late long wait leaves no hole") {
   trace::TimelineRecorder recorder({.warp_spans = 2});
   recorder.launch_started(launch);

@@ -51,7 +51,7 @@ function resourceBar({name, each, capacity, format}, blocks, runsOut) {
 function reasonToWait(gpu, stats, resident, next) {
   const who = next ? `Block ${commas(next.block)}` : "The next block";
   if (resident < gpu.sms * stats.blocks_per_sm) {
-    return `${who} is next. There is room, but the block scheduler deals one block at a time.`;
+    return `${who} is next. There is room, but dealing out a block takes time.`;
   }
   const resources = resourcesOf(gpu, stats);
   const {name, each, capacity, format} =
@@ -69,8 +69,7 @@ function reasonToWait(gpu, stats, resident, next) {
  * @param {BlockSpan[]} spans
  */
 function recordedUntil(gpu, timeline, spans) {
-  const started = spans.length + timeline.blocks_left_out;
-  const until = Array.from({length: gpu.sms}, () => started > spans.length ? 0 : Infinity);
+  const until = Array.from({length: gpu.sms}, () => timeline.blocks_left_out > 0 ? 0 : Infinity);
   for (const span of spans) until[span.sm] = Math.max(until[span.sm], span.start + 1);
   return until;
 }
@@ -106,7 +105,7 @@ function queueAt(gpu, stats, spans, cycle) {
  */
 function layOutBlocks(gpu, spans, until) {
   const slots = 1 + spans.reduce((most, span) => Math.max(most, span.slot), 0);
-  const pitch = clamp(Math.floor((innerHeight - 300) / gpu.sms), 14, slots * 48 + 8);
+  const pitch = clamp(Math.floor((innerHeight - 300) / gpu.sms), 14, slots * 64 + 8);
   const height = pitch - (pitch > 40 ? 8 : 3);
   const row = height / slots;
   const bands = until.map((cycle, sm) =>
@@ -128,6 +127,21 @@ function layOutBlocks(gpu, spans, until) {
 }
 
 /**
+ * The first cycle at which the GPU holds the most blocks.
+ * @param {BlockSpan[]} spans Earliest first.
+ */
+function fullestCycle(spans) {
+  const ends = spans.map((span) => span.end).sort((a, b) => a - b);
+  let fullest = {cycle: 0, resident: 0};
+  let finished = 0;
+  spans.forEach(({start}, i) => {
+    while (ends[finished] <= start) finished++;
+    if (i + 1 - finished > fullest.resident) fullest = {cycle: start, resident: i + 1 - finished};
+  });
+  return fullest.cycle;
+}
+
+/**
  * @param {Page} page
  * @returns {View}
  */
@@ -139,7 +153,7 @@ function blocksView(page) {
   const until = recordedUntil(gpu, timeline, spans);
   const panel = el("aside", "card");
   let sm = 0;
-  let cursor = spans[Math.min(spans.length, gpu.sms * stats.blocks_per_sm) - 1].start;
+  let cursor = fullestCycle(spans);
 
   function fillPanel() {
     const unknown = () => el("p", "quiet", "Not recorded at this cycle.");

@@ -84,6 +84,7 @@ function start() {
     current = empty ? notice("No kernel was launched.") : build(page);
     header.tabs.forEach((tab, i) => tab.setAttribute("aria-current", `${i === page.view}`));
     header.launches.selectedIndex = page.launch;
+    header.launches.hidden = build === raceView;
     document.getElementById("view")?.replaceChildren(current.node);
     history.replaceState(null, "", `#${name.toLowerCase()}`);
     fillFooter(run, current);

@@ -1,8 +1,13 @@
 // A race, one step at a time: the raced value in each thread's register, in each SM's L1 and in L2.
-/* exported raceView, storiesOf */
+/* exported raceView, storiesOf, lostUpdates */
 
 /** @type {(run: Run) => Finding[]} */
 const storiesOf = (run) => run.findings.filter((finding) => finding.story?.length);
+
+/** @param {Finding} finding */
+function lostUpdates({lost_updates: lost = 0}) {
+  return lost > 0 && el("p", "", `In all, ${counted(lost, "update was", "updates were")} lost.`);
+}
 
 /** @type {(step: Step) => string} */
 const threadKey = (step) => `${step.block}/${step.thread}`;
@@ -24,8 +29,9 @@ function firstOfEach(steps, key) {
  * @param {string | false} flag What is wrong with it.
  */
 function store(classes, name, value, flag) {
+  const size = value && value.length > 8 ? "long" : "";
   return el("div", `store ${classes} ${flag ? "wrong" : ""}`, el("span", "quiet", name),
-    el("b", value ? "value" : "value empty", value || "–"), el("span", "flag", flag));
+    el("b", value ? `value ${size}` : "value empty", value || "–"), el("span", "flag", flag));
 }
 
 /**
@@ -96,7 +102,7 @@ function stepCaption(run, finding, step) {
   }
   return [
     el("p", step.stale || step.loses_update ? "sentence wrong" : "sentence", prose(step.text)),
-    el("p", "quiet", `cycle ${commas(step.cycle)}, ${fileName(step.file)}:${step.line}  `,
+    el("p", "quiet", `cycle ${commas(step.cycle)} · ${fileName(step.file)}:${step.line} · `,
       el("code", "", sourceLine(run, step))),
   ];
 }
@@ -144,12 +150,11 @@ function raceView(page) {
   const others = stories.length > 1 && chooser(
     "Race", stories.map((each, i) => `${i + 1}: ${each.message}`), page.story,
     (index) => page.show({story: index}));
-  const lost = finding.lost_updates ?? 0;
   const node = el("div", "split",
     el("section", "card", el("h2", "", prose(finding.message)), stage, caption,
       el("div", "controls", button("◀ Back", back), button("Next ▶", forward, "primary"), counter)),
     el("aside", "card", others, el("ol", "steps", ...items),
-      lost > 0 && el("p", "", `In all, ${counted(lost, "update was", "updates were")} lost.`),
+      lostUpdates(finding),
       ...finding.helps.map((help) => el("p", "", el("b", "help", "help "), prose(help)))));
   return {
     node,

@@ -25,7 +25,7 @@ function sitesByLine(findings) {
  * @param {number} largest
  */
 function costCell(cost, total, largest) {
-  if (!cost) return el("span", "cost");
+  if (!cost?.cycles) return el("span", "cost");
   const cell = el("span", "cost", bar(cost.cycles / largest, "heat"), percent(cost.cycles, total));
   cell.title = `${counted(cost.cycles, "warp cycle")}, ` +
     counted(cost.warp_instructions, "warp instruction");
@@ -72,11 +72,13 @@ function listing(run, costs, rows) {
 function findingCard(page, finding, goTo) {
   const story = storiesOf(page.run).indexOf(finding);
   return el("article", `card finding ${finding.severity}`,
-    el("h2", "", el("span", `pill ${finding.severity}`, `${finding.severity}: ${finding.kind}`),
+    el("h2", "", el("span", `pill ${finding.severity}`, `${finding.severity}: ${finding.kind}`,
+      finding.count > 1 && ` ×${commas(finding.count)}`),
       " ", prose(finding.message)),
     ...finding.sites.map((site) => el("p", "",
       site.line > 0 && button(`${fileName(site.file)}:${site.line}`, () => goTo(site), "link"),
       " ", prose(site.label))),
+    lostUpdates(finding),
     ...finding.notes.map((note) => el("p", "quiet", prose(note))),
     ...finding.helps.map((help) => el("p", "", el("b", "help", "help "), prose(help))),
     story >= 0 && button("Step through it", () => page.show({view: 1, story}), "primary"));
@@ -97,7 +99,9 @@ function sourceView(page) {
   /** @param {Place | undefined} place */
   function goTo(place) {
     const row = place && rows.get(placeKey(place));
-    if (row) code.scrollTop = row.offsetTop - code.clientHeight / 3;
+    if (!row) return;
+    const position = (row.offsetTop - code.scrollTop) / code.clientHeight;
+    if (position < 0.1 || position > 0.7) code.scrollTop = row.offsetTop - code.clientHeight / 3;
   }
   const cards = run.findings.map((finding) => findingCard(page, finding, goTo));
   let chosen = 0;

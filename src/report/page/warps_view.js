@@ -103,7 +103,7 @@ function warpsView(page) {
   const perRow = spans.length / new Set(spans.map((span) => span.slot)).size;
   const chart = timeChart({
     name: "The warps of SM 0 over time", ...layOutWarps(page.run.gpu, spans), end,
-    visible: Math.min(end, Math.max(end * 150 / perRow, 500)), cursor: spans[0].start,
+    visible: Math.min(end, Math.max(end * 60 / perRow, 500)), cursor: spans[0].start,
     labelWidth: 100,
     moved(cycle) {
       const now = spans.filter((span) => span.start <= cycle && cycle < span.end);
