@@ -28,14 +28,13 @@ TEST_CASE("code that nvcc accepts is accepted") { check_program("nvcc_habits.cu"
 
 TEST_CASE("every header compiles as C++11 and C++20, after a student's macros") {
   const Scratch scratch;
-  const Outcome outcome = scratch.run(R"(
+  const Outcome outcome =
+      scratch.run("headers=" + shell_word(WARPBOX_SOURCE_DIR "/include/cuda") + R"sh(
     for name in N M K T SIZE WIDTH BLOCK TILE MASK; do echo "#define $name 4"; done > a.cu
-    cd "$(dirname "$(command -v warpbox)")/../include/cuda"
-    ls *.h cooperative_groups/* cuda/atomic cuda/std/* nvtx3/* | grep -v ^warpbox_ |
-      sed 's/.*/#include <&>/' >> "$OLDPWD/a.cu"
-    cd "$OLDPWD"
+    (cd "$headers" && find . -type f) | grep -v -e device/ -e warpbox_ |
+      sed 's/.*/#include <&>/' >> a.cu
     warpbox cc -c a.cu -std=c++11 && warpbox cc -c a.cu -std=c++20 &&
-      warpbox cc -c -x c++ a.cu)");
+      warpbox cc -c -x c++ a.cu && c++ -fsyntax-only -I"$headers" -x c++ a.cu)sh");
   CHECK(outcome.err == "");
   CHECK(outcome.status == 0);
 }
