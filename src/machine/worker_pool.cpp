@@ -73,6 +73,7 @@ struct WorkerPool::Shared {
   }
 
   void work() {
+    pthread_setname_np(pthread_self(), "warpbox-thread");  // Tells it from the program's own.
     for (unsigned spins = 0;; ++spins) {
       if (run_tasks(false)) spins = 0;
       if (spins < kSpinsBeforeSleep) {

@@ -46,6 +46,16 @@ int blocks_per_sm(Runtime& state, const Function& function, int threads, std::si
   return static_cast<int>(state.gpu.occupancy(*function.kernel, config).blocks_per_sm);
 }
 
+const char* help_for_shape(const LaunchConfig& config) {
+  if (config.grid.volume() == 0) {
+    return "round the number of blocks up, `(n + threads - 1) / threads`, and skip the launch if "
+           "`n` is 0";
+  }
+  return config.block.volume() > 1024
+             ? "use more blocks with fewer threads; the order is `<<<blocks, threads per block>>>`"
+             : "";
+}
+
 void check_launch(Runtime& state, const Function& function, const LaunchConfig& config) {
   const Kernel& kernel = *function.kernel;
   const auto refuse = [&](cudaError_t code, const std::string& why, const char* help) {
@@ -61,7 +71,7 @@ void check_launch(Runtime& state, const Function& function, const LaunchConfig& 
   LaunchConfig plain = config;
   plain.cooperative = false;
   if (const std::string problem = state.gpu.launch_problem(kernel, plain); !problem.empty()) {
-    throw refuse(cudaErrorInvalidValue, problem, "the order is `<<<blocks, threads per block>>>`");
+    throw refuse(cudaErrorInvalidValue, problem, help_for_shape(config));
   }
   if (!config.cooperative) return;
   const std::uint64_t resident =

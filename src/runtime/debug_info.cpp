@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <gelf.h>
 #include <link.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 #include <unwind.h>
 
@@ -37,7 +38,10 @@ const Image& image_of(const link_map* object) {
   Image& image = entry->second;
   if (!is_new || object == nullptr) return image;
   const char* path = object->l_name[0] != '\0' ? object->l_name : "/proc/self/exe";
-  const int file = open(path, O_RDONLY | O_CLOEXEC);
+  int file = open(path, O_RDONLY | O_CLOEXEC);
+  if (file < 0 && object->l_name[0] == '\0') {  // A sandbox may have no /proc.
+    file = open(reinterpret_cast<const char*>(getauxval(AT_EXECFN)), O_RDONLY | O_CLOEXEC);
+  }
   if (file < 0) return image;
   elf_version(EV_CURRENT);
   image.bias = object->l_addr;

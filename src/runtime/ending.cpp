@@ -1,10 +1,12 @@
 #include "runtime/ending.h"
 
+#include <dirent.h>
 #include <semaphore.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <csignal>
+#include <fstream>
 #include <iostream>
 
 #include "report/report.h"
@@ -15,6 +17,7 @@ namespace warpbox::runtime {
 namespace {
 
 constexpr unsigned kSecondsForReports = 10;
+constexpr const char* kThreadName = "warpbox-thread";
 
 pid_t owner = 0;                  // A forked child leaves the reports to its parent.
 std::atomic<int> stop_signal{0};  // Ctrl-C or its kin.
@@ -131,16 +134,43 @@ void on_stop_signal(int signal) {
 }
 
 void wait_for_stop_signal() {
+  pthread_setname_np(pthread_self(), kThreadName);
   while (sem_wait(&stop_requested) != 0) {
   }
   const Entry entry;
   end_by_signal(stop_signal);
 }
 
+/// Ours, here and in the machine's pool, all have the same name.
+bool program_has_other_threads() {
+  DIR* threads = opendir("/proc/self/task");
+  if (threads == nullptr) return false;
+  bool found = false;
+  while (const dirent* thread = readdir(threads)) {
+    const std::string id = thread->d_name;
+    if (id.starts_with('.') || id == std::to_string(gettid())) continue;
+    std::string name;
+    std::ifstream("/proc/self/task/" + id + "/comm") >> name;
+    found |= name != kThreadName;
+  }
+  closedir(threads);
+  return found;
+}
+
+/// After `pthread_exit` in main, a process ends with its last thread. Ours must not keep it alive.
+void end_with_last_thread(void* /*unused*/) {
+  while (program_has_other_threads()) usleep(2000);
+  std::exit(0);
+}
+
 }  // namespace
 
 void watch_for_endings() {
   owner = getpid();
+  pthread_key_t key;
+  if (gettid() == owner && pthread_key_create(&key, end_with_last_thread) == 0) {
+    pthread_setspecific(key, &owner);
+  }
   sem_init(&stop_requested, 0, 0);
   sigset_t all, before;
   sigfillset(&all);

@@ -95,8 +95,17 @@ TEST_CASE("managed memory that the host uses after freeing it is a finding") {
 
 TEST_CASE("the host races when it touches shared memory before it has waited") {
   CHECK(only_finding("managed_too_early", "race").names(line_of("set")));
-  only_finding("managed_variable_too_early", "race");
   CHECK(only_finding("pinned_source_reused", "race").names(line_of("upload")));
+}
+
+TEST_CASE("a __managed__ variable has its initial value, and is guarded by itself") {
+  const std::string program = built("managed_variables");
+  const Run right =
+      run_with("--check", program + " a_managed_variable_has_its_value_before_any_call");
+  CHECK_MESSAGE(right.status == 0, right.out, right.err);
+  const Run early = run_with("--check", program + " managed_variable_too_early");
+  CHECK(early.status == 66);
+  CHECK(contains(early.err, "the host accesses `answer"));
 }
 
 TEST_CASE("the default stream does not wait for a non-blocking one") {

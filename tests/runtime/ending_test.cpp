@@ -8,7 +8,8 @@ using namespace warpbox::testing;
 TEST_CASE("a race is reported once however the program ends") {
   for (const std::string scenario :
        {"ends_by_return", "ends_by_exit", "ends_by_underscore_exit", "ends_by_abort",
-        "ends_by_exception", "ends_by_crash", "ends_by_sigterm", "ends_elsewhere"}) {
+        "ends_by_exception", "ends_by_crash", "ends_by_sigterm", "ends_by_last_thread",
+        "ends_after_a_child", "ends_elsewhere"}) {
     const Run run = mistake(scenario);
     INFO(scenario, "\n", run.err);
     CHECK(run.status == 66);
@@ -34,6 +35,14 @@ TEST_CASE("without an error the program's own status stands, and reports are sti
 
 TEST_CASE("the program's exit handlers run and its output is flushed before status 66") {
   CHECK(mistake("ends_by_exit").out == "handler");
+}
+
+TEST_CASE("after pthread_exit in main the program ends with its last thread") {
+  CHECK(mistake("ends_by_last_thread").out == "last");
+}
+
+TEST_CASE("a forked child keeps its own status") {
+  CHECK(mistake("ends_after_a_child").out == "child 7");
 }
 
 TEST_CASE("a kernel that meets the budget ends the program") {

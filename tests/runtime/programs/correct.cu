@@ -158,18 +158,6 @@ SCENARIO(host_threads_share_the_runtime) {
 
 // Memory that the host shares
 
-__managed__ int factor = 3, product;
-__global__ void multiply(int value) { product = factor * value; }
-
-SCENARIO(a_managed_variable_has_its_value_before_any_call) {
-  EXPECT(factor == 3);
-  factor = 4;
-  multiply<<<1, 1>>>(5);
-  EXPECT(factor == 4);
-  OK(cudaDeviceSynchronize());
-  EXPECT(product == 20);
-}
-
 SCENARIO(the_host_uses_the_other_half_of_a_busy_page) {
   int* v;
   OK(cudaMallocManaged(&v, 1024 * sizeof(int)));

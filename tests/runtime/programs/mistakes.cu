@@ -1,6 +1,8 @@
 // One mistake per scenario. Tests find the lines by the names in the comments.
+#include <pthread.h>
 #include <signal.h>
 #include <sys/time.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "scenario.h"
@@ -103,14 +105,6 @@ SCENARIO(managed_too_early) {
   printf("%d\n", v[7]);  // @managed_too_early
 }
 
-__managed__ int answer;
-__global__ void find_answer() { answer = 42; }
-
-SCENARIO(managed_variable_too_early) {
-  find_answer<<<1, 1>>>();
-  printf("%d\n", answer);  // @managed_variable_too_early
-}
-
 SCENARIO(pinned_source_reused) {
   int* pinned;
   cudaMallocHost(&pinned, 40);
@@ -196,6 +190,27 @@ SCENARIO(ends_by_sigterm) {
   cudaDeviceSynchronize();
   kill(getpid(), SIGTERM);
   for (;;) pause();
+}
+
+SCENARIO(ends_by_last_thread) {
+  race();
+  cudaDeviceSynchronize();
+  pthread_t last;
+  const auto work = [](void*) -> void* {
+    usleep(50000);
+    printf("last");
+    return nullptr;
+  };
+  pthread_create(&last, nullptr, work, nullptr);
+  pthread_exit(nullptr);
+}
+
+SCENARIO(ends_after_a_child) {
+  race();
+  if (fork() == 0) exit(7);
+  int status = 0;
+  wait(&status);
+  printf("child %d", WEXITSTATUS(status));
 }
 
 SCENARIO(ends_elsewhere) {
