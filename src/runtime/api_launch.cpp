@@ -134,6 +134,7 @@ double run_kernel(Runtime& state, const Kernel& kernel, const LaunchConfig& conf
   const LaunchResult result = state.gpu.launch(kernel, config, arguments, ordering);
   state.console.launch_finished();
   state.console.hold_output(result);
+  state.guard.earn_allowance(result.stats.warp_instructions);
   state.print_findings();
   state.fault = fault_of(result.status);
   return result.stats.microseconds;

@@ -38,17 +38,27 @@ class HostGuard {
     return pages_.contains(address & ~(kPageBytes - 1));
   }
 
+  // Each call protects all busy pages anew, which is quadratic for a long queue of small copies.
+  // So the guard may handle only so many pages until the GPU is idle, and more if kernels take
+  // long.
+  void renew_allowance() { allowance_ = kAllowance; }
+  void earn_allowance(std::uint64_t warp_instructions) { allowance_ += warp_instructions / 8; }
+  bool has_allowance() const { return allowance_ != 0; }
+
   /// Opens the page of this address. Returns true if it should be closed again after one
   /// instruction, by `close_stepped`: that is slow, so only the first few touches get it.
   bool open(std::uintptr_t address, bool can_step);
   void close_stepped();
 
  private:
+  static constexpr std::uint64_t kAllowance = 500'000;
+
   mutable std::mutex ranges_lock_;
   std::map<std::uintptr_t, AddressRange> ranges_;
   std::map<std::uintptr_t, int> pages_;  ///< The protection of each page that has one.
   std::vector<std::uintptr_t> stepped_;
   bool lifted_ = false;
+  std::uint64_t allowance_ = kAllowance;
   unsigned steps_since_arming_ = 0, steps_ = 0;
   static inline std::atomic<bool> armed_{false};
 };

@@ -36,9 +36,13 @@ void guard_shared_pages(Runtime& state) {
   std::erase_if(state.talking_to_host,
                 [&state](const auto& mark) { return state.streams.host_has_waited(*mark); });
   const bool wanted = state.gpu.options().check && state.shares_memory();
-  if (wanted && state.guard.lifted() && state.talking_to_host.empty()) {
-    state.guard.arm(state.gpu.busy_host_pages());
-  }
+  if (!wanted || !state.guard.lifted() || !state.talking_to_host.empty()) return;
+  const Marks work = state.streams.everything();
+  const bool idle = std::all_of(work.begin(), work.end(), [&state](const auto& mark) {
+    return state.streams.host_has_waited(*mark);
+  });
+  if (idle) state.guard.renew_allowance();
+  if (state.guard.has_allowance()) state.guard.arm(state.gpu.busy_host_pages());
 }
 
 /// What cannot be returned as a CUDA error ends the program.
