@@ -88,8 +88,8 @@ class FindingWriter {
       if (!sources_.line(site.location)) write_unquoted(site);
     }
     write_story();
-    write_tally();
     for (const std::string& note : finding_.notes) write_remark("note", note);
+    write_tally();
     for (const std::string& help : finding_.helps) write_remark("help", help);
     return text_;
   }

@@ -71,7 +71,8 @@ int conclude(bool program_failed) {
   const Report result = state.gpu.report();
   const bool colour = report::wants_colour(STDERR_FILENO);
   if (state.settings.timeline) print_error(report::timeline_text(result, colour));
-  if (state.settings.stats) print_error(report::stats_text(result, colour));
+  const auto reader = [&](const std::string& file) { return state.source.text(file); };
+  if (state.settings.stats) print_error(report::stats_text(result, colour, reader));
   print_error(report::summary_text(result, colour));
   const bool written = write_reports(state, result);
   if (result.has_error()) return kExitFinding;

@@ -147,9 +147,10 @@ function raceView(page) {
   /** @type {(by: number) => () => void} */
   const moveStory = (by) => () =>
     page.show({story: (page.story + by + stories.length) % stories.length});
-  const others = stories.length > 1 && chooser(
-    "Race", stories.map((each, i) => `${i + 1}: ${each.message}`), page.story,
-    (index) => page.show({story: index}));
+  const names = stories.map(({variable, sites}, i) =>
+    `Race ${i + 1}: ${variable}, lines ${sites.map((site) => site.line).join(" and ")}`);
+  const others = stories.length > 1 &&
+    chooser("Race", names, page.story, (index) => page.show({story: index}));
   const node = el("div", "split",
     el("section", "card", el("h2", "", prose(finding.message)), stage, caption,
       el("div", "controls", button("◀ Back", back), button("Next ▶", forward, "primary"), counter)),

@@ -4,16 +4,16 @@
 /** @type {(place: Place) => string} */
 const placeKey = (place) => `${place.line}:${place.file}`;
 
-/**
- * @param {Finding[]} findings
- * @returns {Map<string, {finding: Finding, site: Site}[]>}
- */
+/** @param {Finding[]} findings */
 function sitesByLine(findings) {
+  /** @type {Map<string, {finding: Finding, site: Site}[]>} */
   const sites = new Map();
   for (const finding of findings) {
     for (const site of finding.sites) {
-      if (!sites.has(placeKey(site))) sites.set(placeKey(site), []);
-      sites.get(placeKey(site)).push({finding, site});
+      const here = sites.get(placeKey(site)) ?? [];
+      const said = here.some((other) =>
+        other.finding.kind === finding.kind && other.site.label === site.label);
+      if (!said) sites.set(placeKey(site), [...here, {finding, site}]);
     }
   }
   return sites;
