@@ -2,12 +2,26 @@
 # tests for the grader.
 option(WARPBOX_LABS_TSAN "Build the numbered executables with ThreadSanitizer" OFF)
 
-add_custom_target(labs)
-file(GLOB manifests CONFIGURE_DEPENDS lab*/lab.toml)
-foreach(manifest ${manifests})
-  cmake_path(GET manifest PARENT_PATH folder)
-  cmake_path(GET folder FILENAME lab)
+function(add_demo lab folder)
+  if(WARPBOX_LABS_TSAN)
+    set(sanitize SANITIZE_THREAD)
+  endif()
+  warpbox_add_executable(${lab} ${folder}/demo.cu ${sanitize})
+  # C++17, as under `warpbox run`.
+  set_target_properties(${lab} PROPERTIES CXX_STANDARD 17 INSTALL_RPATH $ORIGIN/../lib)
+  install(TARGETS ${lab} DESTINATION bin)
 
+  # The runtime reads these before WARPBOX_OPTIONS, which can override them.
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folder}/lab.toml)
+  file(STRINGS ${folder}/lab.toml line REGEX "^demo_options *=")
+  if(line MATCHES "\"(.*)\"")
+    file(CONFIGURE OUTPUT ${lab}_options.cpp
+         CONTENT "extern \"C\" const char* const warpbox_default_options = \"${CMAKE_MATCH_1}\";\n")
+    target_sources(${lab} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${lab}_options.cpp)
+  endif()
+endfunction()
+
+function(add_tests lab folder)
   add_library(${lab}_tests MODULE ${folder}/test.cpp)
   target_include_directories(${lab}_tests PRIVATE ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(${lab}_tests PRIVATE doctest::doctest)
@@ -16,5 +30,16 @@ foreach(manifest ${manifests})
   set_target_properties(${lab}_tests PROPERTIES PREFIX "" OUTPUT_NAME ${lab}
                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/warpbox/labs)
   install(TARGETS ${lab}_tests DESTINATION lib/warpbox/labs)
-  add_dependencies(labs ${lab}_tests)
+endfunction()
+
+add_dependencies(warpbox_command warpbox-confine warpbox-lab-runner)
+
+add_custom_target(labs)
+file(GLOB manifests CONFIGURE_DEPENDS lab*/lab.toml)
+foreach(manifest ${manifests})
+  cmake_path(GET manifest PARENT_PATH folder)
+  cmake_path(GET folder FILENAME lab)
+  add_demo(${lab} ${folder})
+  add_tests(${lab} ${folder})
+  add_dependencies(labs ${lab} ${lab}_tests)
 endforeach()

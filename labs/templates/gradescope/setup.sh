@@ -8,7 +8,7 @@ apt-get install -y --no-install-recommends g++ doctest-dev bubblewrap
 
 if [ -f warpbox.deb ]; then
   apt-get install -y ./warpbox.deb
-  prefix=/usr
+  prefix=/opt/warpbox
 else
   apt-get install -y --no-install-recommends cmake make clang lld llvm libboost-dev \
     libboost-program-options-dev libboost-thread-dev libfmt-dev libseccomp-dev \

@@ -138,8 +138,8 @@ void Trial::describe(const std::string& name, std::size_t size, const Numbers& v
   for (std::size_t i = 0; i < std::min(values.size(), kShownValues); ++i) {
     shown.push_back(number_text(values[i]));
   }
-  if (shown.size() < size) shown.emplace_back("...");
-  state_.arrays.push_back(fmt::format("{}[{}] = {{{}}}", name, size, course::join(shown, ", ")));
+  if (shown.size() < size) shown.push_back(fmt::format("... {} in all", size));
+  state_.arrays.push_back(fmt::format("{} = {{{}}}", name, course::join(shown, ", ")));
 }
 
 void Trial::protect(const std::string& name, DevicePointer address, std::size_t size,

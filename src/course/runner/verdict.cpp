@@ -29,10 +29,12 @@ void check_inputs(Trial::State& trial) {
 
 void check_findings(Trial::State& trial) {
   std::size_t count = 0;
-  for (const Finding& finding : trial.gpu.findings()) {
+  for (Finding& finding : trial.gpu.findings()) {
     const bool allowed =
         finding.kind == "race" && course::contains(trial.test.spec.allow_race, finding.variable);
     if (allowed || finding.severity != Severity::Error) continue;
+    // The usual advice is to raise the budget, which a student cannot.
+    if (finding.kind == "budget") finding.helps = {"look for a loop that never ends"};
     const std::string text = ++count <= kShownFindings
                                  ? "\n" + report::finding_text(finding, false, read_submitted)
                                  : "";
