@@ -1,0 +1,84 @@
+// What every lab of the course promises. WARPBOX_TEST_LAB=lab07 narrows these tests to one lab.
+#include "classroom.h"
+#include "course/authoring.h"
+#include "course/gradebook.h"
+
+namespace warpbox::test {
+namespace {
+
+std::vector<course::Lab> labs() {
+  std::vector<course::Lab> all;
+  for (const std::string& name : course::course_lab_names()) {
+    if (name.starts_with(compile::environment("WARPBOX_TEST_LAB")))
+      all.push_back(course::find_lab(name));
+  }
+  REQUIRE(!all.empty());
+  return all;
+}
+
+/// The same source with kernels that return at once.
+std::string with_empty_kernels(std::string source) {
+  for (std::size_t at = 0; (at = source.find("\n__global__", at)) != std::string::npos;) {
+    at = source.find('{', at);
+    source.insert(at + 1, " return;");
+  }
+  return source;
+}
+
+}  // namespace
+
+TEST_CASE("every lab has a lesson, hints, near misses and 100 points") {
+  for (const course::Lab& lab : labs()) {
+    INFO(lab.name);
+    CHECK(text(text_of(lab.file("README.md"))) == has("warpbox grade"));
+    CHECK(text(text_of(lab.file("exercise.cu"))) == has("TODO"));
+    CHECK(lab.hints.size() >= 2);
+    CHECK(compile::list_folder(lab.file("near_misses")).size() >= 2);
+    double points = 0;
+    for (const course::TestSpec& spec : lab.tests) points += spec.points;
+    CHECK(points == 100);
+  }
+}
+
+TEST_CASE("every solution passes, and starters and near misses fail for their reasons") {
+  for (const course::Lab& lab : labs()) {
+    for (const course::Claim& claim : course::verify_lab(lab, {}, 3)) {
+      CHECK_MESSAGE(claim.holds, lab.name, ": ", claim.text, "\n", claim.detail);
+    }
+  }
+}
+
+TEST_CASE("kernels that do nothing earn nothing in any lab") {
+  const Classroom room;
+  for (const course::Lab& lab : labs()) {
+    const course::Grader grader(lab, {.seed = 4});
+    const course::Result result =
+        room.grade(grader, with_empty_kernels(text_of(lab.file("solution.cu"))));
+    INFO(lab.name, "\n", course::feedback_text(result, false, false));
+    CHECK(result.score() == 0);
+    CHECK(!result.failed_for("compile-error"));
+  }
+}
+
+TEST_CASE("every numbered executable runs and prints its figures") {
+  const Classroom room;
+  for (const course::Lab& lab : labs()) {
+    const ToolResult demo = room.run(lab.name);
+    INFO(lab.name, "\n", demo.errors);
+    CHECK(demo.status == 0);
+    CHECK(demo.output.find_first_of("0123456789") != std::string::npos);
+  }
+}
+
+TEST_CASE("the lost-updates demo loses updates, reports the race, and is right with atomics") {
+  const Classroom room;
+  const ToolResult plain = room.run("WARPBOX_OPTIONS=--check lab04_lost_updates plain");
+  CHECK(plain.status == kExitFinding);
+  CHECK(text(plain.output) == has("updates lost"));
+  CHECK(text(plain.errors) == has("error[race]"));
+  const ToolResult fixed = room.run("WARPBOX_OPTIONS=--check lab04_lost_updates atomic");
+  CHECK(fixed.status == 0);
+  CHECK(text(fixed.output) == has("81920      81920\n"));
+}
+
+}  // namespace warpbox::test

@@ -1,0 +1,103 @@
+// A student's copy of the course: start, labs, hint, watch, and the record of progress.
+#include "classroom.h"
+#include "course/workspace.h"
+
+namespace warpbox::test {
+namespace {
+
+const std::string kExercise = "my/lab04_lost_updates/exercise.cu", kRecord = "my/.warpbox-progress";
+
+}  // namespace
+
+TEST_CASE("start copies the exercises without their answers, and never replaces an edit") {
+  const Classroom room;
+  REQUIRE(room.run("warpbox start my").status == 0);
+  CHECK(room.run("ls my/lab04_lost_updates | LC_ALL=C sort").output ==
+        "README.md\ndemo.cu\nexercise.cu\n");
+  room.write(kExercise, "mine");
+  const ToolResult again = room.run("rm my/lab04_lost_updates/demo.cu; warpbox start my");
+  CHECK(text(again.output) == has("Copied 1 file"));
+  CHECK(room.read(kExercise) == "mine");
+}
+
+TEST_CASE("labs shows the best score so far") {
+  const Classroom room;
+  const std::string grade = "cd my/lab04*; warpbox grade 4 exercise.cu >/dev/null; warpbox labs";
+  room.run("warpbox start my 4");
+  CHECK(text(room.run(grade).output) == has("0/100  lab04_lost_updates"));
+  room.write(kExercise, kRight);
+  CHECK(text(room.run(grade).output) == has("done  lab04_lost_updates"));
+  room.write(kExercise, "");
+  CHECK(text(room.run(grade).output) == has("done  lab04_lost_updates"));
+}
+
+TEST_CASE("hints come one at a time, inside a copy of the course or outside") {
+  const Classroom room;
+  room.run("warpbox start my 4");
+  for (const std::string hint : {"warpbox hint 4", "cd my/lab04* && warpbox hint"}) {
+    const std::string first = room.run(hint).output;
+    CHECK(text(first) == has("Hint 1 of"));
+    CHECK(first.find("Hint 2") == std::string::npos);
+    CHECK(text(room.run(hint).output) == has("Hint 2 of"));
+  }
+}
+
+TEST_CASE("with a home that takes no files, hints and grading still work") {
+  const Classroom room;
+  room.write("home", "a file, so that not even root can write beneath it");
+  room.write("a.cu", kRight);
+  const std::string homeless =
+      "unset XDG_STATE_HOME XDG_CACHE_HOME WARPBOX_CACHE_DIR; export HOME=$PWD/home TMPDIR=$PWD; ";
+  const ToolResult hint = room.run(homeless + "warpbox hint 4");
+  CHECK(text(hint.output) == has("Hint 1 of"));
+  CHECK(text(hint.errors) == has("--step 2"));
+  CHECK(room.run(homeless + "warpbox grade 4 a.cu").status == 0);
+}
+
+TEST_CASE("processes that update the record at once lose nothing") {
+  const Classroom room;
+  room.write("lab/lab.toml", "title = 't'\nhints = [" +
+                                 course::join(std::vector<std::string>(50, "'h'"), ",") +
+                                 "]\n[[test]]\nname = 'a'\npoints = 1\n");
+  room.run("warpbox start my 4; cd my; for i in $(seq 24); do warpbox hint ../lab & done; wait");
+  CHECK(course::read_progress(room.path("my"))["lab"].hints_seen == 24);
+}
+
+TEST_CASE("a full disk or a kill in mid-write leaves the record whole") {
+  const Classroom room;
+  room.run("warpbox start my 4; cd my; warpbox hint 4");
+  const std::string before = room.read(kRecord);
+  // Past this limit a write fails, or, unless the signal is ignored, kills the writer.
+  const ToolResult full = room.run("cd my; trap '' XFSZ; ulimit -f 0; warpbox hint 4");
+  CHECK(text(full.errors) == has("not counted"));
+  CHECK(text(full.output) == has("Hint 2 of"));
+  room.run("cd my; ulimit -c 0 -f 0; warpbox hint 4");
+  CHECK(room.read(kRecord) == before);
+  CHECK(text(room.run("cd my; warpbox hint 4").output) == has("Hint 2 of"));
+}
+
+TEST_CASE("a record from a newer warpbox is left alone") {
+  const Classroom room;
+  room.run("warpbox start my 4");
+  room.write(kRecord, "warpbox progress 2\nsomething new\n");
+  room.write(kExercise, kRight);
+  const ToolResult graded = room.run("warpbox grade 4 " + kExercise);
+  CHECK(graded.status == 0);
+  CHECK(text(graded.errors) == has("newer warpbox"));
+  CHECK(room.read(kRecord) == "warpbox progress 2\nsomething new\n");
+}
+
+TEST_CASE("watch grades again when the exercise is saved") {
+  const Classroom room;
+  room.write("right.cu", kRight);
+  const ToolResult run = room.run(R"(
+    warpbox start my 4 >/dev/null; cd my; : >log
+    await() { until grep -q "$1" log; do sleep 0.05; done; }
+    { await ': 0/100'; echo h; await 'Hint 1'
+      cp ../right.cu draft; mv draft lab04_lost_updates/exercise.cu
+      await ': 100/100'; echo q; } | warpbox watch >log)");
+  CHECK(run.status == 0);
+  CHECK(course::read_progress(room.path("my"))["lab04_lost_updates"].done());
+}
+
+}  // namespace warpbox::test
