@@ -1,0 +1,20 @@
+# NAME_fuzzer.cpp becomes a libFuzzer program. scripts/fuzz sets up a build that can make them.
+option(WARPBOX_FUZZ "Build the fuzzers; needs Clang" OFF)
+if(NOT WARPBOX_FUZZ)
+  return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *_fuzzer.cpp)
+foreach(source ${sources})
+  cmake_path(GET source STEM fuzzer)
+  string(REPLACE "_fuzzer" "" name ${fuzzer})
+  add_executable(${fuzzer} ${source})
+  target_include_directories(${fuzzer} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer)
+  # One that is named after a folder needs only that folder, and builds much sooner.
+  if(TARGET warpbox_${name})
+    target_link_libraries(${fuzzer} PRIVATE warpbox_${name})
+  else()
+    target_link_libraries(${fuzzer} PRIVATE warpbox fmt::fmt)
+  endif()
+endforeach()

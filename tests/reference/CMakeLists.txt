@@ -1,0 +1,1 @@
+warpbox_tests(reference LABEL emulator)
