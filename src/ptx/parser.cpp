@@ -198,6 +198,7 @@ void Parser::body(Function& function) {
       open.pop_back();
     } else if (lexer_.accept("{")) {
       if (open.size() == kMaxNesting) fail("less deeply nested scopes");
+      budgets_.items.spend(4);
       function.outer_scope.push_back(open.back());
       open.push_back(function.outer_scope.size() - 1);
     } else {
