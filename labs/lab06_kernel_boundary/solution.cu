@@ -1,0 +1,43 @@
+// Lab 6: the kernel boundary, solved.
+#include <cstdio>
+#include <vector>
+
+// Together these kernels rotate `data` in place: element i gets the value that was at
+// (i + shift) % n, where shift is below n. `scratch` has n elements, and is yours to use.
+// first_step is launched, then second_step, each with at least n threads.
+__global__ void first_step(int* data, int* scratch, int shift, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) scratch[i] = data[i];
+}
+
+__global__ void second_step(int* data, int* scratch, int shift, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) data[i] = scratch[(i + shift) % n];
+}
+
+int main() {
+  const int n = 1000, shift = 300;
+  std::vector<int> data(n);
+  for (int i = 0; i < n; ++i) data[i] = i + 1;
+
+  const size_t bytes = n * sizeof(int);
+  int *d_data, *d_scratch;
+  cudaMalloc(&d_data, bytes);
+  cudaMalloc(&d_scratch, bytes);
+  cudaMemcpy(d_data, data.data(), bytes, cudaMemcpyHostToDevice);
+  cudaMemset(d_scratch, 0, bytes);
+
+  const int blocks = (n + 255) / 256;
+  first_step<<<blocks, 256>>>(d_data, d_scratch, shift, n);
+  second_step<<<blocks, 256>>>(d_data, d_scratch, shift, n);
+
+  std::vector<int> rotated(n);
+  cudaMemcpy(rotated.data(), d_data, bytes, cudaMemcpyDeviceToHost);
+  cudaFree(d_data);
+  cudaFree(d_scratch);
+
+  int right = 0;
+  for (int i = 0; i < n; ++i) right += rotated[i] == data[(i + shift) % n];
+  printf("%d of %d elements are right\n", right, n);
+  return right == n ? 0 : 1;
+}
