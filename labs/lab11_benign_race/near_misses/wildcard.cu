@@ -1,0 +1,11 @@
+// fails: suppression
+// The kernel is right, but wildcard.supp would hide every other race too.
+__global__ void filter_max(const int* values, int* regions, int* best, int n, int region_count) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n) return;
+  int value = values[i];
+  if (regions[i % region_count] < value) {
+    regions[i % region_count] = value;
+    atomicMax(&best[0], value);
+  }
+}

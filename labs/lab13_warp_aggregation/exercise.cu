@@ -1,0 +1,37 @@
+// Lab 13: aggregation in a warp. Only the kernel is graded; main() is yours to experiment with.
+#include <cstdio>
+#include <vector>
+
+// Adds values[0] to values[n - 1] onto total[0]. A block's size is a power of two from 32 to 1024.
+// The launch may have fewer threads than values, or more.
+__global__ void reduce_sum(const int* values, int* total, int n) {
+  // TODO: add up within the thread, then within the warp, and only then use an atomic.
+  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) {
+    atomicAdd(&total[0], values[i]);
+  }
+}
+
+int main() {
+  const int n = 250000;
+  std::vector<int> values(n);
+  int expected = 0;
+  for (int i = 0; i < n; ++i) {
+    values[i] = i % 1000 - 300;
+    expected += values[i];
+  }
+
+  int *d_values, *d_total;
+  cudaMalloc(&d_values, n * sizeof(int));
+  cudaMalloc(&d_total, sizeof(int));
+  cudaMemcpy(d_values, values.data(), n * sizeof(int), cudaMemcpyHostToDevice);
+  cudaMemset(d_total, 0, sizeof(int));
+
+  reduce_sum<<<160, 256>>>(d_values, d_total, n);
+
+  int total = 0;
+  cudaMemcpy(&total, d_total, sizeof(int), cudaMemcpyDeviceToHost);
+  cudaFree(d_values);
+  cudaFree(d_total);
+  printf("expected %d, actual %d\n", expected, total);
+  return total == expected ? 0 : 1;
+}

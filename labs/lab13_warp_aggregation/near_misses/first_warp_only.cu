@@ -1,0 +1,10 @@
+// fails: wrong-result
+// A shuffle covers a warp, not a block: the other warps' sums go nowhere.
+__global__ void reduce_sum(const int* values, int* total, int n) {
+  int sum = 0;
+  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) {
+    sum += values[i];
+  }
+  for (int offset = 16; offset > 0; offset /= 2) sum += __shfl_down_sync(0xffffffff, sum, offset);
+  if (threadIdx.x == 0) atomicAdd(&total[0], sum);
+}

@@ -1,0 +1,16 @@
+// fails: wrong-result
+// Right only when n is a whole number of batches for every thread.
+__global__ void scale(const int* in, int* out, int factor, int n) {
+  int stride = gridDim.x * blockDim.x;
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  for (; i + 3 * stride < n; i += 4 * stride) {
+    int a = in[i];
+    int b = in[i + stride];
+    int c = in[i + 2 * stride];
+    int d = in[i + 3 * stride];
+    out[i] = factor * a;
+    out[i + stride] = factor * b;
+    out[i + 2 * stride] = factor * c;
+    out[i + 3 * stride] = factor * d;
+  }
+}
