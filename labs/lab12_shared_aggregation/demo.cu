@@ -75,8 +75,10 @@ void compare(const char* title, Kernel global, Kernel shared, int blocks,
   bool right[2];
   for (int k = 0; k < 2; ++k) {
     cudaMemset(d_result, 0, result_bytes);
-    times[k] = microseconds(
-        [&](int n) { kernels[k] < < <n> 0 ? blocks : 1, kThreads >>> (d_input, d_result, n); });
+    times[k] = microseconds([&](int n) {
+      int grid = n == 0 ? 1 : blocks;
+      kernels[k]<<<grid, kThreads>>>(d_input, d_result, n);
+    });
     std::vector<int> result(expected.size());
     cudaMemcpy(result.data(), d_result, result_bytes, cudaMemcpyDeviceToHost);
     right[k] = result == expected;

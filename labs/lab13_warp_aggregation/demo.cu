@@ -153,7 +153,8 @@ void show_ranking() {
   for (Version& version : versions) {
     cudaMemset(d_best, 0, sizeof(int));
     version.time = microseconds([&](int n) {
-      version.kernel < < <n> 0 ? version.blocks : 1, kThreads >>> (d_values, d_regions, d_best, n);
+      int grid = n == 0 ? 1 : version.blocks;
+      version.kernel<<<grid, kThreads>>>(d_values, d_regions, d_best, n);
     });
     cudaMemcpy(&version.result, d_best, sizeof(int), cudaMemcpyDeviceToHost);
   }
