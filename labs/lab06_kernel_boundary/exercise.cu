@@ -1,6 +1,5 @@
 // Lab 6: the kernel boundary. Only the kernels are graded; main() is yours to experiment with.
 #include <cstdio>
-#include <vector>
 
 // Together these kernels rotate `data` in place: element i gets the value that was at
 // (i + shift) % n, where shift is below n. `scratch` has n elements, and is yours to use.
@@ -19,22 +18,20 @@ __global__ void second_step(int* data, int* scratch, int shift, int n) {
 
 int main() {
   const int n = 1000, shift = 300;
-  std::vector<int> data(n);
+  int data[n], rotated[n] = {};
   for (int i = 0; i < n; ++i) data[i] = i + 1;
 
-  const size_t bytes = n * sizeof(int);
   int *d_data, *d_scratch;
-  cudaMalloc(&d_data, bytes);
-  cudaMalloc(&d_scratch, bytes);
-  cudaMemcpy(d_data, data.data(), bytes, cudaMemcpyHostToDevice);
-  cudaMemset(d_scratch, 0, bytes);
+  cudaMalloc(&d_data, sizeof(data));
+  cudaMalloc(&d_scratch, sizeof(data));
+  cudaMemcpy(d_data, data, sizeof(data), cudaMemcpyHostToDevice);
+  cudaMemset(d_scratch, 0, sizeof(data));
 
   const int blocks = (n + 255) / 256;
   first_step<<<blocks, 256>>>(d_data, d_scratch, shift, n);
   second_step<<<blocks, 256>>>(d_data, d_scratch, shift, n);
 
-  std::vector<int> rotated(n);
-  cudaMemcpy(rotated.data(), d_data, bytes, cudaMemcpyDeviceToHost);
+  cudaMemcpy(rotated, d_data, sizeof(data), cudaMemcpyDeviceToHost);
   cudaFree(d_data);
   cudaFree(d_scratch);
 

@@ -1,6 +1,5 @@
 // Lab 7: a histogram. Only the kernel is graded; main() is yours to experiment with.
 #include <cstdio>
-#include <vector>
 
 // Counts in bins[g] the pixels of grey level g. The 256 bins start at 0.
 // The launch has at least n threads.
@@ -13,7 +12,7 @@ __global__ void histogram(const unsigned char* pixels, int* bins, int n) {
 int main() {
   // An image that fades from black to white.
   const int n = 5000;
-  std::vector<unsigned char> pixels(n);
+  unsigned char pixels[n];
   int expected[256] = {}, bins[256] = {};
   for (int i = 0; i < n; ++i) {
     pixels[i] = i * 256 / n;
@@ -24,7 +23,7 @@ int main() {
   int* d_bins;
   cudaMalloc(&d_pixels, n);
   cudaMalloc(&d_bins, sizeof(bins));
-  cudaMemcpy(d_pixels, pixels.data(), n, cudaMemcpyHostToDevice);
+  cudaMemcpy(d_pixels, pixels, n, cudaMemcpyHostToDevice);
   cudaMemset(d_bins, 0, sizeof(bins));
 
   histogram<<<(n + 255) / 256, 256>>>(d_pixels, d_bins, n);
