@@ -221,12 +221,9 @@ void RaceChecker::check_shared(const Access& access) {
 void RaceChecker::enter_put_off_reads(const WarpId& block) {
   if (launch_->shared_bytes == 0) return;
   SharedShadow& shared = *shared_[block.seat];
-  std::array<std::uint64_t, kWarpSize> offsets;
+
   for (PutOffRead& read : shared.put_off) {
-    if (read.access.scattered != nullptr) {
-      std::copy(read.offsets.begin(), read.offsets.end(), offsets.begin());
-      read.access.scattered = offsets.data();
-    }
+    if (read.access.scattered != nullptr) read.access.scattered = read.offsets.data();
     check_shared(read.access);
   }
   shared.put_off.clear();

@@ -32,7 +32,7 @@ class RaceChecker : public machine::Observer {
   /// A read of shared memory that is only entered if a write follows before the next barrier.
   struct PutOffRead {
     Access access;
-    std::array<std::uint32_t, kWarpSize> offsets;  ///< Set only if the access is scattered.
+    std::array<std::int32_t, kWarpSize> offsets;  ///< Set only if the access is scattered.
 
     explicit PutOffRead(const Access& read) : access(read) {}
   };

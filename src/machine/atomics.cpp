@@ -132,7 +132,9 @@ bool merged_by_compiler(const Launch& launch, const ptx::Instruction& atomic) {
          launch.program->accesses[atomic.target].uniform_address;
 }
 
-unsigned atomic_steps(const Footprint& footprint, LaneMask lanes, std::uint64_t physical) {
+unsigned atomic_steps(const Footprint& footprint, const LineAccess& line, std::uint64_t physical) {
+  const LaneMask lanes = line.lanes;
+  if (footprint.dense() || std::has_single_bit(lanes)) return count_sectors(line.sectors);
   if (footprint.one_address()) return std::popcount(lanes);
   std::array<std::uint8_t, kLineBytes> on_address{};
   std::array<std::uint8_t, kLineBytes / kSectorBytes> busiest{};

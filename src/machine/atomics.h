@@ -23,6 +23,6 @@ bool apply_atomic(const ptx::Instruction& atomic, const Footprint& footprint, bo
 bool merged_by_compiler(const Launch& launch, const ptx::Instruction& atomic);
 
 /// How many steps L2 needs for one line: for each sector, the lanes on its busiest address.
-unsigned atomic_steps(const Footprint& footprint, LaneMask lanes, std::uint64_t physical);
+unsigned atomic_steps(const Footprint& footprint, const LineAccess& line, std::uint64_t physical);
 
 }  // namespace warpbox::machine

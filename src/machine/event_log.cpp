@@ -2,63 +2,85 @@
 
 namespace warpbox::machine {
 
-void EventLog::add(Kind kind, const WarpId& who, std::uint64_t cycle, LaneMask lanes,
-                   ptx::Scope scope) {
-  events_.push_back({kind, scope, kNone, kNone, {.who = who, .cycle = cycle, .lanes = lanes}});
-}
-
-Access& EventLog::add_access(const Footprint& footprint) {
-  Event& event = events_.emplace_back(Event{Kind::Access, ptx::Scope::Block, kNone, kNone, {}});
-  Access& access = event.access;
-  access.lanes = footprint.lanes;
-  access.bytes = footprint.bytes;
-  if (footprint.regular) {
-    access.stride = footprint.stride;
-    access.first =
-        footprint.anchor - std::uint64_t{footprint.stride} * std::countr_zero(footprint.lanes);
-    return access;
+EventLog::Event& EventLog::add_access(const WarpId& who, std::uint64_t cycle, std::uint32_t pc,
+                                      const Footprint& footprint, const Allocation* allocation) {
+  Event& event = add(Kind::Access, who, cycle, footprint.lanes, pc);
+  event.allocation = allocation;
+  event.first = footprint.anchor;
+  event.scattered = !footprint.regular;
+  if (event.scattered) {
+    event.stride = static_cast<std::uint32_t>(distances_.size());
+    distances_.push_back(footprint.delta);
+  } else {
+    event.stride = footprint.stride;
+    event.first -= std::uint64_t{footprint.stride} * std::countr_zero(footprint.lanes);
   }
-  std::array<std::uint64_t, kWarpSize> offsets;
-  for (unsigned lane = 0; lane < kWarpSize; ++lane) offsets[lane] = footprint.offset(lane);
-  event.scattered = static_cast<std::uint32_t>(words_.size());
-  words_.insert(words_.end(), offsets.begin(), offsets.end());
-  return access;
+  return event;
 }
 
-std::uint32_t EventLog::add_values() {
-  events_.back().values = static_cast<std::uint32_t>(words_.size());
-  words_.resize(words_.size() +
-                (events_.back().access.instruction->op == ptx::Op::Atomic ? 2 : 1) * kWarpSize);
-  return events_.back().values;
+std::uint32_t EventLog::add_values(const ptx::Instruction& instruction) {
+  const auto place = static_cast<std::uint32_t>(values_.size());
+  events_.back().values = place + 1;
+  values_.resize(place + (instruction.op == ptx::Op::Atomic ? 2 : 1) * kWarpSize);
+  return place;
 }
 
-void EventLog::deliver(std::uint32_t end, std::span<Observer* const> observers) {
+void EventLog::deliver_access(const Event& event, const WarpId& who, const Launch& launch,
+                              std::span<Observer* const> observers) const {
+  const ptx::Instruction& instruction = launch.program->code[event.pc];
+  const Access access{.who = who,
+                      .cycle = event.cycle,
+                      .instruction = &instruction,
+                      .allocation = event.allocation,
+                      .pc = event.pc,
+                      .shared_variable = event.shared_variable,
+                      .lanes = event.lanes,
+                      .from_l1 = event.from_l1,
+                      .stale = event.stale,
+                      .bytes = std::uint32_t{instruction.size} * instruction.vector,
+                      .first = event.first,
+                      .stride = event.scattered ? 0 : event.stride,
+                      .scattered = event.scattered ? distances_[event.stride].data() : nullptr,
+                      .values = event.values != 0 ? &values_[event.values - 1] : nullptr};
+  for (Observer* observer : observers) observer->access(access);
+}
+
+void EventLog::deliver(std::uint32_t end, const Launch& launch,
+                       std::span<Observer* const> observers) {
   for (; delivered_ < end; ++delivered_) {
     const Event& event = events_[delivered_];
-    // A copy: writing to the log would take its cache lines away from the core that fills it.
-    Access access = event.access;
-    if (event.scattered != kNone) access.scattered = &words_[event.scattered];
-    if (event.values != kNone) access.values = &words_[event.values];
+    if (delivered_ + 2 < size()) __builtin_prefetch(&event + 2);
+    const WarpId who{event.block, event.seat, event.sm, event.warp};
+    if (event.kind == Kind::Access) {
+      deliver_access(event, who, launch, observers);
+      continue;
+    }
     for (Observer* observer : observers) {
       switch (event.kind) {
-        case Kind::Access: observer->access(access); break;
-        case Kind::Fence: observer->fence(access.who, access.lanes, event.scope); break;
-        case Kind::Barrier: observer->barrier(access.who); break;
-        case Kind::WarpSync: observer->warp_sync(access.who, access.lanes); break;
-        case Kind::BlockStarted: observer->block_started(access.who, access.cycle); break;
-        case Kind::BlockFinished: observer->block_finished(access.who, access.cycle); break;
+        case Kind::Fence:
+          observer->fence(who, event.lanes, static_cast<ptx::Scope>(event.pc));
+          break;
+        case Kind::Barrier: observer->barrier(who); break;
+        case Kind::WarpSync: observer->warp_sync(who, event.lanes); break;
+        case Kind::BlockStarted: observer->block_started(who, event.cycle); break;
+        default: observer->block_finished(who, event.cycle);
       }
     }
   }
 }
 
-void EventLog::drain(std::span<Observer* const> observers) {
-  deliver(size(), observers);
+void EventLog::drain(const Launch& launch, std::span<Observer* const> observers) {
+  deliver(size(), launch, observers);
   for (const WarpSpan& span : spans_) {
     for (Observer* observer : observers) observer->warp_span(span);
   }
+  clear();
+}
+
+void EventLog::clear() {
   events_.clear();
-  words_.clear();
+  distances_.clear();
+  values_.clear();
   spans_.clear();
   delivered_ = 0;
 }

@@ -12,35 +12,58 @@ namespace warpbox::machine {
 class EventLog {
  public:
   enum class Kind : std::uint8_t { Access, Fence, Barrier, WarpSync, BlockStarted, BlockFinished };
-  static constexpr std::uint32_t kNone = ~std::uint32_t{0};
 
-  void add(Kind kind, const WarpId& who, std::uint64_t cycle, LaneMask lanes = 0,
-           ptx::Scope scope = ptx::Scope::Block);
-  /// Adds an access with this footprint. The caller fills in the rest.
-  Access& add_access(const Footprint& footprint);
+  /// A packed Access, which fills one line of the host's cache. Other kinds use a part of it.
+  struct Event {
+    std::uint64_t block, cycle, first;
+    const Allocation* allocation;
+    std::uint32_t pc;      ///< For a fence, its scope.
+    std::uint32_t stride;  ///< If scattered, the place of its distances in the log.
+    std::uint32_t values;  ///< Their place in the log, plus one.
+    LaneMask lanes, from_l1, stale;
+    std::uint16_t seat, shared_variable;
+    std::uint8_t sm, warp;
+    Kind kind;
+    bool scattered;
+  };
+
+  Event& add(Kind kind, const WarpId& who, std::uint64_t cycle, LaneMask lanes = 0,
+             std::uint32_t pc = 0) {
+    Event& event = events_.emplace_back();
+    event.block = who.block;
+    event.cycle = cycle;
+    event.pc = pc;
+    event.lanes = lanes;
+    event.seat = static_cast<std::uint16_t>(who.seat);
+    event.sm = static_cast<std::uint8_t>(who.sm);
+    event.warp = static_cast<std::uint8_t>(who.warp);
+    event.kind = kind;
+    // Another core read this part of the log last, so fetch it back ahead of time.
+    if (events_.size() + 4 < events_.capacity()) __builtin_prefetch(&event + 4, 1);
+    return event;
+  }
+  Event& add_access(const WarpId& who, std::uint64_t cycle, std::uint32_t pc,
+                    const Footprint& footprint, const Allocation* allocation);
   /// Makes room for the last access's values, and returns a handle for `values`.
-  std::uint32_t add_values();
-  std::uint64_t* values(std::uint32_t handle) { return &words_[handle]; }
+  std::uint32_t add_values(const ptx::Instruction& instruction);
+  std::uint64_t* values(std::uint32_t handle) { return &values_[handle]; }
   void add_span(const WarpSpan& span) { spans_.push_back(span); }
 
   std::uint32_t size() const { return static_cast<std::uint32_t>(events_.size()); }
-  bool empty() const { return events_.empty() && spans_.empty(); }
 
   /// Tells the observers of the events before `end` that they have not heard yet.
-  void deliver(std::uint32_t end, std::span<Observer* const> observers);
+  void deliver(std::uint32_t end, const Launch& launch, std::span<Observer* const> observers);
   /// Tells them the rest, and empties the log.
-  void drain(std::span<Observer* const> observers);
+  void drain(const Launch& launch, std::span<Observer* const> observers);
+  void clear();
 
  private:
-  struct Event {
-    Kind kind;
-    ptx::Scope scope;
-    std::uint32_t scattered, values;  ///< Places in `words_`, which may move while it grows.
-    Access access;                    ///< Other kinds borrow its `who`, `cycle` and `lanes`.
-  };
+  void deliver_access(const Event& event, const WarpId& who, const Launch& launch,
+                      std::span<Observer* const> observers) const;
 
   std::vector<Event> events_;
-  std::vector<std::uint64_t> words_;
+  std::vector<std::array<std::int32_t, kWarpSize>> distances_;
+  std::vector<std::uint64_t> values_;
   std::vector<WarpSpan> spans_;
   std::uint32_t delivered_ = 0;
 };

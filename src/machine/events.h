@@ -74,17 +74,17 @@ struct Access {
   std::uint32_t bytes = 0;  ///< Per lane.
 
   // Offsets count from the start of the allocation, or of the block's shared memory. They are
-  // `first + lane * stride`, unless `scattered` lists all 32.
+  // `first + lane * stride`, unless `scattered` lists each lane's distance from `first`.
   std::uint64_t first = 0;
   std::uint32_t stride = 0;
-  const std::uint64_t* scattered = nullptr;
+  const std::int32_t* scattered = nullptr;
 
   /// Only if an observer wants values: the first element that each lane read or wrote, then, for
   /// an atomic, 32 more with what each lane left behind.
   const std::uint64_t* values = nullptr;
 
   std::uint64_t offset(unsigned lane) const {
-    return scattered != nullptr ? scattered[lane] : first + std::uint64_t{lane} * stride;
+    return scattered != nullptr ? first + scattered[lane] : first + std::uint64_t{lane} * stride;
   }
   /// Whether the lanes cover one unbroken range, in lane order.
   bool dense() const {

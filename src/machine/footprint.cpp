@@ -19,44 +19,6 @@ void with_size(std::uint32_t bytes, Use use) {
   }
 }
 
-// Free of branches, so that it vectorises.
-[[gnu::always_inline]] inline void measure_lanes(const std::uint64_t* __restrict addresses,
-                                                 std::uint64_t add, std::uint64_t keep,
-                                                 Footprint& __restrict footprint) {
-  const std::uint64_t lanes = footprint.lanes;
-  const unsigned first = std::countr_zero(lanes);
-  const std::uint64_t anchor = (addresses[first] + add) & keep;
-  const bool has_neighbour = (lanes >> (first + 1) & 1) != 0;
-  const std::uint64_t stride = has_neighbour ? ((addresses[first + 1] + add) & keep) - anchor : 0;
-
-  std::uint64_t expected = 0 - first * stride, irregular = 0, bits = anchor;
-  std::int64_t lowest = 0, highest = 0;
-  for (std::uint64_t lane = 0; lane < kWarpSize; ++lane) {
-    const std::uint64_t active = 0 - (lanes >> lane & 1);
-    const std::uint64_t delta = (((addresses[lane] + add) & keep) - anchor) & active;
-    footprint.delta[lane] = static_cast<std::int64_t>(delta);
-    irregular |= (delta ^ expected) & active;
-    bits |= delta;
-    lowest = std::min(lowest, static_cast<std::int64_t>(delta));
-    highest = std::max(highest, static_cast<std::int64_t>(delta));
-    expected += stride;
-  }
-  footprint.anchor = anchor;
-  footprint.lowest = lowest;
-  footprint.highest = highest;
-  footprint.stride = static_cast<std::uint32_t>(stride);
-  footprint.regular = irregular == 0 && stride == footprint.stride;
-  footprint.aligned = (bits & (footprint.bytes - 1)) == 0;
-}
-
-#ifdef __x86_64__
-[[gnu::target("avx2")]] void measure_with_avx2(const std::uint64_t* __restrict addresses,
-                                               std::uint64_t add, std::uint64_t keep,
-                                               Footprint& __restrict footprint) {
-  measure_lanes(addresses, add, keep, footprint);
-}
-#endif
-
 std::uint8_t sector_span(std::uint64_t first, std::uint64_t last) {
   const unsigned low = first % kLineBytes / kSectorBytes, high = last % kLineBytes / kSectorBytes;
   return static_cast<std::uint8_t>((2U << high) - (1U << low));
@@ -75,28 +37,34 @@ void coalesce_dense(const Footprint& footprint, std::uint64_t physical, LineAcce
   }
 }
 
+// Free of branches, so that it vectorises.
+void blend(std::uint32_t* __restrict row, const std::byte* __restrict packet, LaneMask lanes) {
+  static constexpr auto kLaneBits = [] {
+    std::array<LaneMask, kWarpSize> bits{};
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) bits[lane] = 1U << lane;
+    return bits;
+  }();
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    std::uint32_t value = 0;
+    std::memcpy(&value, packet + lane * sizeof value, sizeof value);
+    const std::uint32_t keep = (lanes & kLaneBits[lane]) == 0 ? ~0U : 0;
+    row[lane] = (row[lane] & keep) | (value & ~keep);
+  }
+}
+
 bool is_whole_row(const ptx::Instruction& instruction, ptx::Operand row) {
   return instruction.vector == 1 && instruction.size == (row.wide ? 8 : 4);
 }
 
 }  // namespace
 
-void measure(const std::uint64_t* addresses, std::uint64_t add, std::uint64_t keep, LaneMask lanes,
-             std::uint32_t bytes, Footprint& footprint) {
-  footprint.lanes = lanes;
-  footprint.bytes = bytes;
-#ifdef __x86_64__
-  if (__builtin_cpu_supports("avx2")) return measure_with_avx2(addresses, add, keep, footprint);
-#endif
-  measure_lanes(addresses, add, keep, footprint);
-}
-
 void coalesce(const Footprint& footprint, std::uint64_t physical, LineAccesses& result) {
   result.count = 0;
   if (footprint.dense()) return coalesce_dense(footprint, physical, result);
-  if (footprint.one_address()) {
-    const std::uint64_t at = physical + footprint.anchor;
-    result.lines[result.count++] = {at / kLineBytes, footprint.lanes, sector_span(at, at)};
+  const std::uint64_t first = physical + footprint.first_byte(),
+                      last = physical + footprint.last_byte();
+  if (first / kLineBytes == last / kLineBytes && last / kSectorBytes - first / kSectorBytes < 2) {
+    result.lines[result.count++] = {first / kLineBytes, footprint.lanes, sector_span(first, last)};
     return;
   }
   // A small table remembers where each line went. Only lines that collide in it need a search.
@@ -128,16 +96,19 @@ void gather(const Footprint& footprint, LaneMask lanes, const std::byte* memory,
     return;
   }
   const std::uint64_t anchor = footprint.anchor - start;
-  with_size(footprint.bytes, [&](auto size) {
-    if (lanes == footprint.lanes) {  // Inactive lanes harmlessly read the anchor.
+  const std::int32_t* delta = footprint.delta.data();
+  const bool all = lanes == footprint.lanes;
+  with_size(footprint.bytes, [=](auto size) {
+    if (all) {  // Inactive lanes harmlessly read the anchor.
+      const std::byte* base = memory + anchor;
 #pragma GCC unroll 8
       for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-        std::memcpy(packet + lane * size, memory + (anchor + footprint.delta[lane]), size);
+        std::memcpy(packet + lane * size, base + delta[lane], size);
       }
       return;
     }
     for (const unsigned lane : EachLane{lanes}) {
-      std::memcpy(packet + lane * size, memory + (anchor + footprint.delta[lane]), size);
+      std::memcpy(packet + lane * size, memory + (anchor + delta[lane]), size);
     }
   });
 }
@@ -183,6 +154,9 @@ void unpack(const ptx::Instruction& load, const ptx::Lanes& lanes, const std::by
     if (lanes.whole_row && is_whole_row(load, load.dst[0])) {
       std::memcpy(lanes.row<std::byte>(load.dst[0]), packet, kWarpSize * size);
       return;
+    }
+    if (load.vector == 1 && load.size == 4 && !load.dst[0].wide) {
+      return blend(lanes.row<std::uint32_t>(load.dst[0]), packet, lanes.active);
     }
     for (unsigned element = 0; element < load.vector; ++element) {
       for (const unsigned lane : EachLane{lanes.active}) {

@@ -20,11 +20,12 @@ struct Footprint {
   std::uint32_t bytes = 0;  ///< Per lane.
   /// The lowest lane's address; once that has been located, its offset in that memory.
   std::uint64_t anchor = 0;
-  std::int64_t lowest = 0, highest = 0;  ///< The extremes of `delta`.
+  std::int32_t lowest = 0, highest = 0;  ///< The extremes of `delta`.
   std::uint32_t stride = 0;              ///< From one lane to the next, if `regular`.
   bool regular = false;
   bool aligned = false;
-  std::array<std::int64_t, kWarpSize> delta;  ///< From the anchor; 0 for inactive lanes.
+  bool too_wide = false;  ///< Some lane is gigabytes from the anchor, and the rest is void.
+  std::array<std::int32_t, kWarpSize> delta;  ///< From the anchor; 0 for inactive lanes.
 
   std::uint64_t offset(unsigned lane) const { return anchor + delta[lane]; }
   std::uint64_t first_byte() const { return anchor + lowest; }
@@ -37,9 +38,19 @@ struct Footprint {
   }
 };
 
-/// Measures `(addresses[lane] + add) & keep` for the given lanes, of which there is at least one.
-void measure(const std::uint64_t* addresses, std::uint64_t add, std::uint64_t keep, LaneMask lanes,
-             std::uint32_t bytes, Footprint& footprint);
+/// A register of addresses, and what the instruction does to each.
+struct Addresses {
+  const std::uint64_t* row;
+  std::uint64_t add = 0, keep = ~std::uint64_t{0};
+
+  std::uint64_t at(unsigned lane) const { return (row[lane] + add) & keep; }
+};
+
+/// There must be at least one lane.
+void measure(const Addresses& addresses, LaneMask lanes, std::uint32_t bytes, Footprint& footprint);
+/// The same without vector instructions.
+void measure_plainly(const Addresses& addresses, LaneMask lanes, std::uint32_t bytes,
+                     Footprint& footprint);
 
 /// The part of a footprint that lies in one cache line.
 struct LineAccess {

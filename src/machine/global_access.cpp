@@ -57,7 +57,7 @@ void add_visits(Sm& sm, const ptx::Instruction& instruction, const Transfer& tra
       visit.atomic_steps = 1;
     } else if (atomic) {
       visit.atomic_steps = static_cast<std::uint8_t>(
-          atomic_steps(transfer.footprint, line.lanes, transfer.allocation->physical));
+          atomic_steps(transfer.footprint, line, transfer.allocation->physical));
     }
     sm.queue.visits.push_back({visit});
     if (visit.writes || instruction.order != Order::Weak) sm.queue.claim(line.line);
@@ -100,6 +100,9 @@ void fill_sectors(const Allocation& allocation, std::uint64_t line, unsigned sec
   const auto start = static_cast<std::int64_t>(line_start(allocation, line));
   const auto size = static_cast<std::int64_t>(allocation.size);
   if (sectors == 15 && start >= 0 && start + kLineBytes <= size) {
+    // The host's own cache: the block's later warps will most likely want what follows.
+    __builtin_prefetch(allocation.data + std::min(start + 3 * kLineBytes, size));
+    __builtin_prefetch(allocation.data + std::min(start + 3 * kLineBytes + 64, size));
     std::memcpy(data, allocation.data + start, kLineBytes);
     return;
   }
@@ -200,12 +203,12 @@ void load_now(Issue& issue, const Allocation& allocation, const Footprint& footp
   unpack(instruction, issue.lanes, load.packet.data());
 
   if (launch.interests.accesses) {
-    Access& access = log_access(issue, footprint, &allocation);
+    EventLog::Event& access = log_access(issue, footprint, &allocation);
     access.from_l1 = load.from_l1;
     access.stale = load.stale;
     if (launch.interests.values) {
       log_values(instruction, footprint.lanes, load.packet.data(),
-                 sm.log.values(sm.log.add_values()));
+                 sm.log.values(sm.log.add_values(instruction)));
     }
   }
   auto& last_read = issue.warp.watch.last_read;
@@ -238,9 +241,11 @@ void update_l1(Sm& sm, Op op, Transfer& transfer, const LineAccesses& lines) {
 }
 
 bool holds_back(Sm& sm, const ptx::Instruction& instruction) {
-  return sm.launch->schedule == Schedule::Random && instruction.op == Op::Store &&
-         instruction.order == Order::Weak && sm.queue.held.size() < kMostHeldStores &&
-         sm.random.one_in(2);
+  // Observers hear of a store when it is made. With fences about they must know exactly which
+  // volatile store a read has seen, so there those are never late.
+  const bool may_wait = instruction.order == Order::Weak || !sm.launch->has_fences;
+  return sm.launch->schedule == Schedule::Random && instruction.op == Op::Store && may_wait &&
+         sm.queue.held.size() < kMostHeldStores && sm.random.one_in(2);
 }
 
 void send_to_l2(Issue& issue, Allocation& allocation, const Footprint& footprint,
@@ -267,7 +272,7 @@ void send_to_l2(Issue& issue, Allocation& allocation, const Footprint& footprint
 
   if (issue.launch().interests.accesses) log_access(issue, footprint, &allocation);
   if (issue.launch().interests.values) {
-    transfer.values = sm.log.add_values();
+    transfer.values = sm.log.add_values(instruction);
     if (kind == RequestKind::Store) {
       log_values(instruction, footprint.lanes, transfer.packet.data(),
                  sm.log.values(transfer.values));
@@ -319,7 +324,8 @@ void fence(Issue& issue) {
   const ptx::Scope scope = issue.instruction().scope;
   Sm& sm = issue.sm;
   if (issue.launch().interests.accesses) {
-    sm.log.add(EventLog::Kind::Fence, issue.warp.id, issue.now, issue.lanes.active, scope);
+    sm.log.add(EventLog::Kind::Fence, issue.warp.id, issue.now, issue.lanes.active,
+               static_cast<std::uint32_t>(scope));
   }
   // A block's threads share one L1 and one queue, so they already agree on the order of things.
   if (scope == ptx::Scope::Block) return;

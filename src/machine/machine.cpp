@@ -41,6 +41,7 @@ LaunchContext make_context(LoadedProgram& program, const Launch& launch, const O
   context.first_cycle = run.first_cycle;
   context.schedule = options.schedule;
   context.use_l1 = options.l1;
+  context.has_fences = has_fences(launch);
   context.count_lines = options.hot_spots;
   context.find_stale = run.find_stale;
   for (const Observer* observer : run.observers) {
@@ -108,7 +109,7 @@ class EpochLoop {
     const std::vector<Turn>& order = server_.serve(running_, now_, launch_.epoch_end);
     for (Sm* sm : running_) blocks_done_ += retire_blocks(*sm);
     if (options_.observers.empty()) {
-      for (Sm* sm : running_) sm->log.drain({});
+      for (Sm* sm : running_) sm->log.clear();
       return;
     }
     heard_order_ = order;
@@ -120,9 +121,9 @@ class EpochLoop {
 
   void tell_observers() {
     for (const Turn& turn : heard_order_) {
-      heard_[turn.sm]->deliver(turn.events_before, options_.observers);
+      heard_[turn.sm]->deliver(turn.events_before, launch_, options_.observers);
     }
-    for (EventLog* log : heard_) log->drain(options_.observers);
+    for (EventLog* log : heard_) log->drain(launch_, options_.observers);
     heard_order_.clear();
     heard_.clear();
   }
@@ -206,7 +207,7 @@ Machine::Machine(const Profile& profile, const Options& options)
 Outcome Machine::run(LoadedProgram& program, const Launch& launch, const RunOptions& options) {
   memory_.fill_all_fresh();
   l2_.start_launch();
-  for (EventLog& log : heard_logs_) log.drain({});
+  for (EventLog& log : heard_logs_) log.clear();
   LaunchContext context = make_context(program, launch, options_, options, memory_);
   Random seeds{Random{options_.seed}.next() + options.number};
   seeds.state = seeds.next();

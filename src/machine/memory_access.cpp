@@ -17,6 +17,7 @@ using ptx::Space;
 
 constexpr std::uint64_t kMemoryQueueCycles = 32;
 constexpr unsigned kAccessDelayBits = 10;
+constexpr std::uint64_t kWidestPart = 1 << 29;
 
 /// One allocation or variable, in the generic address space.
 struct Object {
@@ -69,7 +70,8 @@ Object object_at(Sm& sm, const Warp& warp, std::uint32_t pc, std::uint64_t addre
 }
 
 bool fits(const Object& object, const Footprint& footprint, Op op) {
-  if (!footprint.aligned || !object.holds(footprint.anchor, footprint.bytes)) return false;
+  if (footprint.too_wide || !footprint.aligned || !object.holds(footprint.anchor, footprint.bytes))
+    return false;
   const auto anchor = static_cast<std::int64_t>(footprint.anchor - object.base);
   const auto last = static_cast<std::int64_t>(object.size - footprint.bytes);
   return footprint.lowest >= -anchor && footprint.highest <= last - anchor &&
@@ -81,7 +83,7 @@ void access_local(Issue& issue, Footprint& footprint) {
   const ptx::Instruction& instruction = issue.instruction();
   Warp& warp = issue.warp;
   for (const unsigned lane : EachLane{footprint.lanes}) {
-    footprint.delta[lane] += std::int64_t{lane} * warp.local_stride;
+    footprint.delta[lane] += static_cast<std::int32_t>(lane * warp.local_stride);
   }
   footprint.regular = false;
   footprint.highest = footprint.lowest + 1;  // No two lanes share an address.
@@ -117,7 +119,7 @@ void load_constant(Issue& issue, const Footprint& footprint, const Object& objec
     log_access(issue, footprint, object.allocation);
   }
   if (footprint.one_address()) return;
-  std::array<std::int64_t, kWarpSize> sorted = footprint.delta;
+  std::array<std::int32_t, kWarpSize> sorted = footprint.delta;
   std::sort(sorted.begin(), sorted.end());
   const auto addresses =
       static_cast<unsigned>(std::unique(sorted.begin(), sorted.end()) - sorted.begin());
@@ -162,10 +164,11 @@ void note_polling_read(Issue& issue) {
 }
 
 // The rare case: the lanes reach several objects, or some reach none.
-void access_piecewise(Issue& issue, const Footprint& whole) {
+void access_piecewise(Issue& issue, const Addresses& from, std::uint64_t window,
+                      const Footprint& whole) {
   const ptx::Instruction& instruction = issue.instruction();
   std::array<std::uint64_t, kWarpSize> addresses;
-  for (unsigned lane = 0; lane < kWarpSize; ++lane) addresses[lane] = whole.offset(lane);
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) addresses[lane] = window + from.at(lane);
   issue.lanes.whole_row = false;
 
   for (LaneMask rest = whole.lanes; rest != 0;) {
@@ -177,11 +180,13 @@ void access_piecewise(Issue& issue, const Footprint& whole) {
     };
     LaneMask part = 1U << first;
     if (allowed(first)) {
-      for (const unsigned lane : EachLane{rest})
-        part |= static_cast<LaneMask>(allowed(lane)) << lane;
+      for (const unsigned lane : EachLane{rest}) {
+        const bool near = addresses[lane] - addresses[first] + kWidestPart < 2 * kWidestPart;
+        part |= static_cast<LaneMask>(near && allowed(lane)) << lane;
+      }
       issue.lanes.active = part;
       Footprint footprint;
-      measure(addresses.data(), 0, ~std::uint64_t{0}, part, whole.bytes, footprint);
+      measure({addresses.data()}, part, whole.bytes, footprint);
       access_object(issue, object, footprint);
     } else {
       raise_access_fault(issue, first, addresses[first], object, whole.bytes);
@@ -199,11 +204,13 @@ void access_memory(Issue& issue) {
   const ptx::Instruction& instruction = issue.instruction();
   Warp& warp = issue.warp;
   const bool shared = instruction.space == Space::Shared;
+  const Addresses addresses{issue.lanes.row<std::uint64_t>(instruction.src[0]),
+                            static_cast<std::uint64_t>(instruction.offset),
+                            shared ? 0xffffffff : ~std::uint64_t{0}};
+  const std::uint64_t window = shared ? ptx::kSharedWindow : 0;
   Footprint footprint;
-  measure(issue.lanes.row<std::uint64_t>(instruction.src[0]), instruction.offset,
-          shared ? 0xffffffff : ~std::uint64_t{0}, issue.lanes.active,
-          instruction.size * instruction.vector, footprint);
-  if (shared) footprint.anchor += ptx::kSharedWindow;
+  measure(addresses, issue.lanes.active, instruction.size * instruction.vector, footprint);
+  footprint.anchor += window;
 
   warp.polled |= issue.step().polls;
   if (issue.launch().probing) note_polling_read(issue);
@@ -212,7 +219,7 @@ void access_memory(Issue& issue) {
   if (fits(object, footprint, instruction.op)) {
     access_object(issue, object, footprint);
   } else {
-    access_piecewise(issue, footprint);
+    access_piecewise(issue, addresses, window, footprint);
   }
   if (issue.launch().schedule == Schedule::Random && object.space != Space::Local &&
       issue.sm.random.one_in(6)) {
@@ -240,16 +247,6 @@ std::uint64_t use_memory_pipe(Issue& issue, unsigned passes) {
     if (issue.launch().count_lines) issue.sm.costs[issue.pc].waited += waited;
   }
   return std::max(free_at, issue.now + passes) - 1;
-}
-
-Access& log_access(Issue& issue, const Footprint& footprint, const Allocation* allocation) {
-  Access& access = issue.sm.log.add_access(footprint);
-  access.who = issue.warp.id;
-  access.cycle = issue.now;
-  access.instruction = &issue.instruction();
-  access.allocation = allocation;
-  access.pc = issue.pc;
-  return access;
 }
 
 void log_values(const ptx::Instruction& instruction, LaneMask lanes, const std::byte* packet,

@@ -18,7 +18,11 @@ std::span<const std::byte> bytes_at(Sm& sm, Warp& warp, unsigned lane, std::uint
 std::uint64_t use_memory_pipe(Issue& issue, unsigned passes);
 
 /// Tells the observers of an access. For global memory, pass the allocation.
-Access& log_access(Issue& issue, const Footprint& footprint, const Allocation* allocation);
+inline EventLog::Event& log_access(Issue& issue, const Footprint& footprint,
+                                   const Allocation* allocation) {
+  return issue.sm.log.add_access(issue.warp.id, issue.now, issue.pc, footprint, allocation);
+}
+
 /// Copies each lane's first element from a packet to the values of an event.
 void log_values(const ptx::Instruction& instruction, LaneMask lanes, const std::byte* packet,
                 std::uint64_t* values);

@@ -50,8 +50,8 @@ void access_shared(Issue& issue, std::uint32_t variable, const Footprint& footpr
 
   std::uint64_t* values = nullptr;
   if (launch.interests.accesses) {
-    log_access(issue, footprint, nullptr).shared_variable = variable;
-    if (launch.interests.values) values = sm.log.values(sm.log.add_values());
+    log_access(issue, footprint, nullptr).shared_variable = static_cast<std::uint16_t>(variable);
+    if (launch.interests.values) values = sm.log.values(sm.log.add_values(instruction));
   }
 
   unsigned passes = passes_for(launch, instruction, footprint);

@@ -28,11 +28,11 @@ void start_warp(Sm& sm, Block& block, Warp& warp, unsigned index) {
   warp.pending = warp.unserved = warp.awaited = 0;
 
   // Registers start as zero, so that reading one too early gives the same in every run.
-  warp.narrow.chunks.clear();
-  warp.wide.chunks.clear();
-  warp.predicates.chunks.clear();
+  warp.narrow.clear(std::size_t{kernel.narrow_rows} * ptx::kNarrowRowBytes);
+  warp.wide.clear(std::size_t{kernel.wide_rows} * ptx::kWideRowBytes);
+  warp.predicates.clear(std::size_t{kernel.predicates} * ptx::kPredicateBytes);
   warp.stack_bytes = warp.local_stride = 0;
-  reserve_frame(warp, {}, kernel);
+  if (kernel.local_bytes != 0) reserve_frame(warp, {}, kernel);
 
   const bool late = launch.schedule == Schedule::Random && !sm.random.one_in(4);
   warp.state = WarpState::Sleeping;
@@ -87,7 +87,7 @@ void start_launch(Sm& sm, const LaunchContext& launch, std::uint16_t id, std::ui
   sm.queue.clear_served();
   sm.queue.held.clear();
   sm.recent_allocations = {};
-  sm.log.drain({});
+  sm.log.clear();
   sm.faults.clear();
   sm.stats = {};
   sm.costs.assign(launch.count_lines ? launch.program->code.size() : 0, {});

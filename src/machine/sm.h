@@ -25,6 +25,7 @@ struct LaunchContext : Launch {
   std::uint64_t first_cycle = 0;  ///< What the GPU's clock shows when the launch starts.
   Schedule schedule = Schedule::Hardware;
   bool use_l1 = true;
+  bool has_fences = false;
   bool count_lines = false;
   bool find_stale = false;  ///< Compare what L1 serves with what L2 holds.
   Interests interests;

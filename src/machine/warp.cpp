@@ -6,8 +6,6 @@
 namespace warpbox::machine {
 namespace {
 
-constexpr std::uint32_t kNoJoin = ~std::uint32_t{0};
-
 void merge_groups(std::vector<Group>& groups) {
   for (std::size_t i = 0; i < groups.size(); ++i) {
     for (std::size_t j = groups.size() - 1; j > i; --j) {
@@ -59,17 +57,12 @@ Group& split(Warp& warp, std::size_t index, LaneMask lanes) {
   return warp.groups.back();
 }
 
-bool regroup(Warp& warp) {
+bool regroup_several(Warp& warp) {
   std::vector<Group>& groups = warp.groups;
-  warp.join_pc = kNoJoin;
-  if (groups.size() > 1) merge_groups(groups);
-  if (groups.size() <= 1) {
-    warp.laps_apart = 0;
-    if (groups.empty()) return false;
-    groups[0].yielded = false;
-    return groups[0].wait == Wait::None;
-  }
+  merge_groups(groups);
+  if (groups.size() <= 1) return !groups.empty() && regroup(warp);
 
+  warp.join_pc = kNoJoin;
   const auto best = std::min_element(groups.begin(), groups.end(), runs_before);
   if (best != groups.begin()) std::iter_swap(groups.begin(), best);
   const Group& running = groups[0];

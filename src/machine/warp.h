@@ -9,6 +9,7 @@
 // GTX 1080 would hang there.
 #pragma once
 
+#include <algorithm>
 #include <limits>
 #include <vector>
 
@@ -18,6 +19,8 @@
 namespace warpbox::machine {
 
 inline constexpr std::uint64_t kNever = std::numeric_limits<std::uint64_t>::max() >> 8;
+
+inline constexpr std::uint32_t kNoJoin = ~std::uint32_t{0};
 
 /// Where a function's registers and local memory start, in bytes.
 struct Frame {
@@ -54,6 +57,11 @@ struct RowStorage {
   /// Keeps the contents; new bytes are zero.
   void grow(std::size_t bytes) {
     if (bytes > size()) chunks.resize((bytes + sizeof(Chunk) - 1) / sizeof(Chunk));
+  }
+  /// Makes it this many bytes, all zero.
+  void clear(std::size_t bytes) {
+    chunks.resize((bytes + sizeof(Chunk) - 1) / sizeof(Chunk));
+    std::fill_n(data(), size(), std::byte{});
   }
   bool operator==(const RowStorage&) const = default;
 };
@@ -119,8 +127,16 @@ struct Warp : ThreadState {
 /// Moves `lanes` of group `index`, a proper part of it, to a new last group.
 Group& split(Warp& warp, std::size_t index, LaneMask lanes);
 
+bool regroup_several(Warp& warp);
+
 /// Merges groups that have met and puts the one that should run first. False if none can run.
-bool regroup(Warp& warp);
+inline bool regroup(Warp& warp) {
+  if (warp.groups.size() != 1) return regroup_several(warp);
+  warp.join_pc = kNoJoin;
+  warp.laps_apart = 0;
+  warp.groups[0].yielded = false;
+  return warp.groups[0].wait == Wait::None;
+}
 
 /// Makes room for `function` at `frame`, and returns by how many bytes the warp grew.
 std::size_t reserve_frame(Warp& warp, const Frame& frame, const ptx::Function& function);

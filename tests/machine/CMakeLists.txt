@@ -1,1 +1,1 @@
-warpbox_tests(machine LABEL emulator)
+warpbox_tests(machine LABEL emulator USES ptx machine)
