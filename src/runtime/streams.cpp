@@ -158,11 +158,11 @@ void Streams::run_ready(const Clock& awaited, bool host_shares_memory) {
     staged_bytes_ -= operation.work.staged_bytes;
     const bool has_company = host_shares_memory || streams_.size() > 1;
     const bool concurrent = has_company && !stands_alone(*operation.mark, awaited);
-    run(std::move(operation), concurrent);
+    run(operation, concurrent);
   }
 }
 
-void Streams::run(Operation operation, bool concurrent) {
+void Streams::run(const Operation& operation, bool concurrent) {
   Mark& mark = *operation.mark;
   const Work& work = operation.work;
   mark.microseconds = operation.issued;

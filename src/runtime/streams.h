@@ -98,7 +98,7 @@ class Streams {
   std::uint32_t index_of(cudaStream_t handle);
   Stream* next_ready();
   void run_ready(const Clock& awaited, bool host_shares_memory);
-  void run(Operation operation, bool concurrent);
+  void run(const Operation& operation, bool concurrent);
   void run_on_host_thread(const Operation& operation);
   bool stands_alone(const Mark& mark, const Clock& awaited) const;
   void advance_host(const Clock& clock);
