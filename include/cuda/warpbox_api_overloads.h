@@ -4,38 +4,38 @@
 #pragma once
 
 // Allocation
-template <class T>
-WARPBOX_OVERLOAD cudaError_t cudaMalloc(T** pointer, size_t size) {
+template <class Type>
+WARPBOX_OVERLOAD cudaError_t cudaMalloc(Type** pointer, size_t size) {
   return ::cudaMalloc((void**)(void*)pointer, size);
 }
-template <class T>
-WARPBOX_OVERLOAD cudaError_t cudaMallocAsync(T** pointer, size_t size, cudaStream_t stream) {
+template <class Type>
+WARPBOX_OVERLOAD cudaError_t cudaMallocAsync(Type** pointer, size_t size, cudaStream_t stream) {
   return ::cudaMallocAsync((void**)(void*)pointer, size, stream);
 }
-template <class T>
-WARPBOX_OVERLOAD cudaError_t cudaMallocPitch(T** pointer, size_t* pitch, size_t width,
+template <class Type>
+WARPBOX_OVERLOAD cudaError_t cudaMallocPitch(Type** pointer, size_t* pitch, size_t width,
                                              size_t height) {
   return ::cudaMallocPitch((void**)(void*)pointer, pitch, width, height);
 }
-template <class T>
-WARPBOX_OVERLOAD cudaError_t cudaMallocManaged(T** pointer, size_t size,
+template <class Type>
+WARPBOX_OVERLOAD cudaError_t cudaMallocManaged(Type** pointer, size_t size,
                                                unsigned flags = cudaMemAttachGlobal) {
   return ::cudaMallocManaged((void**)(void*)pointer, size, flags);
 }
-template <class T>
-WARPBOX_OVERLOAD cudaError_t cudaMallocHost(T** pointer, size_t size, unsigned flags = 0) {
+template <class Type>
+WARPBOX_OVERLOAD cudaError_t cudaMallocHost(Type** pointer, size_t size, unsigned flags = 0) {
   return ::cudaHostAlloc((void**)(void*)pointer, size, flags);
 }
-template <class T>
-WARPBOX_OVERLOAD cudaError_t cudaHostAlloc(T** pointer, size_t size, unsigned flags) {
+template <class Type>
+WARPBOX_OVERLOAD cudaError_t cudaHostAlloc(Type** pointer, size_t size, unsigned flags) {
   return ::cudaHostAlloc((void**)(void*)pointer, size, flags);
 }
-template <class T>
-WARPBOX_OVERLOAD cudaError_t cudaHostGetDevicePointer(T** pointer, void* host, unsigned flags) {
+template <class Type>
+WARPBOX_OVERLOAD cudaError_t cudaHostGetDevicePointer(Type** pointer, void* host, unsigned flags) {
   return ::cudaHostGetDevicePointer((void**)(void*)pointer, host, flags);
 }
-template <class T>
-WARPBOX_OVERLOAD cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, T* pointer,
+template <class Type>
+WARPBOX_OVERLOAD cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, Type* pointer,
                                                       size_t length = 0,
                                                       unsigned flags = cudaMemAttachSingle) {
   return ::cudaStreamAttachMemAsync(stream, (void*)pointer, length, flags);
@@ -55,38 +55,38 @@ WARPBOX_OVERLOAD cudaError_t cudaMemAdvise(const void* pointer, size_t count,
 }
 
 // Variables
-template <class T>
-WARPBOX_OVERLOAD cudaError_t cudaMemcpyToSymbol(const T& symbol, const void* src, size_t count,
+template <class Type>
+WARPBOX_OVERLOAD cudaError_t cudaMemcpyToSymbol(const Type& symbol, const void* src, size_t count,
                                                 size_t offset = 0,
                                                 cudaMemcpyKind kind = cudaMemcpyHostToDevice) {
   return ::cudaMemcpyToSymbol((const void*)&symbol, src, count, offset, kind);
 }
-template <class T>
-WARPBOX_OVERLOAD cudaError_t cudaMemcpyFromSymbol(void* dst, const T& symbol, size_t count,
+template <class Type>
+WARPBOX_OVERLOAD cudaError_t cudaMemcpyFromSymbol(void* dst, const Type& symbol, size_t count,
                                                   size_t offset = 0,
                                                   cudaMemcpyKind kind = cudaMemcpyDeviceToHost) {
   return ::cudaMemcpyFromSymbol(dst, (const void*)&symbol, count, offset, kind);
 }
-template <class T>
-WARPBOX_OVERLOAD cudaError_t cudaMemcpyToSymbolAsync(const T& symbol, const void* src, size_t count,
-                                                     size_t offset = 0,
+template <class Type>
+WARPBOX_OVERLOAD cudaError_t cudaMemcpyToSymbolAsync(const Type& symbol, const void* src,
+                                                     size_t count, size_t offset = 0,
                                                      cudaMemcpyKind kind = cudaMemcpyHostToDevice,
                                                      cudaStream_t stream = 0) {
   return ::cudaMemcpyToSymbolAsync((const void*)&symbol, src, count, offset, kind, stream);
 }
-template <class T>
-WARPBOX_OVERLOAD cudaError_t cudaMemcpyFromSymbolAsync(void* dst, const T& symbol, size_t count,
+template <class Type>
+WARPBOX_OVERLOAD cudaError_t cudaMemcpyFromSymbolAsync(void* dst, const Type& symbol, size_t count,
                                                        size_t offset = 0,
                                                        cudaMemcpyKind kind = cudaMemcpyDeviceToHost,
                                                        cudaStream_t stream = 0) {
   return ::cudaMemcpyFromSymbolAsync(dst, (const void*)&symbol, count, offset, kind, stream);
 }
-template <class T>
-WARPBOX_OVERLOAD cudaError_t cudaGetSymbolAddress(void** pointer, const T& symbol) {
+template <class Type>
+WARPBOX_OVERLOAD cudaError_t cudaGetSymbolAddress(void** pointer, const Type& symbol) {
   return ::cudaGetSymbolAddress(pointer, (const void*)&symbol);
 }
-template <class T>
-WARPBOX_OVERLOAD cudaError_t cudaGetSymbolSize(size_t* size, const T& symbol) {
+template <class Type>
+WARPBOX_OVERLOAD cudaError_t cudaGetSymbolSize(size_t* size, const Type& symbol) {
   return ::cudaGetSymbolSize(size, (const void*)&symbol);
 }
 
@@ -96,59 +96,60 @@ WARPBOX_OVERLOAD cudaError_t cudaEventCreate(cudaEvent_t* event, unsigned flags)
 }
 
 // Kernels
-template <class T>
-WARPBOX_OVERLOAD cudaError_t cudaLaunchKernel(T* kernel, dim3 grid, dim3 block, void** args,
+template <class Type>
+WARPBOX_OVERLOAD cudaError_t cudaLaunchKernel(Type* kernel, dim3 grid, dim3 block, void** args,
                                               size_t sharedMem = 0, cudaStream_t stream = 0) {
   return ::cudaLaunchKernel((const void*)kernel, grid, block, args, sharedMem, stream);
 }
-template <class T>
-WARPBOX_OVERLOAD cudaError_t cudaLaunchCooperativeKernel(T* kernel, dim3 grid, dim3 block,
+template <class Type>
+WARPBOX_OVERLOAD cudaError_t cudaLaunchCooperativeKernel(Type* kernel, dim3 grid, dim3 block,
                                                          void** args, size_t sharedMem = 0,
                                                          cudaStream_t stream = 0) {
   return ::cudaLaunchCooperativeKernel((const void*)kernel, grid, block, args, sharedMem, stream);
 }
-template <class T>
-WARPBOX_OVERLOAD cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, T* kernel) {
+template <class Type>
+WARPBOX_OVERLOAD cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, Type* kernel) {
   return ::cudaFuncGetAttributes(attributes, (const void*)kernel);
 }
-template <class T>
-WARPBOX_OVERLOAD cudaError_t cudaFuncSetAttribute(T* kernel, cudaFuncAttribute attribute,
+template <class Type>
+WARPBOX_OVERLOAD cudaError_t cudaFuncSetAttribute(Type* kernel, cudaFuncAttribute attribute,
                                                   int value) {
   return ::cudaFuncSetAttribute((const void*)kernel, attribute, value);
 }
-template <class T>
-WARPBOX_OVERLOAD cudaError_t cudaFuncSetCacheConfig(T* kernel, cudaFuncCache config) {
+template <class Type>
+WARPBOX_OVERLOAD cudaError_t cudaFuncSetCacheConfig(Type* kernel, cudaFuncCache config) {
   return ::cudaFuncSetCacheConfig((const void*)kernel, config);
 }
-template <class T>
-WARPBOX_OVERLOAD cudaError_t cudaFuncSetSharedMemConfig(T* kernel, cudaSharedMemConfig config) {
+template <class Type>
+WARPBOX_OVERLOAD cudaError_t cudaFuncSetSharedMemConfig(Type* kernel, cudaSharedMemConfig config) {
   return ::cudaFuncSetSharedMemConfig((const void*)kernel, config);
 }
-template <class T>
-WARPBOX_OVERLOAD cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, T kernel,
+template <class Type>
+WARPBOX_OVERLOAD cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Type kernel,
                                                                            int blockSize,
                                                                            size_t sharedMem) {
   return ::cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, (const void*)kernel, blockSize,
                                                          sharedMem);
 }
-template <class T>
+template <class Type>
 WARPBOX_OVERLOAD cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
-    int* blocks, T kernel, int blockSize, size_t sharedMem, unsigned flags) {
+    int* blocks, Type kernel, int blockSize, size_t sharedMem, unsigned flags) {
   return ::cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, (const void*)kernel,
                                                                   blockSize, sharedMem, flags);
 }
-template <class T>
-WARPBOX_OVERLOAD cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* sharedMem, T kernel,
-                                                                       int blocks, int blockSize) {
+template <class Type>
+WARPBOX_OVERLOAD cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* sharedMem,
+                                                                       Type kernel, int blocks,
+                                                                       int blockSize) {
   return ::cudaOccupancyAvailableDynamicSMemPerBlock(sharedMem, (const void*)kernel, blocks,
                                                      blockSize);
 }
 
 // The largest block size that keeps the most threads resident, and the grid that then fills the
 // GPU.
-template <class SharedFor, class T>
+template <class SharedFor, class Type>
 WARPBOX_OVERLOAD cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMem(
-    int* minGridSize, int* blockSize, T kernel, SharedFor sharedFor, int blockSizeLimit = 0) {
+    int* minGridSize, int* blockSize, Type kernel, SharedFor sharedFor, int blockSizeLimit = 0) {
   if (minGridSize == NULL || blockSize == NULL) return cudaErrorInvalidValue;
   cudaFuncAttributes attributes;
   int sms = 0, mostThreads = 0;
@@ -175,20 +176,18 @@ struct WarpboxFixedShared {
   size_t operator()(int /*blockSize*/) const { return bytes; }
 };
 
-template <class T>
+template <class Type>
 WARPBOX_OVERLOAD cudaError_t cudaOccupancyMaxPotentialBlockSize(int* minGridSize, int* blockSize,
-                                                                T kernel, size_t sharedMem = 0,
+                                                                Type kernel, size_t sharedMem = 0,
                                                                 int blockSizeLimit = 0) {
   const WarpboxFixedShared sharedFor = {sharedMem};
   return cudaOccupancyMaxPotentialBlockSizeVariableSMem(minGridSize, blockSize, kernel, sharedFor,
                                                         blockSizeLimit);
 }
-template <class T>
-WARPBOX_OVERLOAD cudaError_t cudaOccupancyMaxPotentialBlockSizeWithFlags(int* minGridSize,
-                                                                         int* blockSize, T kernel,
-                                                                         size_t sharedMem = 0,
-                                                                         int blockSizeLimit = 0,
-                                                                         unsigned /*flags*/ = 0) {
+template <class Type>
+WARPBOX_OVERLOAD cudaError_t cudaOccupancyMaxPotentialBlockSizeWithFlags(
+    int* minGridSize, int* blockSize, Type kernel, size_t sharedMem = 0, int blockSizeLimit = 0,
+    unsigned /*flags*/ = 0) {
   return ::cudaOccupancyMaxPotentialBlockSize(minGridSize, blockSize, kernel, sharedMem,
                                               blockSizeLimit);
 }

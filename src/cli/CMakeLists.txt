@@ -1,20 +1,12 @@
-set(uses)
-foreach(folder compile course gpu report)
-  if(TARGET warpbox_${folder})
-    list(APPEND uses ${folder})
-  endif()
-endforeach()
-warpbox_folder(cli USES ${uses} LIBRARIES Boost::program_options nlohmann_json::nlohmann_json)
+warpbox_folder(cli USES compile course gpu report
+               LIBRARIES Boost::program_options nlohmann_json::nlohmann_json)
 target_compile_definitions(warpbox_cli PUBLIC WARPBOX_VERSION="${PROJECT_VERSION}")
 
 # The `warpbox` command. Called as `warpbox-nvcc`, it is `warpbox cc`.
 add_executable(warpbox_command main.cpp)
 set_target_properties(warpbox_command PROPERTIES OUTPUT_NAME warpbox)
-target_link_libraries(warpbox_command PRIVATE
-                      warpbox_cli $<TARGET_NAME_IF_EXISTS:warpbox_course> warpbox)
-if(TARGET warpbox_runtime_library)
-  add_dependencies(warpbox_command warpbox_runtime_library)
-endif()
+target_link_libraries(warpbox_command PRIVATE warpbox_cli warpbox_course warpbox)
+add_dependencies(warpbox_command warpbox_runtime_library)
 file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 file(CREATE_LINK warpbox ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/warpbox-nvcc SYMBOLIC)
 

@@ -24,7 +24,7 @@ constexpr std::string_view kIgnored =
     "-src-in-ptx --source-in-ptx -dlto -link --link -forward-unknown-to-host-compiler "
     "--forward-unknown-to-host-compiler -forward-unknown-to-host-linker "
     "--forward-unknown-to-host-linker -extra-device-vectorization --extra-device-vectorization "
-    "-display-error-number --display-error-number -Wreorder --Wreorder -lto";
+    "-display-error-number --display-error-number -Wreorder --Wreorder -lto -pg --profile";
 constexpr std::string_view kIgnoredWithValue =
     "-arch --gpu-architecture -code --gpu-code -gencode --generate-code -ccbin --compiler-bindir "
     "-Xptxas --ptxas-options -Xnvlink --nvlink-options -Xcudafe -Xcicc -Xfatbin -maxrregcount "
@@ -79,6 +79,13 @@ constexpr GoalSpelling kGoals[] = {
     {Goal::Help, "-h --help"},
 };
 
+/// Findings need line tables, the PTX goes into a real object file, we read the messages, and a
+/// build that is clean under GCC's warnings should not fail under Clang's.
+bool is_unwelcome(std::string_view host_flag) {
+  return host_flag == "-g0" || host_flag.starts_with("-flto") ||
+         host_flag.starts_with("-fdiagnostics") || host_flag.starts_with("-Werror");
+}
+
 /// nvcc splits a list at commas and, by way of a shell, at blanks. "\," is a comma that stays.
 Arguments split_list(std::string_view list, std::string_view separators) {
   Arguments words(1);
@@ -107,6 +114,10 @@ class Parser {
   void take_all(const Arguments& arguments) {
     for (std::size_t i = 0; i < arguments.size(); i++) {
       const std::string& word = arguments[i];
+      const std::string next = i + 1 < arguments.size() ? arguments[i + 1] : "";
+      // Makefiles use these two as the host's compiler does too, with no value.
+      if (word == "-O" && !is_one_of(next, "0 1 2 3")) continue;
+      if (word == "-Werror" && (next.starts_with('-') || compile::exists(next))) continue;
       if (take_switch(word)) continue;
       const std::string_view name = before(word, "=");
       const auto* spelling = std::find_if(
@@ -149,9 +160,8 @@ class Parser {
       command_.flags.emplace_back("-Wno-deprecated-declarations");
     } else if (is_one_of(word, "-shared --shared")) {
       command_.items.push_back({"-shared"});
-    } else if (is_one_of(word, "-g --debug -O -pg --profile -Werror")) {
-      if (word == "-Werror") return false;
-      if (!is_one_of(word, "-pg --profile")) take_host_flag(word == "-O" ? "-O1" : "-g");
+    } else if (is_one_of(word, "-g --debug")) {
+      take_host_flag("-g");
     } else {
       return is_one_of(word, kIgnored);
     }
@@ -216,8 +226,7 @@ class Parser {
       link(flag);
     } else if (is_one_of(start, "-D -U -I") || flag.starts_with("-std=")) {
       command_.flags.push_back(flag);
-    } else if (flag != "-g0" && !flag.starts_with("-flto")) {
-      // Findings need the line tables, and the PTX goes into a real object file.
+    } else if (!is_unwelcome(flag)) {
       command_.host_flags.push_back(flag);
       if (flag.starts_with("-fopenmp") || flag.starts_with("-fsanitize")) link(flag);
     }

@@ -95,6 +95,30 @@ std::optional<std::string> refusal_for(const Message& message) {
   return std::nullopt;
 }
 
+/// The one thing worth keeping from a note in our headers: that the function runs elsewhere.
+std::string wrong_side_note(const Message& note) {
+  const std::string_view call = after(note.headline, "not viable: call to __");
+  return call.empty() ? "" : fmt::format("note: this is a call to a __{}\n", call);
+}
+
+/// For code that nvcc lets pass and no flag makes Clang accept.
+std::string help_for(const Message& message) {
+  constexpr std::pair<std::string_view, std::string_view> kHelps[] = {
+      {"initialization is not supported for __shared__",
+       "nothing initialises shared memory; give its type an empty default constructor"},
+      {"does not match any declaration in",
+       "a definition must also repeat the `__host__` and `__device__` of its declaration"},
+      {"' cannot overload __", "give every declaration of it the same `__host__` and `__device__`"},
+      {"variable-sized object may not be initialized",
+       "use a std::vector, or fill the array in a loop"},
+      {"' cannot be 'extern'", "write `extern __shared__ float name[];`, with no size"},
+  };
+  for (const auto& [symptom, help] : kHelps) {
+    if (contains(message.headline, symptom)) return fmt::format("help: {}\n", help);
+  }
+  return "";
+}
+
 }  // namespace
 
 std::string merge_diagnostics(const Words& outputs) {
@@ -113,8 +137,12 @@ std::string merge_diagnostics(const Words& outputs) {
         repeated = said_by_earlier_pass.contains(identity);
         said.insert(identity);
       }
-      const bool our_note = message.level == "note: " && message.place.starts_with(cuda_headers());
-      if (!repeated && !our_note) merged += message.text;
+      if (repeated) continue;
+      if (message.level != "note: " || !message.place.starts_with(cuda_headers())) {
+        merged += message.text + help_for(message);
+      } else if (const std::string note = wrong_side_note(message); !merged.ends_with(note)) {
+        merged += note;
+      }
     }
     said_by_earlier_pass.merge(said);
   }

@@ -36,7 +36,7 @@ constexpr std::string_view kDevice =
     "-ftrivial-auto-var-init=pattern -fno-discard-value-names -fno-stack-protector "
     "-gline-directives-only --cuda-noopt-device-debug -U_FORTIFY_SOURCE";
 
-constexpr std::string_view kHostCode = "-fPIC -gline-tables-only -gdwarf-4 -ffp-contract=off";
+constexpr std::string_view kHostCode = "-fPIC -gdwarf-4 -gline-tables-only -ffp-contract=off";
 
 void add(Words& flags, std::string_view list) {
   for (std::string_view flag : split(list, ' ')) flags.emplace_back(flag);

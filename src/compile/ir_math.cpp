@@ -15,6 +15,14 @@ constexpr std::string_view kLibraryFunctions =
     "hypot ilogb ldexp lgamma llrint llround log log10 log1p log2 logb lrint lround nextafter pow "
     "remainder round scalbln scalbn sin sinh tan tanh tgamma";
 
+/// LLVM makes instructions of these, so they need the library only when a pointer to them is taken.
+constexpr std::string_view kInstructions =
+    "ceil copysign fabs floor fma fmax fmin nearbyint rint sqrt trunc";
+
+bool is_library_function(std::string_view name) {
+  return is_one_of(name, kLibraryFunctions) || is_one_of(name, kInstructions);
+}
+
 /// "sinf" for "sinf" or "llvm.sin.f32"; empty for a function that is not the C library's.
 std::string library_name(std::string_view function) {
   if (function.starts_with("llvm.")) {
@@ -22,9 +30,31 @@ std::string library_name(std::string_view function) {
     if (!is_one_of(name, kLibraryFunctions)) return "";
     return fmt::format("{}{}", name, contains(function, ".f32") ? "f" : "");
   }
-  const bool single = function.ends_with('f') &&
-                      is_one_of(function.substr(0, function.size() - 1), kLibraryFunctions);
-  return single || is_one_of(function, kLibraryFunctions) ? std::string(function) : "";
+  const bool single =
+      function.ends_with('f') && is_library_function(function.substr(0, function.size() - 1));
+  return single || is_library_function(function) ? std::string(function) : "";
+}
+
+/// A body for "declare float @sinf(float)", so that a pointer to it has code to point at.
+std::string forwarder(std::string_view declaration, const std::string& target) {
+  const std::string_view head = before(declaration, " @"),
+                         result = head.substr(head.rfind(' ') + 1);
+  std::string parameters;
+  int count = 0;
+  for (std::string_view parameter : arguments_of(declaration)) {
+    parameters += fmt::format("{}{} %a{}", count > 0 ? ", " : "", before(parameter, " "), count);
+    count++;
+  }
+  return fmt::format("define internal {0} @{1}({2}) {{ %r = call {0} @{3}({2}) ret {0} %r }}",
+                     result, function_named(declaration), parameters, target);
+}
+
+bool has_address_taken(const IrLines& lines, std::string_view function) {
+  const std::string name = fmt::format("@{}", function);
+  return std::any_of(lines.begin(), lines.end(), [&](std::string_view line) {
+    const std::string_view rest = after(line, name);
+    return line.ends_with(name) || (!rest.empty() && contains(" ,)]}", rest.substr(0, 1)));
+  });
 }
 
 /// "%r = frem float %a, %b" becomes a call. Returns the declaration that it needs.
@@ -43,12 +73,15 @@ std::string replace_remainder(std::string& line) {
 
 void redirect_math(IrLines& lines) {
   std::map<std::string, std::string, std::less<>> renamed;
-  IrLines declarations;
+  IrLines declarations, forwarders;
   for (std::string& line : lines) {
     if (operation_of(line).starts_with("frem ")) declarations.push_back(replace_remainder(line));
     if (!line.starts_with("declare ")) continue;
     const std::string name = library_name(function_named(line));
-    if (!name.empty()) renamed.emplace(function_named(line), "__warpbox_" + name);
+    if (name.empty()) continue;
+    renamed.emplace(function_named(line), "__warpbox_" + name);
+    if (has_address_taken(lines, function_named(line)))
+      forwarders.push_back(forwarder(line, "__warpbox_" + name));
   }
   append(lines, declarations);
 
@@ -60,6 +93,7 @@ void redirect_math(IrLines& lines) {
     if (line.starts_with("declare ") && !declared.emplace(function_named(line)).second)
       line.clear();
   }
+  append(lines, forwarders);
 }
 
 }  // namespace warpbox::compile

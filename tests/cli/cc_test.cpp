@@ -105,6 +105,16 @@ TEST_CASE("an executable takes its options from the environment") {
   CHECK(contains(sanitized.err, "ThreadSanitizer: data race"));
 }
 
+TEST_CASE("cc makes a shared library") {
+  const Scratch scratch;
+  write_project(scratch);
+  const Outcome outcome = scratch.run(
+      "warpbox cc -Iinclude -O 2 -shared -Xcompiler -fPIC scale.cu -o libscale.so && "
+      "warpbox cc -Iinclude main.cpp first.c -L. -lscale -Xlinker -rpath,. --run");
+  CHECK(outcome.err == "");
+  CHECK(outcome.out == "6\n");
+}
+
 TEST_CASE("cc prints PTX, preprocessed text and dependencies") {
   const Scratch scratch;
   write_project(scratch);

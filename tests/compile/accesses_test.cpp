@@ -53,7 +53,8 @@ void check_outline(const std::string& source, const std::string& expected) {
 }  // namespace
 
 TEST_CASE("a loop that polls a plain flag loads it every time round") {
-  check_outline("__global__ void k(int* flag) {\n while (*flag == 0) {}\n}", "ld@2 branch");
+  check_outline("__global__ void k(int* flag) {\n while (*flag == 0) {}\n}",
+                "ld@2 branch ld@2 branch");
 }
 
 TEST_CASE("a read of shared memory that nobody wrote stays") {

@@ -30,6 +30,16 @@ TEST_CASE("a mistake that only the device pass sees is shown too") {
   CHECK(outcome.err.starts_with("a.cu:2:9: error: "));
 }
 
+TEST_CASE("a call to the wrong side says so, once") {
+  const Outcome outcome = compile("int main() { int v; atomicAdd(&v, 1); }");
+  CHECK(occurrences(outcome.err, "a call to a __device__ function from __host__ function") == 1);
+}
+
+TEST_CASE("what only nvcc lets pass comes with the way round it") {
+  const Outcome outcome = compile("__global__ void k() { __shared__ dim3 shapes[2]; }");
+  CHECK(contains(outcome.err, "help: nothing initialises shared memory"));
+}
+
 TEST_CASE("a program without main is told so") {
   const Outcome outcome = compile("__global__ void k() {}");
   CHECK(outcome.status == kExitCompile);

@@ -112,7 +112,7 @@ namespace __warpbox {
 template <class Integer>
 WARPBOX_BOTH Integer clamp_to(float x) {
   const int bits = 8 * sizeof(Integer), sign = std::is_signed<Integer>::value;
-  const Integer most = ~0ull >> (64 - bits + sign), least = ~most;
+  const Integer most = ~0ull >> (64 - bits + sign), least = -sign * most - sign;
   if (x != x) return bits == 64 ? 1ull << 63 : 0;
   return x <= least ? least : x >= most ? most : static_cast<Integer>(x);
 }

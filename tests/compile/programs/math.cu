@@ -35,8 +35,11 @@ __host__ __device__ int evaluate(Real x, Real y, double* out) {
   return n;
 }
 
+__device__ float (*table[])(float) = {expf, sqrtf};
+
 template <class Real>
 __global__ void on_device(Real x, Real y) {
+  EXPECT(table[0](0) == 1 && table[1](9) == 3);
   evaluate(x, y, from_device);
   const Real infinity = opaque<Real>(CUDART_INF);
   EXPECT(std::isinf(infinity) && isnan(infinity - infinity) && !isfinite(infinity));

@@ -31,7 +31,8 @@ template <class Function>
 __global__ void __launch_bounds__(64, 2) apply(Function function) {
   register int larger;
   const dim3 shape = blockDim;
-  const float narrowed[] = {shape.x, threadIdx.x};
+  const auto thread = threadIdx;
+  const float narrowed[] = {shape.x, thread.x};
   forgets_to_return(&larger);
   wait_if_on_device();
   atomicAdd(&total, function(narrowed[0]) + min(larger, 2));
