@@ -1,6 +1,8 @@
 #include "ptx/simplify.h"
 
 #include <algorithm>
+#include <map>
+#include <utility>
 
 namespace warpbox::ptx {
 namespace {
@@ -88,6 +90,55 @@ void hoist_invariants(Body& body) {
   }
 }
 
+/// The first read of a stable register, if it leads to all the others and is in no loop.
+const Mention* leading_read(Operand value, const Body& body, const DataFlow& flow) {
+  const auto reads = flow.reads(value.offset);
+  if (reads.empty() || !flow.is_stable(value)) return nullptr;
+  const Block& block = body.blocks[reads[0].block];
+  const bool leads = std::all_of(reads.begin(), reads.end(), [&](const Mention& read) {
+    return block.dominates(body.blocks[read.block]);
+  });
+  return leads && block.loop == kNone ? reads.data() : nullptr;
+}
+
+/// A function starts by making the address of every local object, one for each printf among them.
+/// Hardware spends no register on those, so each is made only when it is needed.
+void sink_local_addresses(Body& body) {
+  const DataFlow flow(body);
+  std::multimap<std::uint32_t, Step> arrivals;  // By the position that they go before.
+  std::vector<bool> sunk(body.registers.size());
+  for (Step& step : body.blocks[0].steps) {
+    if (!step.computes(Opcode::Bounds) || !flow.has_stable_sources(step)) continue;
+    const Mention* read = leading_read(step.dst[0], body, flow);
+    if (read == nullptr) continue;
+    const Step* sum = flow.computed_by(step.src[0], Opcode::Add);
+    // What it is made from must stay where it is.
+    const Step* frame = flow.definition(sum != nullptr ? sum->src[0] : step.src[0]);
+    if (frame == nullptr || is_register(step.src[1]) ||
+        (sum != nullptr && is_register(sum->src[1])))
+      continue;
+    if (!frame->computes(Opcode::Bounds) || sunk[frame->dst[0].offset]) continue;
+    if (sum != nullptr && flow.reads(sum->dst[0].offset).size() == 1) {
+      arrivals.emplace(read->position, *sum);
+      sunk[sum->dst[0].offset] = true;
+    }
+    arrivals.emplace(read->position, step);
+    sunk[step.dst[0].offset] = true;
+  }
+  if (arrivals.empty()) return;
+  std::uint32_t position = 0;
+  for (Block& block : body.blocks) {
+    for (Step& step : std::exchange(block.steps, {})) {
+      for (auto [arrival, end] = arrivals.equal_range(position++); arrival != end; ++arrival) {
+        block.steps.push_back(arrival->second);
+        block.steps.back().location = step.location;
+      }
+      if (step.op != Op::Arithmetic || !sunk[step.dst[0].offset])
+        block.steps.push_back(std::move(step));
+    }
+  }
+}
+
 }  // namespace
 
 void simplify(Body& body, Context& context) {
@@ -98,6 +149,7 @@ void simplify(Body& body, Context& context) {
   hoist_invariants(body);
   fuse_additions(body, context.constants);
   remove_dead_steps(body);
+  sink_local_addresses(body);
   drop_unread_atomic_results(body);
 }
 

@@ -108,6 +108,20 @@ TEST_CASE("a long function with short lifetimes needs few rows") {
   CHECK(function.live_registers == 4);
 }
 
+TEST_CASE("local objects take no registers before their first use") {
+  std::string addresses = ".local .b8 depot[64]; mov.u64 %d0, depot;", uses;
+  for (int index = 1; index < 16; ++index) {
+    addresses +=
+        fmt::format("{{ .reg .b64 a; add.u64 a, %d0, {1}; warpbox.bounds.b64 %d{0}, a, 4; }}",
+                    index, 4 * index);
+    uses += fmt::format("st.u32 [%d{0}], {0}; ld.u32 %r1, [%d{0}]; st.u32 [%mine+{1}], %r1;", index,
+                        8 * index);
+  }
+  const Program program = load_body(addresses + uses);
+  CHECK(program.functions[0].wide_rows == 3);
+  CHECK(run(program).memory[3][15] == 15);
+}
+
 TEST_CASE("an address comes from every parameter and variable that may reach it") {
   const auto all = facts(
       "ld.u32 %r1, [%mine]; setp.eq.u32 %p1, %r1, 0; mov.u64 %d1, g; selp.u64 %d2, %d1, %mine, "
