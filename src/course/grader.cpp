@@ -14,7 +14,7 @@
 namespace warpbox::course {
 namespace {
 
-constexpr std::uint64_t kCompileSeconds = 60, kCompilerOutputMb = 32;
+constexpr std::uint64_t kCompileSeconds = 60, kCompilerOutputMb = 16;
 
 std::vector<std::string> secrets_of(const Lab& lab, const GradeSettings& settings) {
   std::vector<std::string> secrets = settings.secrets;

@@ -18,7 +18,8 @@ namespace {
 
 using nlohmann::json;
 
-constexpr int kVersion = 1;
+constexpr int kVersion = 1, kMaxDepth = 32;
+constexpr std::size_t kMaxValues = 2'000'000, kMaxKinds = 16;
 
 std::string one_line(json message) {
   message["version"] = kVersion;
@@ -48,14 +49,21 @@ std::vector<TestResult> decode_results(const std::string& lines) {
 
 std::optional<ProgramReport> decode_program_report(const std::string& text) {
   try {
-    const json message = json::parse(text);
+    // A student's program wrote this, and each value takes far more memory parsed than as text.
+    std::size_t values = 0;
+    const json message = json::parse(text, [&](int depth, json::parse_event_t, const json&) {
+      if (depth > kMaxDepth || ++values > kMaxValues) throw Error("too large");
+      return true;
+    });
     ProgramReport report;
     message.at("launches").get_to(report.launches);
     for (const json& finding : message.at("findings")) {
-      if (finding.at("severity") == "error") report.errors.push_back(finding.at("kind"));
+      const std::string kind = finding.at("kind");
+      const bool listed = report.errors.size() == kMaxKinds || contains(report.errors, kind);
+      if (finding.at("severity") == "error" && !listed) report.errors.push_back(kind);
     }
     return report;
-  } catch (const json::exception&) {
+  } catch (const std::exception&) {
     return std::nullopt;
   }
 }

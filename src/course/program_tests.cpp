@@ -12,7 +12,7 @@
 namespace warpbox::course {
 namespace {
 
-constexpr std::uint64_t kMaxReportBytes = 64 << 20;
+constexpr std::uint64_t kMaxReportBytes = 16 << 20;
 
 /// Leaves the executable in the submission's folder, where a run can read it but not change it.
 std::string build(const Attempt& attempt) {
@@ -85,6 +85,13 @@ std::optional<ProgramReport> read_report(const std::string& path) {
   }
 }
 
+/// The program can write anything into its report, such as the input of a hidden test.
+std::string reason_for(const TestSpec& test, const std::string& kind) {
+  const bool plain = !kind.empty() && kind.size() < 32 &&
+                     kind.find_first_not_of("abcdefghijklmnopqrstuvwxyz-") == std::string::npos;
+  return plain && !test.hidden ? kind : "finding";
+}
+
 std::string run_options(const Attempt& attempt, const PlannedTest& test, Schedule schedule) {
   return fmt::format(
       "WARPBOX_OPTIONS=--check --jobs 1 --json report.json --gpu {} --seed {} "
@@ -112,13 +119,14 @@ void run_once(const Attempt& attempt, const std::string& program, const PlannedT
   job.command.insert(job.command.end(), test.arguments.begin(), test.arguments.end());
   job.input = test.input;
   job.scratch = scratch.path();
+  job.max_output_mb = 1 + (2 * test.expected.size() >> 20);
   job.environment = {run_options(attempt, test, schedule)};
   const Outcome outcome = attempt.sandbox.run(job);
   if (outcome.limit) return result.fail(*outcome.limit);
 
   if (const auto problem = difference(test, outcome.output)) result.fail(*problem);
   const ProgramReport report = read_report(scratch.file("report.json")).value_or(ProgramReport{});
-  for (const std::string& kind : report.errors) result.fail({kind, ""});
+  for (const std::string& kind : report.errors) result.fail({reason_for(test, kind), ""});
   if (outcome.status != 0 && report.errors.empty()) {
     result.fail({"crash", outcome.status > 128
                               ? fmt::format("the program died of signal {}", outcome.status - 128)

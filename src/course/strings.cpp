@@ -53,13 +53,15 @@ std::string indent(std::string_view text, std::string_view prefix) {
 
 std::string first_lines(std::string_view text, std::size_t count) {
   constexpr std::size_t kWidth = 400;
-  const std::vector<std::string> lines = split(text, '\n');
   std::string kept;
-  for (std::size_t i = 0; i < std::min(count, lines.size()); ++i) {
-    kept += lines[i].substr(0, kWidth) + (lines[i].size() > kWidth ? "...\n" : "\n");
+  for (; count > 0 && !text.empty(); --count) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    kept += fmt::format("{}{}\n", line.substr(0, kWidth), line.size() > kWidth ? "..." : "");
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
   }
-  if (lines.size() > count) kept += fmt::format("... and {} more lines\n", lines.size() - count);
-  return kept;
+  if (text.empty()) return kept;
+  return kept +
+         fmt::format("... and {} more lines\n", 1 + std::count(text.begin(), text.end() - 1, '\n'));
 }
 
 std::string shell_word(const std::string& text) {

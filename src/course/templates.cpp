@@ -34,10 +34,9 @@ void add_warpbox(std::string origin, const std::string& folder) {
         "the autograder has to bring warpbox along: give `--warpbox` a checkout of "
         "warpbox, or a .deb package built for Gradescope's base image");
   }
-  for (const std::string& name : compile::list_folder(origin)) {
-    if (name.starts_with('.') || name.starts_with("build") || name == "tests" ||
-        name == "node_modules")
-      continue;
+  // Only what the build needs: a teacher's checkout may hold marks and submissions too.
+  for (const char* name : {"CMakeLists.txt", "LICENSE", "cmake", "docs", "include", "labs",
+                           "profiles", "scripts", "src", "tsan_suppressions"}) {
     copy_tree(fmt::format("{}/{}", origin, name), fmt::format("{}/warpbox/{}", folder, name));
   }
 }

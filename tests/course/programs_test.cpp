@@ -45,7 +45,7 @@ TEST_CASE("a program may be several files, and its spacing does not count") {
 TEST_CASE("a racy program gets its input, both outputs and the finding, except in a hidden test") {
   const course::Result result =
       Classroom().grade(grader(), text_of(grader().lab().file("exercise.cu")));
-  CHECK(result.reasons() == "wrong-result, race");
+  CHECK(result.reasons() == "wrong-result, race, finding");
   for (const char* part :
        {"1 2 3 4", "expected: sum 10", "actual:   sum ", "error[race]", "--test 1"}) {
     CHECK(text(result.tests[0].feedback) == has(part));
@@ -57,6 +57,21 @@ TEST_CASE("a program that prints the answer and exits early earns nothing") {
   const course::Result result = grade_main(R"(puts("sum 10"); fflush(stdout); _exit(0);)");
   CHECK(result.score() == 0);
   CHECK(result.tests[0].failed_for("no-kernel"));
+}
+
+TEST_CASE("a program cannot carry a hidden input out through its report") {
+  const course::Result result = Classroom().grade(grader(), R"cu(
+    #include <cstdio>
+    #include <sys/syscall.h>
+    #include <unistd.h>
+    int main() {
+      FILE* report = fopen("report.json", "w");
+      fprintf(report, R"({"launches": [], "findings": [{"severity": "error", "kind": "%s"}]})",
+              getchar() == '-' ? "negative" : "\\u001b[2J");
+      fclose(report);
+      syscall(SYS_exit_group, 66);
+    })cu");
+  CHECK(result.reasons() == "wrong-result, finding");
 }
 
 TEST_CASE("a program that crashes, never ends or takes too much is stopped with a reason") {

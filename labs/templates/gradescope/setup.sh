@@ -10,11 +10,9 @@ if [ -f warpbox.deb ]; then
   apt-get install -y ./warpbox.deb
   prefix=/opt/warpbox
 else
-  apt-get install -y --no-install-recommends cmake make clang lld llvm libboost-dev \
-    libboost-program-options-dev libboost-thread-dev libfmt-dev libseccomp-dev \
-    libtomlplusplus-dev nlohmann-json3-dev
+  warpbox/scripts/setup
   prefix=/usr/local
-  cmake -S warpbox -B build -DWARPBOX_TESTS=OFF
+  cmake -S warpbox -B build -G Ninja -DWARPBOX_TESTS=OFF
   cmake --build build --parallel 2
   cmake --install build --prefix "$prefix"
   rm -rf build warpbox
