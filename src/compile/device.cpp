@@ -73,6 +73,25 @@ std::string parameter_names(std::string_view ir, std::string_view ptx) {
   return pragmas;
 }
 
+/// PTX knows a variable only as so many bytes, so `tile[3][5]` needs the dimensions passed on.
+std::string variable_dimensions(std::string_view ir) {
+  std::string pragmas;
+  for (std::string_view line : split(ir, '\n')) {
+    const std::string_view name = between(line, "@", " ");
+    if (!line.starts_with('@') || !std::all_of(name.begin(), name.end(), is_word_character))
+      continue;
+    std::string_view type = after(line, contains(line, " global ") ? " global " : " constant ");
+    // Clang gives a partly initialised array a type of its own making, which tells us nothing.
+    if (type.empty() || type.starts_with('<') || type.starts_with('{')) continue;
+    pragmas += fmt::format(".pragma \"dimensions {}", name);
+    for (; type.starts_with('['); type = after(type, " x ")) {
+      pragmas += fmt::format(" {}", leading_number(type.substr(1)));
+    }
+    pragmas += "\";\n";
+  }
+  return pragmas;
+}
+
 ToolResult optimise(const Build& build, const std::string& ir) {
   ToolResult result = run_on_user_code(build, {opt_command(build.toolchain, true), ir});
   if (!contains(result.errors, "Buffer overflow")) return result;
@@ -108,7 +127,8 @@ PassResult compile_device(const Build& build, const Source& source) {
   ToolResult step = optimise(build, before_opt(result.output));
   if (step.status == 0) step = generate_ptx(build, after_opt(build.toolchain, step.output));
   if (step.status == 0) {
-    result.output = step.output + parameter_names(result.output, step.output);
+    result.output = step.output + parameter_names(result.output, step.output) +
+                    variable_dimensions(result.output);
     return result;
   }
   return {false, "",

@@ -32,7 +32,7 @@ machine::Allocation& create_variable(machine::GlobalMemory& memory, const ptx::V
     throw CompileError(fmt::format("error: there is no room for the {} bytes of `{}`",
                                    variable.size, variable.name));
   }
-  // The host may have written a managed variable already, and its copy has the initial value.
+  // A managed variable's storage belongs to the caller, who gives it its initial value.
   if (host == nullptr) {
     allocation->unfilled = false;
     std::byte* rest = std::copy(variable.initial.begin(), variable.initial.end(), allocation->data);

@@ -31,7 +31,7 @@ void finish_lap(Issue& issue, Group& group, bool polling) {
       warp.expect(kHoldEntry, issue.now);
       warp.unserved |= kHoldEntry;
     } else {
-      watch_for_repeat(warp);
+      watch_for_repeat(*issue.launch().program, warp);
     }
   }
   if (issue.launch().schedule == Schedule::Serial) {
@@ -81,6 +81,8 @@ void branch(Issue& issue, LaneMask taken) {
   issue.sm.stats.stalls.dependency += issue.launch().profile->alu_latency;
   if (target > issue.pc) return;
 
+  warp.watch.first_pc = std::min(warp.watch.first_pc, target);
+  warp.watch.last_pc = std::max(warp.watch.last_pc, issue.pc);
   const bool polling = std::exchange(warp.polled, false);
   warp.loops += polling ? kPollingLoop : 1;
   if (warp.loops >= kLoopsPerLap) finish_lap(issue, warp.groups[0], polling);

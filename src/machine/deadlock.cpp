@@ -1,6 +1,8 @@
 #include "machine/deadlock.h"
 
 #include <algorithm>
+#include <cstring>
+#include <set>
 #include <utility>
 
 #include "machine/memory_access.h"
@@ -12,6 +14,8 @@ constexpr std::uint64_t kEpochsBetweenProbes = 128, kEpochsBetweenLooks = 32;
 // A fence or an eviction by one circling warp may yet show another a new value without any memory
 // changing. So the verdict must hold several times over, from fresh snapshots.
 constexpr unsigned kVerdictsNeeded = 3;
+
+constexpr std::uint64_t kLapsBeforeCloserLook = 8;
 
 template <class Visit>
 void for_each_live_warp(std::span<Sm* const> sms, Visit visit) {
@@ -53,6 +57,60 @@ bool only_latecomers_left(std::span<Sm* const> sms) {
   return only;
 }
 
+// Whether the warp is back at its snapshot, but for registers that its loops only compute with.
+bool differs_only_idly(const ptx::Program& program, Warp& warp) {
+  RepeatWatch& watch = warp.watch;
+  // A group that has not had its turn may yet do anything.
+  const auto takes_part = [&](const Group& group) {
+    return group.wait != Wait::None || (group.pc >= watch.first_pc && group.pc <= watch.last_pc);
+  };
+  if (warp.groups != watch.snapshot.groups || warp.laps_apart != watch.snapshot.laps_apart ||
+      watch.first_pc > watch.last_pc ||
+      !std::all_of(warp.groups.begin(), warp.groups.end(), takes_part))
+    return false;
+  const auto code =
+      std::span(program.code).subspan(watch.first_pc, watch.last_pc - watch.first_pc + 1);
+  const auto calls = [](const ptx::Instruction& instruction) {
+    return instruction.op == ptx::Op::Call || instruction.op == ptx::Op::Return;
+  };
+  const auto in_call = [](const Group& group) { return !group.calls.empty(); };
+  if (std::any_of(code.begin(), code.end(), calls) ||
+      std::any_of(warp.groups.begin(), warp.groups.end(), in_call)) {
+    return false;
+  }
+
+  // A row matters if anything but arithmetic reads it, or arithmetic whose result matters.
+  std::set<std::pair<ptx::Bank, std::uint32_t>> rows;
+  const auto matters = [&](ptx::Operand row) { return rows.contains({row.bank, row.offset}); };
+  for (std::size_t known = ~std::size_t{0}; known != rows.size();) {
+    known = rows.size();
+    for (const ptx::Instruction& instruction : code) {
+      if (instruction.op == ptx::Op::Arithmetic &&
+          std::none_of(instruction.dst.begin(), instruction.dst.begin() + instruction.dst_count,
+                       matters)) {
+        continue;
+      }
+      if (instruction.guarded) rows.emplace(instruction.guard.bank, instruction.guard.offset);
+      for (unsigned i = 0; i < instruction.src_count; ++i)
+        rows.emplace(instruction.src[i].bank, instruction.src[i].offset);
+    }
+  }
+  const auto same = [](RowStorage& now, RowStorage& then, std::uint32_t offset, std::size_t bytes) {
+    return std::memcmp(now.data() + offset, then.data() + offset, bytes) == 0;
+  };
+  ThreadState& then = watch.snapshot;
+  return std::all_of(rows.begin(), rows.end(), [&](const auto& row) {
+    switch (row.first) {
+      case ptx::Bank::Narrow:
+        return same(warp.narrow, then.narrow, row.second, ptx::kNarrowRowBytes);
+      case ptx::Bank::Wide: return same(warp.wide, then.wide, row.second, ptx::kWideRowBytes);
+      case ptx::Bank::Predicate:
+        return same(warp.predicates, then.predicates, row.second, ptx::kPredicateBytes);
+      default: return true;
+    }
+  });
+}
+
 bool holds_a_change(std::span<Sm* const> sms) {
   for (Sm* sm : sms) {
     for (HeldStore& store : sm->queue.held) {
@@ -68,13 +126,18 @@ bool holds_a_change(std::span<Sm* const> sms) {
 }  // namespace
 
 // Brent's method: the snapshot moves on after 1, 2, 4, ... laps, so a cycle of any length is found.
-void watch_for_repeat(Warp& warp) {
+void watch_for_repeat(const ptx::Program& program, Warp& warp) {
   RepeatWatch& watch = warp.watch;
   watch.due = false;
   if (watch.repeats) return;
   const ThreadState& state = warp;
   watch.repeats = watch.laps != 0 && state == watch.snapshot;
-  if (std::has_single_bit(++watch.laps)) watch.snapshot = state;
+  if (!std::has_single_bit(++watch.laps)) return;
+  watch.repeats |= watch.laps >= kLapsBeforeCloserLook && differs_only_idly(program, warp);
+  watch.snapshot = state;
+  if (watch.repeats) return;
+  watch.first_pc = ~std::uint32_t{0};
+  watch.last_pc = 0;
 }
 
 bool DeadlockDetector::deadlocked(std::span<Sm* const> sms, LaunchContext& launch) {
@@ -106,7 +169,9 @@ std::vector<Whereabouts> find_whereabouts(std::span<Sm* const> sms) {
           {warp.id, static_cast<std::uint32_t>(std::countr_zero(group.lanes)), group.pc},
           static_cast<std::uint64_t>(std::popcount(group.lanes)),
           group.wait != Wait::None};
-      if (const auto& read = warp.watch.last_read; read && !place.blocked) {
+      const bool in_loop = group.pc >= warp.watch.first_pc && group.pc <= warp.watch.last_pc;
+      if (const auto& read = warp.watch.last_read;
+          read && !place.blocked && (in_loop || !warp.watch.repeats)) {
         place.at.pc = read->pc;
         place.stale = read->stale;
       }

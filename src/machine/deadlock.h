@@ -2,7 +2,8 @@
 //
 // A warp that comes back to the same instructions with the same registers, while no memory has
 // changed, will do so for ever. If that is true of every resident warp that is not simply blocked,
-// nothing is left that could free any of them. A bounded wait has a counter and never repeats.
+// nothing is left that could free any of them. A bounded wait tests a counter and never repeats;
+// a counter that the loop only adds to is left out of the comparison.
 //
 // Comparing registers is not free, so it is done in probes, which any sign of progress calls off.
 #pragma once
@@ -12,7 +13,7 @@
 namespace warpbox::machine {
 
 /// Compares the warp with a snapshot of itself. Called once per lap while a probe is on.
-void watch_for_repeat(Warp& warp);
+void watch_for_repeat(const ptx::Program& program, Warp& warp);
 
 class DeadlockDetector {
  public:

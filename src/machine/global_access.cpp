@@ -23,6 +23,7 @@ std::uint64_t line_start(const Allocation& allocation, std::uint64_t line) {
 void enqueue(Sm& sm, Request request) {
   request.end_visit = static_cast<std::uint32_t>(sm.queue.visits.size());
   request.events_before = sm.log.size();
+  request.seat = static_cast<std::uint32_t>(request.warp->block - sm.blocks.data());
   request.warp->expect(request.fills, request.not_before);
   request.warp->unserved |= request.fills;
   sm.queue.requests.push_back(request);

@@ -107,7 +107,11 @@ class EpochLoop {
 
   void end_epoch() {
     const std::vector<Turn>& order = server_.serve(running_, now_, launch_.epoch_end);
-    for (Sm* sm : running_) blocks_done_ += retire_blocks(*sm);
+    for (Sm* sm : running_) {
+      if (launch_.schedule == Schedule::Serial)
+        complete_requests(*sm);  // The next turn depends on it.
+      blocks_done_ += retire_blocks(*sm);
+    }
     if (options_.observers.empty()) {
       for (Sm* sm : running_) sm->log.clear();
       return;
@@ -164,7 +168,10 @@ class EpochLoop {
   Outcome outcome(std::optional<LaunchStatus> cut_short) {
     const std::span<Sm* const> sms = blocks_.used_sms();
     std::uint64_t cycles = cut_short ? launch_.epoch_end : 0;
-    for (const Sm* sm : sms) cycles = std::max(cycles, sm->quiet_at);
+    for (Sm* sm : sms) {
+      finish_launch(*sm);
+      cycles = std::max(cycles, sm->quiet_at);
+    }
 
     Outcome result;
     result.stats = sum_stats(launch_, sms, cycles);

@@ -5,10 +5,20 @@
 
 #include "machine/atomics.h"
 #include "machine/memory_access.h"
-#include "machine/warp_scheduler.h"
 
 namespace warpbox::machine {
 namespace {
+
+constexpr std::size_t kLookAhead = 6;
+
+void prefetch(Sm& sm, std::uint32_t index) {
+  const Request& request = sm.queue.requests[index];
+  __builtin_prefetch(sm.queue.visits.data() + request.first_visit, 1);
+  if (request.kind == RequestKind::Miss || request.kind == RequestKind::Fence) return;
+  const auto* transfer = reinterpret_cast<const char*>(&sm.queue.transfer(request.transfer));
+  for (std::size_t at = 0; at < offsetof(Transfer, packet) + kLineBytes; at += 64)
+    __builtin_prefetch(transfer + at);
+}
 
 void before_write(GlobalMemory& memory, const Transfer& transfer) {
   const Footprint& footprint = transfer.footprint;
@@ -96,13 +106,9 @@ std::uint64_t MemoryServer::finish_time(Sm& sm, const Request& request) {
   std::uint64_t done = request.not_before;
   if (request.kind == RequestKind::Fence) return std::max(done, sm.quiet_at);
   for (std::uint32_t i = request.first_visit; i < request.end_visit; ++i) {
-    const auto& [visit, filling] = sm.queue.visits[i];
-    std::uint64_t arrives = visit.sectors != 0 ? l2_.visit(visit, request.cycle, sm.stats) : 0;
-    if (filling != nullptr && filling->address == visit.line) {
-      arrives = filling->arrives = std::max(filling->arrives, arrives);
-      filling->fill_queued = false;
-    }
-    done = std::max(done, arrives);
+    QueuedVisit& queued = sm.queue.visits[i];
+    if (queued.visit.sectors != 0) queued.done = l2_.visit(queued.visit, request.cycle, sm.stats);
+    done = std::max(done, queued.done);
   }
   return done;
 }
@@ -110,21 +116,19 @@ std::uint64_t MemoryServer::finish_time(Sm& sm, const Request& request) {
 const std::vector<Turn>& MemoryServer::serve(std::span<Sm* const> sms, std::uint64_t epoch_start,
                                              std::uint64_t epoch_end) {
   sort_requests(sms, epoch_start, epoch_end);
-  for (const Turn& turn : order_) {
-    Sm& sm = *sms[turn.sm];
-    const Request& request = sm.queue.requests[turn.request];
+  for (std::size_t i = 0; i < order_.size(); ++i) {
+    // What other cores have written is slow to reach, so ask for it ahead of time.
+    if (i + kLookAhead < order_.size())
+      prefetch(*sms[order_[i + kLookAhead].sm], order_[i + kLookAhead].request);
+    Sm& sm = *sms[order_[i].sm];
+    Request& request = sm.queue.requests[order_[i].request];
     if (request.kind != RequestKind::Miss) take_effect(sm, request);
-    const std::uint64_t done = std::max(finish_time(sm, request), epoch_end);
-    Warp& warp = *request.warp;
-    warp.expect(request.fills, done);
-    warp.unserved = 0;
-    warp.data_in_flight = false;
-    warp.block->ends_at = std::max(warp.block->ends_at, done);
+    const std::uint64_t done = request.not_before = std::max(finish_time(sm, request), epoch_end);
+    Block& block = sm.blocks[request.seat];
+    block.ends_at = std::max(block.ends_at, done);
     sm.quiet_at = std::max(sm.quiet_at, done);
-  }
-  for (Sm* sm : sms) {
-    sm->queue.clear_served();
-    wake_served(*sm);
+    sm.next_wake = std::min(sm.next_wake, done);
+    sm.queue.served = true;
   }
   return order_;
 }

@@ -21,7 +21,7 @@ class MemoryServer {
   MemoryServer(L2Cache& l2, Services& services, std::uint64_t seed)
       : l2_(l2), services_(services), random_{seed} {}
 
-  /// Serves and empties the queues of these SMs, and returns the order it went in.
+  /// Serves the queues of these SMs, and returns the order it went in.
   const std::vector<Turn>& serve(std::span<Sm* const> sms, std::uint64_t epoch_start,
                                  std::uint64_t epoch_end);
 

@@ -11,8 +11,9 @@ namespace warpbox::machine {
 std::string variable_name(const Launch& launch, const Allocation* allocation,
                           std::uint32_t shared_variable);
 
-/// Such as "bins[17]". `offset` is as in an Access and may be out of bounds; `bytes` is the size
-/// of an element.
+/// Such as "bins[17]", "tile[3][5]" or, inside a struct, "pairs[2] + 4 bytes". `offset` is as in an
+/// Access and may be out of bounds; `bytes` is taken for an element's size if nothing else gives
+/// it.
 std::string element_name(const Launch& launch, const Allocation* allocation,
                          std::uint32_t shared_variable, std::uint64_t offset, std::uint32_t bytes);
 

@@ -26,6 +26,7 @@ enum class RequestKind : std::uint8_t {
 struct QueuedVisit {
   LineVisit visit;                   ///< Without sectors, it only waits for `filling`.
   L1Cache::Line* filling = nullptr;  ///< The L1 line that the answer goes to.
+  std::uint64_t done = 0;            ///< Once it is served.
 };
 
 /// What a request needs in order to touch memory when it is served.
@@ -41,11 +42,13 @@ struct Request {
   RequestKind kind = RequestKind::Miss;
   std::uint32_t pc = 0;
   Warp* warp = nullptr;
-  std::uint64_t cycle = 0;       ///< When it was issued.
-  std::uint64_t not_before = 0;  ///< The earliest that the SM's own pipes let it be done.
+  std::uint64_t cycle = 0;  ///< When it was issued.
+  /// The earliest that the SM's own pipes let it be done; once it is served, that L2 does too.
+  std::uint64_t not_before = 0;
   Scoreboard fills = 0;
   std::uint32_t first_visit = 0, end_visit = 0;
   std::uint32_t transfer = 0;
+  std::uint32_t seat = 0;           ///< Of its block, within the SM.
   std::uint32_t events_before = 0;  ///< The size of the SM's event log when it joined.
 };
 
@@ -60,6 +63,7 @@ class RequestQueue {
   std::vector<Request> requests;
   std::vector<QueuedVisit> visits;
   std::vector<HeldStore> held;
+  bool served = false;  ///< L2 has answered, and the warps have yet to hear of it.
 
   /// A place for a request's data, whose index is returned. It is reused, not cleared.
   std::uint32_t add_transfer() {
@@ -73,7 +77,8 @@ class RequestQueue {
   void claim(std::uint64_t line) { claimed_[line % kClaimBits] = true; }
   bool claimed(std::uint64_t line) const { return claimed_[line % kClaimBits]; }
 
-  void clear_served() {
+  void clear() {
+    served = false;
     if (transfers_used_ != 0) claimed_.reset();
     requests.clear();
     visits.clear();

@@ -10,7 +10,16 @@ namespace {
 
 constexpr unsigned kStartDelayBits = 13;
 
+// A warp that has exited keeps its place until its last stores and atomics are done.
+void account_for_drain(Sm& sm, Warp& warp) {
+  const std::uint64_t done = std::exchange(warp.requests_done_at, 0);
+  if (done <= warp.paused_at) return;
+  sm.stats.stalls.memory += done - warp.paused_at;
+  if (sm.launch->count_lines) sm.costs[warp.slowest_pc].waited += done - warp.paused_at;
+}
+
 void start_warp(Sm& sm, Block& block, Warp& warp, unsigned index) {
+  account_for_drain(sm, warp);
   const LaunchContext& launch = *sm.launch;
   const ptx::Function& kernel = launch.program->functions[launch.kernel->function];
   const unsigned threads = std::min(kWarpSize, launch.threads_per_block - index * kWarpSize);
@@ -22,6 +31,7 @@ void start_warp(Sm& sm, Block& block, Warp& warp, unsigned index) {
   warp.groups[0] = {warp.alive, kernel.entry};
   regroup(warp);
   warp.loops = 0;
+  warp.last_pc = kernel.entry;
   warp.watch.repeats = warp.watch.due = false;
   warp.watch.last_read.reset();
   warp.polled = warp.turn_spent = warp.data_in_flight = false;
@@ -77,6 +87,7 @@ void start_launch(Sm& sm, const LaunchContext& launch, std::uint16_t id, std::ui
         std::span(sm.warps).subspan(seat * launch.warps_per_block, launch.warps_per_block);
     for (Warp& warp : block.warps) {
       warp.block = &block;
+      warp.requests_done_at = 0;
       warp.slot = static_cast<std::uint32_t>(&warp - sm.warps.data());
     }
   }
@@ -84,7 +95,7 @@ void start_launch(Sm& sm, const LaunchContext& launch, std::uint16_t id, std::ui
 
   sm.awaiting.clear();
   sm.l1.reset(launch.occupancy.l1_bytes);
-  sm.queue.clear_served();
+  sm.queue.clear();
   sm.queue.held.clear();
   sm.recent_allocations = {};
   sm.log.clear();
@@ -140,6 +151,13 @@ unsigned retire_blocks(Sm& sm) {
   sm.resident -= retired;
   find_vacancy(sm);
   return retired;
+}
+
+void finish_launch(Sm& sm) {
+  complete_requests(sm);
+  for (Block& block : sm.blocks) {
+    for (Warp& warp : block.warps) account_for_drain(sm, warp);
+  }
 }
 
 Fault* raise(Sm& sm, FaultKind kind, const Position& at, std::uint64_t cycle, unsigned threads) {

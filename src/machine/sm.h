@@ -117,6 +117,9 @@ void start_arrivals(Sm& sm);
 /// Empties the seats of blocks that have finished, and returns how many. For after an epoch.
 unsigned retire_blocks(Sm& sm);
 
+/// Settles the SM's counters after the last epoch.
+void finish_launch(Sm& sm);
+
 /// Counts a fault. The first of its kind at its instruction is kept and returned, for details.
 Fault* raise(Sm& sm, FaultKind kind, const Position& at, std::uint64_t cycle, unsigned threads = 1);
 

@@ -79,6 +79,8 @@ struct ThreadState {
 struct RepeatWatch {
   ThreadState snapshot;
   std::uint64_t laps = 0;
+  /// The code that its loops have covered since the snapshot.
+  std::uint32_t first_pc = 0, last_pc = 0;
   bool repeats = false;
   bool ran = false;
   bool due = false;  ///< The comparison has been put off until the warp's next turn.
@@ -106,6 +108,9 @@ struct Warp : ThreadState {
 
   WarpState state = WarpState::Running;
   std::uint64_t paused_at = 0, wakes_at = 0;
+  std::uint32_t last_pc = 0;           ///< The instruction it issued last.
+  std::uint32_t slowest_pc = 0;        ///< The one whose request is done last,
+  std::uint64_t requests_done_at = 0;  ///< and when.
 
   Scoreboard pending = 0;       ///< Entries that memory has yet to fill,
   Scoreboard unserved = 0;      ///< those of them whose time is not known until the epoch ends,

@@ -53,8 +53,8 @@ void account_for_pause(Sm& sm, const Warp& warp, std::uint64_t start) {
   if (warp.state == WarpState::Sleeping) stalls.sleeping += waited;
   stalls.switched_out += start - woke;
 
-  // A barrier has moved the warp on to the instruction after it.
-  const std::uint32_t pc = warp.groups[0].pc - (warp.state == WarpState::Barrier ? 1 : 0);
+  // Memory is waited for where its value is needed; a barrier or a sleep is behind the warp by now.
+  const std::uint32_t pc = warp.state == WarpState::Memory ? warp.groups[0].pc : warp.last_pc;
   if (sm.launch->count_lines) sm.costs[pc].waited += waited;
   if (sm.launch->interests.warp_spans && sm.id == 0) {
     record_span(sm, warp, warp.state, pc, warp.paused_at, woke);
@@ -199,7 +199,7 @@ void take_turn(Sm& sm, WarpScheduler& scheduler, Warp& warp, std::uint64_t start
   const std::uint32_t first_pc = warp.groups[0].pc;
   warp.state = WarpState::Running;
   warp.watch.ran = true;
-  if (warp.watch.due && !warp.data_in_flight) watch_for_repeat(warp);
+  if (warp.watch.due && !warp.data_in_flight) watch_for_repeat(*sm.launch->program, warp);
 
   Issue issue{sm, warp, {}, first_pc, start, start};
   Tally tally;
@@ -221,6 +221,7 @@ void take_turn(Sm& sm, WarpScheduler& scheduler, Warp& warp, std::uint64_t start
     record_span(sm, warp, WarpState::Running, first_pc, start, issue.now);
   }
   warp.paused_at = issue.now;
+  warp.last_pc = issue.pc;
   scheduler.free_at = start + std::max<std::uint64_t>(tally.busy, 1);
   scheduler.queue[warp.queue_index] = queue_entry(warp.wakes_at, warp.slot);
   scheduler.head = *std::min_element(scheduler.queue.begin(), scheduler.queue.end());
@@ -248,6 +249,7 @@ void reset_schedulers(Sm& sm, std::size_t slots) {
 }
 
 void run_epoch(Sm& sm, std::uint64_t end) {
+  complete_requests(sm);
   start_arrivals(sm);
   while (!sm.fatal) {
     WarpScheduler& scheduler = earliest_scheduler(sm);
@@ -273,7 +275,27 @@ void wake(Sm& sm, Warp& warp, std::uint64_t cycle) {
   sm.next_wake = std::min(sm.next_wake, next_turn(scheduler));
 }
 
-void wake_served(Sm& sm) {
+void complete_requests(Sm& sm) {
+  if (!sm.queue.served) return;
+  for (const Request& request : sm.queue.requests) {
+    std::uint64_t done = request.not_before;
+    for (std::uint32_t i = request.first_visit; i < request.end_visit; ++i) {
+      // A hit on a line that is still on its way waits for the load that asked for it.
+      const auto& [visit, filling, served_at] = sm.queue.visits[i];
+      if (filling == nullptr || filling->address != visit.line) continue;
+      filling->arrives = std::max(filling->arrives, served_at);
+      filling->fill_queued = false;
+      done = std::max(done, filling->arrives);
+    }
+    Warp& warp = *request.warp;
+    warp.expect(request.fills, done);
+    warp.unserved = 0;
+    warp.data_in_flight = false;
+    if (done > warp.requests_done_at) warp.slowest_pc = request.pc;
+    warp.requests_done_at = std::max(warp.requests_done_at, done);
+  }
+  sm.queue.clear();
+
   for (Warp* warp : sm.awaiting) {
     warp->pending &= ~warp->awaited;
     wake(sm, *warp, warp->ready_time(warp->awaited));

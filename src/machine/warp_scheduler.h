@@ -27,7 +27,8 @@ inline void pause(Issue& issue, WarpState why, std::uint64_t until) {
 }
 
 void wake(Sm& sm, Warp& warp, std::uint64_t cycle);
-/// Wakes the warps whose requests have just been served.
-void wake_served(Sm& sm);
+/// Hands the answers to the last epoch's requests to their warps, and wakes those that wait.
+/// It is done by whoever runs the SM next, to keep the serial end of an epoch short.
+void complete_requests(Sm& sm);
 
 }  // namespace warpbox::machine

@@ -10,7 +10,7 @@ namespace warpbox::ptx {
 using syntax::StateSpace;
 
 Linker::Linker(const std::vector<syntax::Module>& modules, Program& program)
-    : program_(program), units_(modules.size()) {
+    : modules_(modules), program_(program), units_(modules.size()) {
   program_.shared_variables.push_back({"dynamic shared memory", 0, 16});
   for (std::uint32_t unit = 0; unit < modules.size(); ++unit) define_all(unit, modules[unit]);
   for (std::uint32_t unit = 0; unit < modules.size(); ++unit) {
@@ -74,6 +74,9 @@ void Linker::define_all(std::uint32_t unit, const syntax::Module& module) {
 }
 
 Symbol Linker::add_variable(std::uint32_t unit, const syntax::Declaration& declaration) {
+  const auto& dimensions = modules_[unit].dimensions;
+  const auto sizes = dimensions.find(declaration.name);
+  const Layout layout = sizes != dimensions.end() ? Layout{sizes->second, true} : Layout{};
   if (declaration.space != StateSpace::Shared) {
     program_.variables.push_back({std::string(declaration.name),
                                   variable_name(declaration.name),
@@ -81,7 +84,8 @@ Symbol Linker::add_variable(std::uint32_t unit, const syntax::Declaration& decla
                                   declaration.space == StateSpace::Constant,
                                   declaration.size,
                                   declaration.initial,
-                                  {}});
+                                  {},
+                                  layout});
     return {Symbol::Kind::Variable, static_cast<std::uint32_t>(program_.variables.size() - 1)};
   }
   if (declaration.linkage.external) return {Symbol::Kind::Shared, 0};
@@ -92,7 +96,7 @@ Symbol Linker::add_variable(std::uint32_t unit, const syntax::Declaration& decla
   const auto size =
       static_cast<std::uint32_t>(std::min<std::uint64_t>(declaration.size, ~std::uint32_t{0}));
   program_.shared_variables.push_back(
-      {variable_name(declaration.name), size, declaration.alignment});
+      {variable_name(declaration.name), size, declaration.alignment, layout});
   return {Symbol::Kind::Shared, static_cast<std::uint32_t>(program_.shared_variables.size() - 1)};
 }
 

@@ -41,6 +41,7 @@ class Linker {
   Symbol add_variable(std::uint32_t unit, const syntax::Declaration& declaration);
   void resolve_initialiser(const syntax::Declaration& declaration, std::uint32_t variable);
 
+  const std::vector<syntax::Module>& modules_;
   Program& program_;
   std::vector<Table> units_;
   Table visible_;

@@ -122,7 +122,8 @@ void Parser::file() {
 }
 
 // pragma = ".pragma" string {"," string}
-// Ours is "parameters KERNEL name...", where a lone `_` stands for a parameter with no name.
+// Ours is "parameters KERNEL name...", where a lone `_` stands for a parameter with no name,
+// and "dimensions VARIABLE size...".
 void Parser::pragma() {
   do {
     const std::string text = string();
@@ -136,6 +137,11 @@ void Parser::pragma() {
     }
     if (words.size() >= 2 && words[0] == "parameters")
       module_.parameter_names[words[1]].assign(words.begin() + 2, words.end());
+    if (words.size() >= 2 && words[0] == "dimensions") {
+      std::vector<std::uint64_t>& sizes = module_.dimensions[words[1]];
+      for (std::size_t i = 2; i < words.size(); ++i)
+        sizes.push_back(std::strtoull(words[i].c_str(), nullptr, 10));
+    }
   } while (lexer_.accept(","));
 }
 

@@ -79,6 +79,12 @@ struct LaunchRow {
   bool sign_extend = false;
 };
 
+/// How the source declares a variable, so that findings can name its elements.
+struct Layout {
+  std::vector<std::uint64_t> dimensions;  ///< Outermost first; none for a single value.
+  bool known = false;
+};
+
 /// A variable in global or constant memory.
 struct Variable {
   std::string symbol, name;
@@ -93,11 +99,13 @@ struct Variable {
     std::int64_t addend;
   };
   std::vector<Pointer> pointers;
+  Layout layout;
 };
 
 struct SharedVariable {
   std::string name;  ///< "tile", without the function around it.
   std::uint32_t size = 0, alignment = 1;
+  Layout layout;
 };
 
 struct KernelParameter {

@@ -94,6 +94,7 @@ struct Module {
   std::vector<std::pair<std::string_view, std::string_view>> aliases;
   std::map<std::uint32_t, std::string> files;
   std::map<std::string, std::vector<std::string>, std::less<>> parameter_names;  ///< By kernel.
+  std::map<std::string, std::vector<std::uint64_t>, std::less<>> dimensions;     ///< By variable.
 };
 
 /// What all the units of a program may take together.

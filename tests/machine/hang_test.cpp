@@ -31,6 +31,11 @@ __global__ void spin(int* out) {
   for (unsigned i = threadIdx.x % 2; i != 7; i = (i + 2) % 6) {}
   *out = 1;
 }
+__global__ void counted_wait(int* flag) {
+  int spins = 0;
+  while (atomicAdd(flag, 0) == 0) ++spins;
+  flag[1] = spins;
+}
 __global__ void bounded_wait(int* flag) {
   for (int spins = 0; spins < 3000 && atomicAdd(flag, 0) == 0; ++spins) {}
 }
@@ -97,8 +102,8 @@ TEST_CASE("a lock that is never released is diagnosed") {
   }
 }
 
-TEST_CASE("loops that go round in circles are deadlocks, through barriers too") {
-  for (const char* name : {"barrier_loop", "spin"}) {
+TEST_CASE("loops that go round in circles are deadlocks, through barriers or idle counters too") {
+  for (const char* name : {"barrier_loop", "spin", "counted_wait"}) {
     Gpu gpu;
     CHECK(launch(gpu, kernels[name], {2, 96}, zeros(gpu, "v")).status == LaunchStatus::Deadlock);
   }

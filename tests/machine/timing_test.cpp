@@ -103,3 +103,10 @@ TEST_CASE("with room for four blocks' shared memory the fifth waits for one to f
     if (span.block < 8) CHECK(span.sm == span.block % 2);
   }
 }
+
+TEST_CASE("the wait for atomics whose results nobody reads is billed to their line") {
+  Gpu gpu({.hot_spots = true});
+  const LaunchStats stats = launch(gpu, kernels["count"], {64, 256}, zeros(gpu, "v"), 1).stats;
+  CHECK(stats.lines.front().cycles > 100 * stats.cycles);
+  CHECK(stats.stalls.memory > 100 * stats.cycles);
+}
