@@ -37,15 +37,14 @@ include(cmake/Embed.cmake)
 include(cmake/Folders.cmake)
 add_subdirectory(src)
 
-if(TARGET warpbox_runtime_library)
-  # The names that find_package(warpbox) gives, so that warpbox_add_executable works here too.
-  add_library(warpbox::warpbox ALIAS warpbox)
-  add_library(warpbox::runtime ALIAS warpbox_runtime_library)
-  add_executable(warpbox::command ALIAS warpbox_command)
-  target_include_directories(warpbox_runtime_library SYSTEM INTERFACE include/cuda)
-  include(cmake/WarpboxFunctions.cmake)
-  include(cmake/Install.cmake)
-endif()
+# The names that find_package(warpbox) gives, so that warpbox_add_executable works here too.
+add_library(warpbox::warpbox ALIAS warpbox)
+add_library(warpbox::runtime ALIAS warpbox_runtime_library)
+add_executable(warpbox::command ALIAS warpbox_command)
+target_include_directories(warpbox_runtime_library SYSTEM INTERFACE include/cuda)
+include(cmake/WarpboxFunctions.cmake)
+include(cmake/Install.cmake)
+
 add_subdirectory(labs)
 if(WARPBOX_TESTS)
   enable_testing()

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <warpbox/text.h>
 
-#include <cstring>
 #include <map>
 
 #include "compile/diagnostics.h"
@@ -176,7 +175,13 @@ PassResult run_preprocessor(const Build& build, Pass pass, const Source& source)
 
 ToolResult run_on_user_code(const Build& build, ToolCall call) {
   append(call.reads, {build.toolchain.root, cuda_headers()});
+  call.environment.emplace_back("LLVM_DISABLE_SYMBOLIZATION=1");  // A crash is slow to trace.
   ToolResult result = build.options.run_tool ? build.options.run_tool(call) : run_tool(call);
+  if (!build.options.run_tool && result.status != 0 &&
+      contains(result.errors, "No space left on device")) {
+    throw UsageError(
+        "the disk is full\nhelp: make room, or set TMPDIR to a folder on another disk");
+  }
   if (result.timed_out) {
     result.errors = "error: compiling took longer than is allowed\n";
   } else if (result.too_much_output) {
@@ -184,10 +189,10 @@ ToolResult run_on_user_code(const Build& build, ToolCall call) {
   } else if (result.status > 1 && (contains(result.errors, "LLVM ERROR: out of memory") ||
                                    contains(result.errors, "bad_alloc"))) {
     result.errors = "error: compiling ran out of memory\n";
-  } else if (result.status > 128) {
-    result.errors = fmt::format("{}error: the compiler was ended by a signal ({})\n",
-                                before(before(result.errors, "PLEASE submit"), "Stack dump"),
-                                strsignal(result.status - 128));
+  } else if (result.status > 128 || contains(result.errors, "PLEASE submit a bug report")) {
+    result.errors =
+        fmt::format("{}error: the compiler crashed, or was killed (status {})\n",
+                    before(before(result.errors, "PLEASE submit"), "Stack dump"), result.status);
   }
   if (result.timed_out || result.too_much_output) result.status = 1;
   return result;

@@ -52,8 +52,10 @@ std::string forwarder(std::string_view declaration, const std::string& target) {
 bool has_address_taken(const IrLines& lines, std::string_view function) {
   const std::string name = fmt::format("@{}", function);
   return std::any_of(lines.begin(), lines.end(), [&](std::string_view line) {
-    const std::string_view rest = after(line, name);
-    return line.ends_with(name) || (!rest.empty() && contains(" ,)]}", rest.substr(0, 1)));
+    for (auto rest = after(line, name); !rest.empty(); rest = after(rest, name)) {
+      if (contains(" ,)]}", rest.substr(0, 1))) return true;
+    }
+    return line.ends_with(name);
   });
 }
 
