@@ -43,7 +43,11 @@ TEST_CASE("one value is handed over") { check_hand_off(1, 1); }
 
 TEST_CASE("every thread of a block hands one over") {
   check_hand_off(32, 32);
-  check_hand_off(1024, 1024);
+  // Volatile accesses with no fence are formally no race, so only a wrong value gives them away.
+  // A flag overtakes its mail in about half of the random schedules of this launch.
+  for (int round = 0; round < 12; ++round) {
+    run_trials([](Trial& trial) { check_both_blocks(trial, 1024, 1024); });
+  }
 }
 
 TEST_CASE("spare threads wait for nothing") {
