@@ -24,9 +24,9 @@ ToolResult Classroom::run(const std::string& command) const {
   const std::string script = R"(cd "$1" && PATH="$2:$PATH" && export XDG_STATE_HOME="$1/.state")"
                              "\n" +
                              command;
+  const std::string programs = WARPBOX_BUILD_DIR "/bin";
   return run_tool(
-      {.command = {"bash", "-c", script, "bash", folder_.path(), WARPBOX_BUILD_DIR "/bin"},
-       .max_seconds = 600});
+      {.command = {"bash", "-c", script, "bash", folder_.path(), programs}, .max_seconds = 600});
 }
 
 course::Result Classroom::grade(const course::Grader& grader, const std::string& source,
