@@ -5,6 +5,23 @@
 
 typedef unsigned long nvtxRangeId_t;
 
+enum { NVTX_COLOR_UNKNOWN, NVTX_COLOR_ARGB };
+enum { NVTX_MESSAGE_UNKNOWN, NVTX_MESSAGE_TYPE_ASCII };
+typedef struct {
+  unsigned short version, size;
+  unsigned category;
+  int colorType;
+  unsigned color;
+  int messageType;
+  union {
+    const char* ascii;
+  } message;
+} nvtxEventAttributes_t;
+#define NVTX_VERSION 3
+#define NVTX_EVENT_ATTRIB_STRUCT_SIZE sizeof(nvtxEventAttributes_t)
+
+static __inline__ void nvtxMarkEx(const nvtxEventAttributes_t* mark) { (void)mark; }
+static __inline__ int nvtxRangePushEx(const nvtxEventAttributes_t* mark) { return (void)mark, -2; }
 static __inline__ void nvtxMarkA(const char* label) { (void)label; }
 static __inline__ int nvtxRangePushA(const char* label) { return (void)label, -2; }
 static __inline__ int nvtxRangePop(void) { return -2; }

@@ -27,6 +27,8 @@ WARPBOX_MAKERS(longlong, long long)
 WARPBOX_MAKERS(ulonglong, unsigned long long)
 WARPBOX_MAKERS(float, float)
 WARPBOX_MAKERS(double, double)
+WARPBOX_MAKE(double4_16a, (double x, double y, double z, double w), x, y, z, w)
+WARPBOX_MAKE(double4_32a, (double x, double y, double z, double w), x, y, z, w)
 #undef WARPBOX_MAKERS
 #undef WARPBOX_MAKE
 

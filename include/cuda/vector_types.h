@@ -5,6 +5,9 @@
 #ifndef WARPBOX_VECTOR_TYPES_H
 #define WARPBOX_VECTOR_TYPES_H
 
+/* Course helpers test this name. */
+#define __VECTOR_TYPES_H__
+
 #include "host_defines.h"
 
 #define WARPBOX_VECTORS(name, T, align2, align4) \
@@ -38,6 +41,12 @@ WARPBOX_VECTORS(ulonglong, unsigned long long, 16, 16)
 WARPBOX_VECTORS(float, float, 8, 16)
 WARPBOX_VECTORS(double, double, 16, 16)
 #undef WARPBOX_VECTORS
+
+/* CUDA 13 asks for these names in place of double4. */
+typedef double4 double4_16a;
+typedef struct __align__(32) double4_32a {
+  double x, y, z, w;
+} double4_32a;
 
 typedef struct dim3 {
   unsigned int x, y, z;

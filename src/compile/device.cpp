@@ -5,6 +5,7 @@
 #include "compile/device_ir.h"
 #include "compile/diagnostics.h"
 #include "compile/files.h"
+#include "compile/unsupported.h"
 
 namespace warpbox::compile {
 namespace {
@@ -47,7 +48,9 @@ std::string after_opt(const Toolchain& toolchain, std::string_view ir) {
   drop_pattern_fills(lines);
   lower_copies(lines);
   bound_locals(lines);
+  lower_conversions(lines);
   redirect_math(lines);
+  flatten_initial_pointers(lines);
   return to_text(lines);
 }
 
@@ -106,6 +109,19 @@ ToolResult generate_ptx(const Build& build, const std::string& ir) {
   return run_on_user_code(build, {command, ir});
 }
 
+/// What llc stopped at, by its name if it is a feature that we know it lacks.
+std::string explain_failure(const Source& source, std::string_view errors) {
+  const std::string_view routine = between(errors, "Undefined external symbol \"", "\"");
+  if (routine.starts_with("__") && contains(routine, "ti")) {
+    return refusal(source.path, "dividing or converting 128-bit integers in kernels", "__int128");
+  }
+  if (contains(errors, "dynamic_stackalloc") || contains(errors, "dynamic alloca")) {
+    return refusal(source.path, "stack memory sized at run time in kernels", "alloca");
+  }
+  return fmt::format("{}: error: cannot generate device code\n{}\n", source.path,
+                     trim(errors.substr(0, 2000)));
+}
+
 DeviceCode device_code(const Source& source, const CompileOptions& options) {
   const Build build(options);
   const std::string key = result_key(build, {Pass::Device}, source);
@@ -131,9 +147,7 @@ PassResult compile_device(const Build& build, const Source& source) {
                     variable_dimensions(result.output);
     return result;
   }
-  return {false, "",
-          fmt::format("{}{}: error: cannot generate device code\n{}\n", result.messages,
-                      source.path, trim(step.errors.substr(0, 2000)))};
+  return {false, "", result.messages + explain_failure(source, step.errors)};
 }
 
 }  // namespace warpbox::compile

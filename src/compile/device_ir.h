@@ -44,7 +44,14 @@ void drop_pattern_fills(IrLines& lines);
 void lower_copies(IrLines& lines);
 /// Tells the machine the extent of each local variable that stayed in memory. (ir_locals.cpp)
 void bound_locals(IrLines& lines);
+/// Float to integer saturates on a GPU, and Clang is asked to say so, or opt would make nonsense of
+/// `int best = INFINITY`. What opt has not folded becomes the one instruction. A char or a short
+/// goes by way of an int, as under nvcc: a pixel of 300.0f becomes 44. (ir_numbers.cpp)
+void lower_conversions(IrLines& lines);
 /// Sends the math that <cmath> leaves to the C library to the machine's. (ir_math.cpp)
 void redirect_math(IrLines& lines);
+/// Lets a variable start out pointing into the middle of another, which llc cannot print as Clang
+/// writes it. (ir_numbers.cpp)
+void flatten_initial_pointers(IrLines& lines);
 
 }  // namespace warpbox::compile

@@ -29,6 +29,22 @@ void use_common_registration(std::string& object, const Elf64_Shdr& names) {
   if (at != std::string_view::npos) object.at(names.sh_offset + at + kFunction.size()) = '\0';
 }
 
+/// Clang lists the function that registers the kernels after the file's own constructors. It moves
+/// to the front, so that a global object's constructor can launch a kernel, as under nvcc.
+void register_first(std::string& object, const Elf64_Shdr& constructors) {
+  const std::uint64_t count = constructors.sh_size / sizeof(Elf64_Rela);
+  const auto place = [&](std::uint64_t index) {
+    return constructors.sh_offset + index * sizeof(Elf64_Rela);
+  };
+  for (std::uint64_t index = count; index-- > 1;) {
+    auto earlier = record_at<Elf64_Rela>(object, place(index - 1));
+    auto later = record_at<Elf64_Rela>(object, place(index));
+    std::swap(earlier.r_offset, later.r_offset);
+    std::memcpy(&object[place(index - 1)], &later, sizeof later);
+    std::memcpy(&object[place(index)], &earlier, sizeof earlier);
+  }
+}
+
 }  // namespace
 
 void embed_ptx(std::string& object, const std::string& ptx) {
@@ -47,6 +63,7 @@ void embed_ptx(std::string& object, const std::string& ptx) {
   const Elf64_Shdr names =
       section(header.e_shstrndx != SHN_XINDEX ? header.e_shstrndx : section(0).sh_link);
 
+  bool registers = false;
   for (std::uint64_t index = 0; index < count; index++) {
     Elf64_Shdr fat_binary = section(index);
     const char* name = &object.at(names.sh_offset + fat_binary.sh_name);
@@ -57,6 +74,11 @@ void embed_ptx(std::string& object, const std::string& ptx) {
     fat_binary.sh_size = ptx.size() + 1;
     object.append(ptx).push_back('\0');
     std::memcpy(&object[place(index)], &fat_binary, sizeof fat_binary);
+    registers = true;
+  }
+  for (std::uint64_t index = 0; registers && index < count; index++) {
+    const std::string_view name = &object.at(names.sh_offset + section(index).sh_name);
+    if (name == ".rela.init_array") register_first(object, section(index));
   }
 }
 

@@ -32,7 +32,7 @@ constexpr std::string_view kCuda =
 constexpr std::string_view kDevice =
     "--cuda-device-only -Xclang -target-feature -Xclang +ptx70 -O1 -Xclang -disable-llvm-passes "
     "-Xclang -disable-lifetime-markers -funroll-loops -fno-delete-null-pointer-checks "
-    "-fno-finite-loops -fno-strict-aliasing "
+    "-fno-finite-loops -fno-strict-aliasing -fno-strict-float-cast-overflow "
     "-ftrivial-auto-var-init=pattern -fno-discard-value-names -fno-stack-protector "
     "-gline-directives-only --cuda-noopt-device-debug -U_FORTIFY_SOURCE";
 
@@ -90,6 +90,10 @@ Words pass_flags(const Build& build, Pass pass) {
     case Pass::Host: add(flags, fmt::format("{} --cuda-host-only {}", kCuda, kHostCode)); break;
     case Pass::PlainCpp: add(flags, fmt::format("-x c++ {}", kHostCode)); break;
     case Pass::PlainC: add(flags, fmt::format("-x c {}", kHostCode)); break;
+  }
+  if (pass == Pass::Device || pass == Pass::Host) {
+    // C++20 turns modules on, whose checks reject a precompiled header with device overloads.
+    add(flags, "-Xclang -fno-cxx-modules");
   }
   if (pass == Pass::Device) {
     add(flags, build.fused_multiply_add ? "-ffp-contract=fast" : "-ffp-contract=off");

@@ -26,6 +26,7 @@ constexpr Feature kFeatures[] = {
     {"NCCL", "nccl.h ncclComm*"},
     {"NPP", "npp.h nppi* npps*"},
     {"NVRTC", "nvrtc*"},
+    {"the occupancy calculator's header", "cuda_occupancy.h"},
     {"NVML", "nvml*"},
     {"graphics interoperability",
      "cuda_gl_interop.h cuda_egl_interop.h cuda_vdpau_interop.h cuda_d3d* cudaGL* cudaGraphics*"},
@@ -48,7 +49,15 @@ constexpr Feature kFeatures[] = {
      "cuda/barrier cuda/pipeline cuda_pipeline* cuda_awbarrier* cooperative_groups/memcpy_async.h"},
     {"thread block clusters", "__cluster_dims__ this_cluster cluster_group"},
     {"warp reductions of sm_80", "__reduce_*"},
-    {"libcu++ beyond <cuda/atomic>", "cuda/*"},
+    {"libcu++ beyond <cuda/atomic>", "cuda/* nvfunctional nv/*"},
+    {"memory pools",
+     "cudaMemPool* cudaDeviceGetDefaultMemPool cudaDeviceGetMemPool cudaDeviceSetMemPool "
+     "cudaMallocFromPoolAsync"},
+    {"L2 access policies",
+     "cudaAccessPolicyWindow cudaAccessProperty* cudaStreamAttrValue cudaStreamAttribute* "
+     "cudaStreamSetAttribute cudaStreamGetAttribute"},
+    {"queries about managed ranges", "cudaMemRange*"},
+    {"launch attributes", "cudaLaunchKernelEx* cudaLaunchConfig_t cudaLaunchAttribute*"},
     {"memory shared between processes", "cudaIpc*"},
     {"the CUDA driver API",
      "CUresult CUdevice* CUcontext CUmodule CUfunction CUstream CUevent CUDA_SUCCESS CU_DEVICE_* "

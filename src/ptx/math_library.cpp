@@ -166,7 +166,6 @@ constexpr MathFunction kFunctions[] = {
     {"sinpi", "rr", 18, [](In a) { return sin_pi(a.x); }},
     {"cospi", "rr", 18, [](In a) { return cos_pi(a.x); }},
     {"exp10", "rr", 12, [](In a) { return std::pow(10.0, a.x); }},
-    {"powi", "rri", 16, [](In a) { return std::pow(a.x, a.y); }},
     {"fdivide", "rrr", 8, [](In a) { return a.x / a.y; }},
     {"erfinv", "rr", 30, [](In a) { return inverse_erf(a.x); }},
     {"erfcinv", "rr", 40, [](In a) { return inverse_erfc(a.x); }},

@@ -36,7 +36,7 @@ TEST_CASE("a call to the wrong side says so, once") {
 }
 
 TEST_CASE("what only nvcc lets pass comes with the way round it") {
-  const Outcome outcome = compile("__global__ void k() { __shared__ dim3 shapes[2]; }");
+  const Outcome outcome = compile("__shared__ dim3 shapes[2];");
   CHECK(contains(outcome.err, "help: nothing initialises shared memory"));
 }
 
@@ -60,6 +60,9 @@ TEST_CASE("what warpbox does not run is refused by name, in one message") {
        "__global__ void k(cudaTextureObject_t t, float* v) { *v = tex2D<float>(t, 0, 0); }"},
       {"surfaces", "surface<void, 2> image;"},
       {"CUDA graphs", "void f() { cudaGraph_t graph; cudaGraphCreate(&graph, 0); }"},
+      {"memory pools", "cudaMemPool_t pool;"},
+      {"launch attributes", "cudaLaunchConfig_t config;"},
+      {"stack memory", "__global__ void k(int n, void** p) { *p = __builtin_alloca(n); }"},
       {"the CUDA driver API", "#include <cuda.h>\nvoid f() { cuInit(0); }"},
       {"dynamic parallelism", "__global__ void c() {}\n__global__ void p() { c<<<1, 1>>>(); }"},
   };
@@ -71,6 +74,29 @@ TEST_CASE("what warpbox does not run is refused by name, in one message") {
     CHECK(contains(outcome.err, "warpbox does not support " + refused.first));
     CHECK(occurrences(outcome.err, "\n") == 2);
   }
+}
+
+TEST_CASE("a slip in a header is repaired, and the file stays as it was") {
+  const Scratch scratch;
+  const std::string header = "struct A { __device__ int f(); };\r\nint A::f() { return 7; }\r\n";
+  const std::string path = scratch.write("a.h", header);
+  scratch.write("a.cu", R"(#include "a.h"
+    __global__ void k() { printf("%d", A().f()); }
+    int main() { k<<<1, 1>>>(); cudaDeviceSynchronize(); })");
+  CHECK(scratch.run("warpbox run a.cu").out == "7");
+  CHECK(file_text(path) == header);
+}
+
+TEST_CASE("a mistake is still shown when a slip comes before it, and only the mistake") {
+  const Outcome outcome =
+      compile("struct A { __device__ void f(); };\nvoid A::f() {}\nint main() { return undeclared; }");
+  CHECK(outcome.err.starts_with("a.cu:3:21: error: "));
+  CHECK(occurrences(outcome.err, "error") == 1);
+}
+
+TEST_CASE("a __shared__ variable with an initialiser is a mistake, as under nvcc") {
+  CHECK(compile("__global__ void k() { __shared__ int a = 0; }\nint main() {}").status ==
+        kExitCompile);
 }
 
 TEST_CASE("a student's own undeclared `texture` is an ordinary mistake") {

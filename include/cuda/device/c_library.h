@@ -9,10 +9,16 @@ extern "C" {
 __device__ int printf(const char* format, ...);
 __host__ int printf(const char* __restrict format, ...);
 __device__ void* malloc(size_t bytes) __attribute__((nothrow));
-__device__ void free(void* pointer) __attribute__((nothrow));
+__device__ void __warpbox_free(void* pointer) __asm__("free") __attribute__((nothrow));
 __device__ void __assertfail(const char* expression, const char* file, unsigned line,
                              const char* function, size_t character_bytes)
     __attribute__((noreturn));
+}
+
+/// The attribute keeps this overload's address from being taken. `&free` then means the host's, as
+/// in `std::unique_ptr<float, decltype(&free)>`.
+WARPBOX_DEVICE void free(void* const pointer __attribute__((pass_object_size(0)))) {
+  __warpbox_free(pointer);
 }
 
 /// What the system's `assert` calls.

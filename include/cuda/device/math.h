@@ -113,8 +113,6 @@ WARPBOX_EACH(WARPBOX_OF_ORDER, yn)
 #define WARPBOX_WITH_POINTERS(Real, f)                                                       \
   extern "C" __device__ __attribute__((const)) int __warpbox_frexp_exponent##f(Real);        \
   extern "C" __device__ __attribute__((const)) int __warpbox_remquo_quotient##f(Real, Real); \
-  extern "C" __device__ __attribute__((const)) Real __warpbox_powi##f(Real, int);            \
-  WARPBOX_DEVICE Real pow(Real x, int n) { return __warpbox_powi##f(x, n); }                 \
   WARPBOX_DEVICE Real nan##f(const char*) { return __builtin_nan##f(""); }                   \
   WARPBOX_DEVICE Real frexp##f(Real x, int* exponent) {                                      \
     const int power = __warpbox_frexp_exponent##f(x);                                        \
