@@ -14,7 +14,7 @@ namespace {
 using namespace compile;
 using Goal = NvccCommand::Goal;
 
-constexpr std::string_view kHelp = R"(Usage: warpbox cc [OPTIONS] FILE...
+constexpr std::string_view kCcHelp = R"(Usage: warpbox cc [OPTIONS] FILE...
        make NVCC=warpbox-nvcc
 
 Stands in for nvcc: compiles .cu, .cpp and .c files and links them with objects
@@ -210,7 +210,7 @@ class Driver {
 int cc_command(const Arguments& arguments) {
   NvccCommand command = parse_nvcc_command(arguments);
   if (command.goal == Goal::Help) {
-    fmt::print("{}", kHelp);
+    fmt::print("{}", kCcHelp);
   } else if (command.goal == Goal::Version) {
     // Makefiles cut the number out of "release 12.0,".
     fmt::print("warpbox {}, standing in for nvcc of CUDA release 12.0, V12.0.0\n", WARPBOX_VERSION);

@@ -7,7 +7,7 @@
 namespace warpbox::cli {
 namespace {
 
-constexpr std::string_view kHelp =
+constexpr std::string_view kClangdHelp =
     R"(Usage: warpbox clangd [-I DIR | -D NAME | -std=c++NN]... > .clangd
 
 Prints a configuration for clangd. Save it as .clangd in the folder that holds
@@ -31,7 +31,7 @@ void print_section(std::string_view extensions, const compile::Words& flags) {
 int clangd_command(const Arguments& arguments) {
   using namespace compile;
   if (!arguments.empty() && is_one_of(arguments[0], "--help -h")) {
-    fmt::print("{}", kHelp);
+    fmt::print("{}", kClangdHelp);
     return 0;
   }
   if (!arguments.empty() && !arguments[0].starts_with('-')) {

@@ -8,7 +8,7 @@
 namespace warpbox::cli {
 namespace {
 
-constexpr std::string_view kHelp = R"text(Usage: warpbox completion bash|zsh
+constexpr std::string_view kCompletionHelp = R"text(Usage: warpbox completion bash|zsh
 
 Prints a completion script. To use it, add one line to your shell's start-up file:
   ~/.bashrc   source <(warpbox completion bash)
@@ -45,7 +45,7 @@ complete -o default -F _warpbox warpbox
 int completion_command(const Arguments& arguments) {
   const std::string shell = arguments.size() == 1 ? arguments[0] : "";
   if (shell == "--help" || shell == "-h") {
-    fmt::print("{}", kHelp);
+    fmt::print("{}", kCompletionHelp);
     return 0;
   }
   if (shell != "bash" && shell != "zsh") throw UsageError("`completion` takes `bash` or `zsh`");

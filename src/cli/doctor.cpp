@@ -12,7 +12,7 @@ namespace {
 
 using namespace compile;
 
-constexpr std::string_view kHelp = R"(Usage: warpbox doctor
+constexpr std::string_view kDoctorHelp = R"(Usage: warpbox doctor
 
 Checks the compiler, the cache, ThreadSanitizer and the sandbox by using them.
 The exit status is 0 if programs can run, even when something optional is missing.
@@ -121,7 +121,7 @@ void examine_sandbox(Examination& examination) {
 int doctor_command(const Arguments& arguments) {
   if (!arguments.empty()) {
     if (!is_one_of(arguments[0], "--help -h")) throw UsageError("`doctor` takes no arguments");
-    fmt::print("{}", kHelp);
+    fmt::print("{}", kDoctorHelp);
     return 0;
   }
   Examination examination;

@@ -12,7 +12,7 @@
 namespace warpbox::cli {
 namespace {
 
-constexpr std::string_view kHelp = R"(Usage: warpbox env COMMAND [ARGUMENTS]
+constexpr std::string_view kEnvHelp = R"(Usage: warpbox env COMMAND [ARGUMENTS]
 
 Runs a command, such as `make`, with warpbox in the place of a CUDA toolkit:
 `nvcc` is `warpbox cc`, CUDA_HOME and CUDA_PATH name our files, and the system's
@@ -29,7 +29,7 @@ void prepend(const char* variable, const std::string& folder) {
 int env_command(const Arguments& arguments) {
   if (arguments.empty()) throw UsageError("`env` needs a command, as in `warpbox env make`");
   if (arguments[0] == "--help" || arguments[0] == "-h") {
-    fmt::print("{}", kHelp);
+    fmt::print("{}", kEnvHelp);
     return 0;
   }
   const std::string toolkit = install_prefix() + "/lib/warpbox/toolkit";

@@ -18,7 +18,7 @@ namespace {
 
 namespace po = boost::program_options;
 
-constexpr std::string_view kHelp =
+constexpr std::string_view kExploreHelp =
     R"(Usage: warpbox explore FILE.cu... [--seeds N] [OPTIONS] [-- ARGUMENTS]
 
 Runs the program under N random schedules, and lists each distinct output with
@@ -37,7 +37,7 @@ struct Outcome {
   std::string errors;                 ///< Of that run.
 };
 
-po::options_description describe_options() {
+po::options_description explore_options() {
   po::options_description all, own("Exploring"), machine("The GPU"), checks("Checks");
   own.add_options()("seeds", po::value<std::string>()->value_name("N"),
                     "how many seeds to try, from --seed on (default 100)")(
@@ -231,8 +231,8 @@ void write_json(const Settings& settings, const std::vector<Outcome>& outcomes) 
 }  // namespace
 
 int explore_command(const Arguments& arguments) {
-  const po::options_description options = describe_options();
-  const auto program = parse_program_arguments(arguments, kHelp, options);
+  const po::options_description options = explore_options();
+  const auto program = parse_program_arguments(arguments, kExploreHelp, options);
   if (!program) return 0;
   const po::variables_map& values = program->values;
   Settings settings = read_settings(values);

@@ -16,7 +16,7 @@ namespace {
 using report::size_text;
 using report::with_commas;
 
-constexpr std::string_view kHelp = R"(Usage: warpbox gpus [NAME or FILE.toml]...
+constexpr std::string_view kGpusHelp = R"(Usage: warpbox gpus [NAME or FILE.toml]...
        warpbox gpus --show NAME
 
 Lists the built-in GPU profiles, or the given ones, with their derived figures.
@@ -89,7 +89,7 @@ void show(const Arguments& arguments) {
 
 int gpus_command(const Arguments& arguments) {
   if (std::ranges::count(arguments, "--help") + std::ranges::count(arguments, "-h") != 0) {
-    fmt::print("{}", kHelp);
+    fmt::print("{}", kGpusHelp);
     return 0;
   }
   if (!arguments.empty() && arguments[0] == "--show") {

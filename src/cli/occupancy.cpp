@@ -22,7 +22,7 @@ using report::with_commas;
 constexpr Limiter kResources[] = {Limiter::Threads, Limiter::Blocks, Limiter::Registers,
                                   Limiter::Shared};
 
-po::options_description describe_options() {
+po::options_description occupancy_options() {
   const auto value = [](const char* name) { return po::value<std::string>()->value_name(name); };
   po::options_description options("Options", 100);
   auto add = options.add_options();
@@ -116,7 +116,7 @@ std::string to_json(const Profile& gpu, const Occupancy& fit) {
 }  // namespace
 
 int occupancy_command(const Arguments& arguments) {
-  const po::options_description options = describe_options();
+  const po::options_description options = occupancy_options();
   po::variables_map values;
   const po::positional_options_description none;
   po::store(po::command_line_parser(arguments).options(options).positional(none).run(), values);

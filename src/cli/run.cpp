@@ -28,7 +28,7 @@ Compiles the program and runs it with every checker on. Findings go to standard
 error. If one is an error, the exit status is 66.
 )";
 
-po::options_description describe_options() {
+po::options_description run_options() {
   po::options_description all, machine("The GPU"), checks("Checks"), reports("Reports");
   describe_machine_options(machine);
   describe_check_options(checks);
@@ -66,7 +66,7 @@ void write_failure_reports(const Settings& settings, const std::string& messages
 }
 
 int build_and_run(const Arguments& arguments, std::string_view help, bool check) {
-  const po::options_description options = describe_options();
+  const po::options_description options = run_options();
   const auto program = parse_program_arguments(arguments, help, options);
   if (!program) return 0;
   Settings settings = read_settings(program->values);

@@ -10,8 +10,6 @@
 namespace warpbox::ptx::syntax {
 namespace {
 
-using Kind = Argument::Kind;
-
 template <class Value, class... Base>
 bool read_all(std::string_view text, Value& value, Base... base) {
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base...);
@@ -52,8 +50,10 @@ std::uint64_t apply(char operation, std::uint64_t a, std::uint64_t b) {
 std::uint64_t Argument::bits_as(Type type) const {
   if (type == Type::Pred) return value != 0 ? 1 : 0;
   const bool real = type == Type::F32 || type == Type::F64;
-  if (kind == Kind::Integer && !real) return value;
-  const Type from = kind == Kind::Integer ? Type::S64 : kind == Kind::Float ? Type::F32 : Type::F64;
+  if (kind == Argument::Kind::Integer && !real) return value;
+  const Type from = kind == Argument::Kind::Integer ? Type::S64
+                    : kind == Argument::Kind::Float ? Type::F32
+                                                    : Type::F64;
   const Type to = is_wide(type) ? Type::F64 : bits_of(type) == 16 ? Type::F16 : Type::F32;
   return from == to ? value : evaluate({Opcode::Convert, to, from}, {value});
 }
@@ -67,12 +67,14 @@ Argument Parser::number() {
   Argument result;
   bool valid = false;
   if (prefix == 'x' || prefix == 'b' || prefix == 'f' || prefix == 'd') {
-    result.kind = prefix == 'f' ? Kind::Float : prefix == 'd' ? Kind::Double : Kind::Integer;
+    result.kind = prefix == 'f'   ? Argument::Kind::Float
+                  : prefix == 'd' ? Argument::Kind::Double
+                                  : Argument::Kind::Integer;
     valid = read_all(text.substr(2), result.value, prefix == 'b' ? 2 : 16);
   } else if (text.find_first_of(".eE") != std::string_view::npos) {
     double real = 0;
     valid = read_all(text, real);
-    result = {.kind = Kind::Double, .value = std::bit_cast<std::uint64_t>(real)};
+    result = {.kind = Argument::Kind::Double, .value = std::bit_cast<std::uint64_t>(real)};
   } else {
     valid = read_all(text, result.value, text[0] == '0' ? 8 : 10);
   }
@@ -84,11 +86,11 @@ Argument Parser::number() {
 // constant = unary_constant {operator constant}
 Argument Parser::constant(std::uint32_t depth, int binding) {
   Argument left = unary_constant(depth);
-  while (left.kind == Kind::Integer && binding_of(lexer_.peek()) > binding) {
+  while (left.kind == Argument::Kind::Integer && binding_of(lexer_.peek()) > binding) {
     const Token operation = lexer_.take();
     if (operation.text == "<" || operation.text == ">") expect(operation.text);
     const Argument right = constant(depth + 1, binding_of(operation));
-    if (right.kind != Kind::Integer) fail("integers around an operator");
+    if (right.kind != Argument::Kind::Integer) fail("integers around an operator");
     left.value = apply(operation.text[0], left.value, right.value);
   }
   return left;
@@ -108,15 +110,17 @@ Argument Parser::unary_constant(std::uint32_t depth) {
   const char operation = lexer_.take().text[0];
   Argument result = unary_constant(depth + 1);
   if (operation == '~') result.value = ~result.value;
-  if (operation == '-' && result.kind == Kind::Integer) result.value = 0 - result.value;
-  if (operation == '-' && result.kind == Kind::Float) result.value ^= std::uint64_t{1} << 31;
-  if (operation == '-' && result.kind == Kind::Double) result.value ^= std::uint64_t{1} << 63;
+  if (operation == '-' && result.kind == Argument::Kind::Integer) result.value = 0 - result.value;
+  if (operation == '-' && result.kind == Argument::Kind::Float)
+    result.value ^= std::uint64_t{1} << 31;
+  if (operation == '-' && result.kind == Argument::Kind::Double)
+    result.value ^= std::uint64_t{1} << 63;
   return result;
 }
 
 std::uint64_t Parser::integer() {
   const Argument result = number();
-  if (result.kind != Kind::Integer) fail("an integer before this");
+  if (result.kind != Argument::Kind::Integer) fail("an integer before this");
   return result.value;
 }
 
@@ -134,14 +138,14 @@ Argument Parser::argument(std::uint32_t depth) {
   budgets_.items.spend();
   Argument result;
   if (lexer_.accept("[")) {
-    result.kind = Kind::Address;
+    result.kind = Argument::Kind::Address;
     if (lexer_.at(Token::Kind::Word)) result.name = name();
     result.value = result.name.empty() ? constant().value : optional_offset();
     expect("]");
   } else if (depth == 0 && (lexer_.at("{") || (lexer_.at("(") && in_call_))) {
     const std::string_view close = lexer_.take().text == "{" ? "}" : ")";
     open_lists_ = close == "}" ? 1 : 0;
-    result.kind = Kind::List;
+    result.kind = Argument::Kind::List;
     if (!lexer_.at(close)) {
       do result.items.push_back(argument(depth + 1));
       while (lexer_.accept(","));
@@ -149,12 +153,12 @@ Argument Parser::argument(std::uint32_t depth) {
     expect(close);
     open_lists_ = 0;
   } else if (lexer_.at("!") || (lexer_.at(Token::Kind::Word) && !lexer_.at("WARP_SZ"))) {
-    result.kind = Kind::Name;
+    result.kind = Argument::Kind::Name;
     result.negated = lexer_.accept("!");
     result.name = name();
     result.value = optional_offset();
     if (depth == 0 && lexer_.accept("|"))
-      return {.kind = Kind::Pair, .items = {result, argument(depth + 1)}};
+      return {.kind = Argument::Kind::Pair, .items = {result, argument(depth + 1)}};
   } else {
     result = constant();
   }

@@ -11,7 +11,7 @@
 namespace warpbox::report {
 namespace {
 
-constexpr std::size_t kColumns = 80, kMostRows = 20, kMostWarps = 16, kMostLaunches = 8;
+constexpr std::size_t kColumns = 80, kMostRows = 20, kMostWarps = 16, kMostTimelines = 8;
 /// With wider cells, a wait for L2 would no longer show between two instructions.
 constexpr std::uint64_t kMostCyclesPerWarpCell = 40;
 
@@ -180,7 +180,7 @@ std::string warps_picture(const Timeline& timeline, const Painter& paint) {
 std::string timeline_text(const Report& report, bool colour) {
   const Painter paint{colour};
   std::string text;
-  const std::size_t drawn = std::min(report.launches.size(), kMostLaunches);
+  const std::size_t drawn = std::min(report.launches.size(), kMostTimelines);
   for (std::size_t i = 0; i < drawn; ++i) {
     const LaunchStats& launch = report.launches[i];
     text += paint(Ink::Bold,

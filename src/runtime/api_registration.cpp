@@ -2,6 +2,7 @@
 #include "runtime/ending.h"
 #include "runtime/runtime.h"
 
+using namespace warpbox;
 using namespace warpbox::runtime;
 
 namespace {
@@ -29,20 +30,20 @@ Unit* __cudaRegisterFatBinary(const FatBinary* binary) {
   watch_exit_status();
   registering = binary;
   const Entry entry;
-  return runtime().registry.add_unit(binary->text);
+  return runtime::runtime().registry.add_unit(binary->text);
 }
 
 void __cudaRegisterFunction(Unit* unit, const void* stub, const char* symbol, ...) {
   const Entry entry;
-  runtime().registry.add_function(unit, stub, name_in_ptx(symbol).c_str());
+  runtime::runtime().registry.add_function(unit, stub, name_in_ptx(symbol).c_str());
 }
 
 void __cudaRegisterVar(Unit* unit, void* twin, const char* symbol, ...) {
   const Entry entry;
   const AddressRange managed = section_near(twin, "warpbox_managed");
-  if (managed.holds(address_of(twin))) runtime().guard.add_range(managed);
-  runtime().registry.add_variable(unit, twin, name_in_ptx(symbol).c_str(),
-                                  managed.holds(address_of(twin)));
+  if (managed.holds(address_of(twin))) runtime::runtime().guard.add_range(managed);
+  runtime::runtime().registry.add_variable(unit, twin, name_in_ptx(symbol).c_str(),
+                                           managed.holds(address_of(twin)));
 }
 
 // The host may read a __managed__ variable's initial value before it makes any call. So a program

@@ -19,7 +19,7 @@ namespace {
 constexpr unsigned kSecondsForReports = 10;
 constexpr const char* kThreadName = "warpbox-thread";
 
-pid_t owner = 0;                  // A forked child leaves the reports to its parent.
+pid_t owning_process = 0;         // A forked child leaves the reports to its parent.
 std::atomic<int> stop_signal{0};  // Ctrl-C or its kin.
 std::atomic<int> crash_signal{0};
 sem_t stop_requested;
@@ -104,7 +104,7 @@ void run_what_is_queued() {
 }
 
 int end_normally(int status) {
-  if (getpid() != owner) return 0;
+  if (getpid() != owning_process) return 0;
   std::optional<Entry> entry;
   if (Entry::current() == nullptr) {  // Else the program's own signal handler interrupted a call.
     entry.emplace();
@@ -126,7 +126,7 @@ __attribute__((destructor)) void end_with_program() {
 // The handler may have interrupted anything, so it leaves the work to a thread that only waits for
 // this. A running launch notices `stop_signal` by itself, and then says where its warps were.
 void on_stop_signal(int signal) {
-  if (getpid() != owner) die_of(signal);
+  if (getpid() != owning_process) die_of(signal);
   int none = 0;
   if (!stop_signal.compare_exchange_strong(none, signal)) return;
   std::signal(SIGALRM, [](int) { die_of(stop_signal); });
@@ -167,10 +167,10 @@ void end_with_last_thread(void* /*unused*/) {
 }  // namespace
 
 void watch_for_endings() {
-  owner = getpid();
+  owning_process = getpid();
   pthread_key_t key;
-  if (gettid() == owner && pthread_key_create(&key, end_with_last_thread) == 0) {
-    pthread_setspecific(key, &owner);
+  if (gettid() == owning_process && pthread_key_create(&key, end_with_last_thread) == 0) {
+    pthread_setspecific(key, &owning_process);
   }
   sem_init(&stop_requested, 0, 0);
   sigset_t all, before;
@@ -214,7 +214,7 @@ void end_after_hang() {
 }
 
 void begin_crash(int signal) {
-  if (getpid() != owner) die_of(signal);
+  if (getpid() != owning_process) die_of(signal);
   int first = 0;
   if (!crash_signal.compare_exchange_strong(first, signal)) {
     if (Entry::current() != nullptr) die_of(first);  // Reporting has crashed too.

@@ -7,7 +7,7 @@ using namespace warpbox::testing;
 
 namespace {
 
-constexpr const char* kProgram = R"(#include <cstdio>  // 표준 입출력
+constexpr const char* kEncodedProgram = R"(#include <cstdio>  // 표준 입출력
 #include "step.h"
 __device__ int total;  /* 합계 */
 __global__ void add() { total += STEP; }
@@ -35,7 +35,7 @@ TEST_CASE("a program and its header work in every encoding and line ending") {
         "iconv -f UTF-8 -t CP949", "sed 's/$/\\r/' | iconv -f UTF-8 -t UTF-16"}) {
     INFO(convert);
     const Scratch scratch;
-    scratch.write("program", kProgram);
+    scratch.write("program", kEncodedProgram);
     scratch.write("header", "#pragma once\n// 걸음\n#define STEP 5\n");
     REQUIRE(scratch.run("(" + convert + ") <program >a.cu && (" + convert + ") <header >step.h")
                 .status == 0);
@@ -47,7 +47,7 @@ TEST_CASE("findings name a file as it was typed, whatever is in its path") {
   const Scratch scratch;
   const std::string folder = "과제 1/it's #2 $HOME";
   scratch.write(folder + "/step.h", "#define STEP 5\n");
-  const std::string absolute = scratch.write(folder + "/합 a.cu", kProgram);
+  const std::string absolute = scratch.write(folder + "/합 a.cu", kEncodedProgram);
   check_race(scratch, folder + "/합 a.cu");
   check_race(scratch, absolute);
 }

@@ -7,7 +7,7 @@ using namespace warpbox::testing;
 
 namespace {
 
-Outcome compile(const std::string& source) {
+Outcome try_compiling(const std::string& source) {
   const Scratch scratch;
   scratch.write("a.cu", source);
   return scratch.run("warpbox run a.cu");
@@ -17,7 +17,7 @@ Outcome compile(const std::string& source) {
 
 TEST_CASE("a mistake that both passes see is shown once, at the user's line") {
   const Outcome outcome =
-      compile("__global__ void k(char* p) {\n atomicAdd(p, 1);\n}\nint main() {}");
+      try_compiling("__global__ void k(char* p) {\n atomicAdd(p, 1);\n}\nint main() {}");
   CHECK(outcome.status == kExitCompile);
   CHECK(outcome.err.starts_with("a.cu:2:2: error: no matching function for call to 'atomicAdd'"));
   CHECK(occurrences(outcome.err, "error") == 1);
@@ -25,23 +25,23 @@ TEST_CASE("a mistake that both passes see is shown once, at the user's line") {
 }
 
 TEST_CASE("a mistake that only the device pass sees is shown too") {
-  const Outcome outcome = compile("#ifdef __CUDA_ARCH__\nint a = b;\n#endif\nint main() {}");
+  const Outcome outcome = try_compiling("#ifdef __CUDA_ARCH__\nint a = b;\n#endif\nint main() {}");
   CHECK(outcome.status == kExitCompile);
   CHECK(outcome.err.starts_with("a.cu:2:9: error: "));
 }
 
 TEST_CASE("a call to the wrong side says so, once") {
-  const Outcome outcome = compile("int main() { int v; atomicAdd(&v, 1); }");
+  const Outcome outcome = try_compiling("int main() { int v; atomicAdd(&v, 1); }");
   CHECK(occurrences(outcome.err, "a call to a __device__ function from __host__ function") == 1);
 }
 
 TEST_CASE("what only nvcc lets pass comes with the way round it") {
-  const Outcome outcome = compile("__shared__ dim3 shapes[2];");
+  const Outcome outcome = try_compiling("__shared__ dim3 shapes[2];");
   CHECK(contains(outcome.err, "help: nothing initialises shared memory"));
 }
 
 TEST_CASE("a program without main is told so") {
-  const Outcome outcome = compile("__global__ void k() {}");
+  const Outcome outcome = try_compiling("__global__ void k() {}");
   CHECK(outcome.status == kExitCompile);
   CHECK(outcome.err == "error: the program has no `main` function\n");
 }
@@ -67,7 +67,7 @@ TEST_CASE("what warpbox does not run is refused by name, in one message") {
       {"dynamic parallelism", "__global__ void c() {}\n__global__ void p() { c<<<1, 1>>>(); }"},
   };
   for (const auto& refused : cases) {
-    const Outcome outcome = compile(refused.second + "\nint main() {}\n");
+    const Outcome outcome = try_compiling(refused.second + "\nint main() {}\n");
     INFO(outcome.err);
     CHECK(outcome.status == kExitCompile);
     CHECK(outcome.err.starts_with("a.cu:"));
@@ -88,19 +88,20 @@ TEST_CASE("a slip in a header is repaired, and the file stays as it was") {
 }
 
 TEST_CASE("a mistake is still shown when a slip comes before it, and only the mistake") {
-  const Outcome outcome =
-      compile("struct A { __device__ void f(); };\nvoid A::f() {}\nint main() { return undeclared; }");
+  const Outcome outcome = try_compiling(
+      "struct A { __device__ void f(); };\nvoid A::f() {}\nint main() { return undeclared; }");
   CHECK(outcome.err.starts_with("a.cu:3:21: error: "));
   CHECK(occurrences(outcome.err, "error") == 1);
 }
 
 TEST_CASE("a __shared__ variable with an initialiser is a mistake, as under nvcc") {
-  CHECK(compile("__global__ void k() { __shared__ int a = 0; }\nint main() {}").status ==
+  CHECK(try_compiling("__global__ void k() { __shared__ int a = 0; }\nint main() {}").status ==
         kExitCompile);
 }
 
 TEST_CASE("a student's own undeclared `texture` is an ordinary mistake") {
-  CHECK(contains(compile("int main() { return texture; }").err, "undeclared identifier 'texture'"));
+  CHECK(contains(try_compiling("int main() { return texture; }").err,
+                 "undeclared identifier 'texture'"));
 }
 
 TEST_CASE("untrusted source reaches tools only through the hook, and is not cached") {

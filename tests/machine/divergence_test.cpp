@@ -5,7 +5,7 @@ using namespace warpbox::testing;
 
 namespace {
 
-Kernels kernels(R"(
+Kernels divergence_kernels(R"(
 __global__ void rejoin(unsigned* masks, int* sums) {
   int sum = 0;
   for (int i = 0; i < threadIdx.x * 9; ++i) {
@@ -58,7 +58,7 @@ TEST_CASE("lanes that leave a loop at different times meet again after it") {
   Gpu gpu;
   const auto masks = zeros<unsigned>(gpu, "masks", 32);
   const auto sums = zeros(gpu, "sums", 32);
-  launch(gpu, kernels["rejoin"], {1, 32}, masks, sums);
+  launch(gpu, divergence_kernels["rejoin"], {1, 32}, masks, sums);
   CHECK(masks.read() == std::vector<unsigned>(32, ~0U));
   CHECK(sums.read()[1] == 1 + 2 + 4 + 5 + 7 + 8);
 }
@@ -67,9 +67,9 @@ TEST_CASE("a barrier does not wait for threads that have returned") {
   for (const Schedule schedule : kSchedules) {
     Gpu gpu({.schedule = schedule, .check = true});
     const auto out = zeros(gpu, "out", 96);
-    launch(gpu, kernels["tail_returns"], {1, 96}, out, 41);
+    launch(gpu, divergence_kernels["tail_returns"], {1, 96}, out, 41);
     CHECK(out.read()[0] == 40);
-    launch(gpu, kernels["count_even"], {1, 96}, out);
+    launch(gpu, divergence_kernels["count_even"], {1, 96}, out);
     CHECK(out.read()[69] == 35);
     CHECK(kinds(gpu).empty());
   }
@@ -79,7 +79,7 @@ TEST_CASE("a fenced spin lock fought over inside a warp finishes, and is clean")
   for (const Schedule schedule : kSchedules) {
     Gpu gpu({.schedule = schedule, .check = true});
     const auto total = zeros(gpu, "total");
-    launch(gpu, kernels["lock_in_warp"], {3, 64}, zeros(gpu, "lock"), total);
+    launch(gpu, divergence_kernels["lock_in_warp"], {3, 64}, zeros(gpu, "lock"), total);
     CHECK(total.read()[0] == 192);
     CHECK(kinds(gpu).empty());
   }
@@ -88,7 +88,7 @@ TEST_CASE("a fenced spin lock fought over inside a warp finishes, and is clean")
 TEST_CASE("lanes at different instructions meet in one shuffle") {
   Gpu gpu({.check = true});
   const auto out = zeros(gpu, "out", 32);
-  launch(gpu, kernels["two_call_sites"], {1, 32}, out);
+  launch(gpu, divergence_kernels["two_call_sites"], {1, 32}, out);
   CHECK(out.read()[2] == 31);
   CHECK(out.read()[3] == 102);
   CHECK(kinds(gpu).empty());
@@ -97,7 +97,7 @@ TEST_CASE("lanes at different instructions meet in one shuffle") {
 TEST_CASE("two halves of a warp vote apart in one instruction") {
   Gpu gpu({.check = true});
   const auto out = zeros(gpu, "out", 32);
-  launch(gpu, kernels["halves"], {1, 32}, out);
+  launch(gpu, divergence_kernels["halves"], {1, 32}, out);
   CHECK(out.read()[0] == 4);
   CHECK(out.read()[31] == 7);
   CHECK(kinds(gpu).empty());
@@ -106,14 +106,14 @@ TEST_CASE("two halves of a warp vote apart in one instruction") {
 TEST_CASE("lanes recurse to different depths in different functions") {
   Gpu gpu;
   const auto out = zeros(gpu, "out", 64);
-  launch(gpu, kernels["mixed_calls"], {1, 64}, out);
+  launch(gpu, divergence_kernels["mixed_calls"], {1, 64}, out);
   const std::vector<int> fib{0, 1, 1, 2, 3, 5, 8, 13, 21, 34, 55, 89}, got = out.read();
   for (int t = 0; t < 64; ++t) CHECK(got[t] == (t % 2 != 0 ? fib[t % 12] : 3 * t));
 }
 
 TEST_CASE("recursion without an end overflows the stack, not the host") {
   Gpu gpu;
-  CHECK(launch(gpu, kernels["endless_recursion"], {2, 64}, zeros(gpu, "out")).status ==
+  CHECK(launch(gpu, divergence_kernels["endless_recursion"], {2, 64}, zeros(gpu, "out")).status ==
         LaunchStatus::StackOverflow);
   CHECK(kinds(gpu) == "error stack-overflow");
 }

@@ -5,7 +5,7 @@ using namespace warpbox::testing;
 
 namespace {
 
-Kernels kernels(R"(
+Kernels hang_kernels(R"(
 __global__ void poll_plain(int* flag) {
   if (blockIdx.x == 0) {
     while (*flag == 0) {}
@@ -67,23 +67,23 @@ __global__ void count_for_ever(int* out) {
 
 TEST_CASE("polling a plain flag is diagnosed as a stale cache") {
   Gpu gpu;
-  CHECK(launch(gpu, kernels["poll_plain"], {2, 1}, zeros(gpu, "flag")).status ==
+  CHECK(launch(gpu, hang_kernels["poll_plain"], {2, 1}, zeros(gpu, "flag")).status ==
         LaunchStatus::Deadlock);
   const Finding finding = only_finding(gpu);
   CHECK(says(finding, "stale value in an L1 cache"));
-  CHECK(finding.sites[0].location.line == kernels.line("while (*flag == 0) {}"));
+  CHECK(finding.sites[0].location.line == hang_kernels.line("while (*flag == 0) {}"));
 }
 
 TEST_CASE("without L1 the same poll ends") {
   Gpu gpu({.l1 = false});
-  CHECK(launch(gpu, kernels["poll_plain"], {2, 1}, zeros(gpu, "flag")).status ==
+  CHECK(launch(gpu, hang_kernels["poll_plain"], {2, 1}, zeros(gpu, "flag")).status ==
         LaunchStatus::Completed);
 }
 
 TEST_CASE("a home-made grid barrier works while the grid is resident, and is diagnosed when not") {
   for (const Schedule schedule : kSchedules) {
     Gpu gpu({.gpu = "tiny", .schedule = schedule});
-    const Kernel& kernel = kernels["grid_barrier"];
+    const Kernel& kernel = hang_kernels["grid_barrier"];
     const int seats = 2 * static_cast<int>(gpu.occupancy(kernel, Shape{1, 256}).blocks_per_sm);
     CHECK(launch(gpu, kernel, {seats, 256}, zeros(gpu, "arrived")).status ==
           LaunchStatus::Completed);
@@ -96,7 +96,7 @@ TEST_CASE("a home-made grid barrier works while the grid is resident, and is dia
 TEST_CASE("a lock that is never released is diagnosed") {
   for (const Schedule schedule : kSchedules) {
     Gpu gpu({.schedule = schedule});
-    launch(gpu, kernels["never_unlock"], {4, 64}, zeros(gpu, "lock"));
+    launch(gpu, hang_kernels["never_unlock"], {4, 64}, zeros(gpu, "lock"));
     CHECK(says(only_finding(gpu), "never released"));
     CHECK(only_finding(gpu).count == 255);
   }
@@ -105,26 +105,27 @@ TEST_CASE("a lock that is never released is diagnosed") {
 TEST_CASE("loops that go round in circles are deadlocks, through barriers or idle counters too") {
   for (const char* name : {"barrier_loop", "spin", "counted_wait"}) {
     Gpu gpu;
-    CHECK(launch(gpu, kernels[name], {2, 96}, zeros(gpu, "v")).status == LaunchStatus::Deadlock);
+    CHECK(launch(gpu, hang_kernels[name], {2, 96}, zeros(gpu, "v")).status ==
+          LaunchStatus::Deadlock);
   }
 }
 
 TEST_CASE("a long wait that will end is no deadlock") {
   for (const Schedule schedule : kSchedules) {
     Gpu gpu({.schedule = schedule});
-    launch(gpu, kernels["bounded_wait"], {2, 32}, zeros(gpu, "flag"));
-    launch(gpu, kernels["wait_for_slow_block"], {3, 1}, zeros(gpu, "flag"), zeros(gpu, "out"));
-    launch(gpu, kernels["wait_for_clock"], {1, 1}, zeros(gpu, "out"));
+    launch(gpu, hang_kernels["bounded_wait"], {2, 32}, zeros(gpu, "flag"));
+    launch(gpu, hang_kernels["wait_for_slow_block"], {3, 1}, zeros(gpu, "flag"), zeros(gpu, "out"));
+    launch(gpu, hang_kernels["wait_for_clock"], {1, 1}, zeros(gpu, "out"));
     std::vector<int> next(5000, -1);
     for (int i = 0; i + 1 < 5000; ++i) next[i] = i + 1;
-    launch(gpu, kernels["chase"], {1, 1}, Buffer<int>(gpu, "next", next), zeros(gpu, "out"));
+    launch(gpu, hang_kernels["chase"], {1, 1}, Buffer<int>(gpu, "next", next), zeros(gpu, "out"));
     CHECK(kinds(gpu).empty());
   }
 }
 
 TEST_CASE("an endless kernel that keeps changing memory meets the budget") {
   Gpu gpu({.max_instructions = 50'000});
-  CHECK(launch(gpu, kernels["count_for_ever"], {1, 1}, zeros(gpu, "out")).status ==
+  CHECK(launch(gpu, hang_kernels["count_for_ever"], {1, 1}, zeros(gpu, "out")).status ==
         LaunchStatus::OverBudget);
   CHECK(kinds(gpu) == "error budget");
 }
@@ -132,9 +133,9 @@ TEST_CASE("an endless kernel that keeps changing memory meets the budget") {
 TEST_CASE("an interrupted launch says where its threads were, and the GPU goes on working") {
   Gpu gpu;
   gpu.on_progress([](const Progress& progress) { return progress.kernel != "count_for_ever"; });
-  launch(gpu, kernels["count_for_ever"], {1, 40}, zeros(gpu, "out"));
+  launch(gpu, hang_kernels["count_for_ever"], {1, 40}, zeros(gpu, "out"));
   CHECK(only_finding(gpu).kind == "interrupted");
-  CHECK(only_finding(gpu).sites[0].location.line == kernels.line("for (;;)"));
-  CHECK(launch(gpu, kernels["bounded_wait"], {1, 32}, zeros(gpu, "flag")).status ==
+  CHECK(only_finding(gpu).sites[0].location.line == hang_kernels.line("for (;;)"));
+  CHECK(launch(gpu, hang_kernels["bounded_wait"], {1, 32}, zeros(gpu, "flag")).status ==
         LaunchStatus::Completed);
 }

@@ -9,7 +9,7 @@ using namespace warpbox::testing;
 
 namespace {
 
-Kernels kernels(R"(
+Kernels memory_kernels(R"(
 __global__ void add_five(int* v) { v[0] += 5; }
 __global__ void add_five_atomically(int* v) { atomicAdd(v, 5); }
 __global__ void last_writer(int* v) { v[0] = threadIdx.x; }
@@ -79,7 +79,7 @@ __global__ void hand_over(int* data, int* flag, int* seen) {
 int second_read(int how, bool l1 = true) {
   Gpu gpu({.l1 = l1});
   const auto seen = zeros(gpu, "seen");
-  launch(gpu, kernels["stale_read"], {2, 1}, zeros(gpu, "flag"), zeros(gpu, "go"),
+  launch(gpu, memory_kernels["stale_read"], {2, 1}, zeros(gpu, "flag"), zeros(gpu, "go"),
          zeros(gpu, "done"), seen, how);
   return seen.read()[0];
 }
@@ -90,7 +90,7 @@ TEST_CASE("threads that add to one word lose nearly every update, with or withou
   for (const bool l1 : {true, false}) {
     Gpu gpu({.l1 = l1});
     const auto v = zeros(gpu, "v");
-    launch(gpu, kernels["add_five"], {64, 256}, v);
+    launch(gpu, memory_kernels["add_five"], {64, 256}, v);
     CHECK(v.read()[0] == 5);
     CHECK(kinds(gpu).empty());
   }
@@ -100,7 +100,7 @@ TEST_CASE("atomicAdd loses none under any schedule") {
   for (const Schedule schedule : kSchedules) {
     Gpu gpu({.schedule = schedule, .check = true});
     const auto v = zeros(gpu, "v");
-    CHECK(launch(gpu, kernels["add_five_atomically"], {64, 256}, v).stats.atomics == 16384);
+    CHECK(launch(gpu, memory_kernels["add_five_atomically"], {64, 256}, v).stats.atomics == 16384);
     CHECK(v.read()[0] == 81920);
     CHECK(kinds(gpu).empty());
   }
@@ -110,10 +110,10 @@ TEST_CASE(
     "of a warp's stores to one word the lowest lane's stays, and its atomics go in lane order") {
   Gpu gpu;
   const Buffer<int> v(gpu, "v", {-1});
-  launch(gpu, kernels["last_writer"], {1, 32}, v);
+  launch(gpu, memory_kernels["last_writer"], {1, 32}, v);
   CHECK(v.read()[0] == 0);
   const auto out = zeros(gpu, "out", 32);
-  launch(gpu, kernels["tickets"], {1, 32}, v, out);
+  launch(gpu, memory_kernels["tickets"], {1, 32}, v, out);
   std::vector<int> expected(32);
   std::iota(expected.begin(), expected.end(), 0);
   CHECK(out.read() == expected);
@@ -123,7 +123,7 @@ TEST_CASE("atomicInc wraps when the old value has reached the limit or is beyond
   Gpu gpu;
   const Buffer<unsigned> head(gpu, "head", {9});
   const auto out = zeros<unsigned>(gpu, "out", 6);
-  launch(gpu, kernels["ring"], {1, 6}, head, out, 2U);
+  launch(gpu, memory_kernels["ring"], {1, 6}, head, out, 2U);
   CHECK(out.read() == std::vector<unsigned>{9, 0, 1, 2, 0, 1});
 }
 
@@ -132,7 +132,7 @@ TEST_CASE("atomicMax and atomicMin compare signed values, in shared and global m
   std::vector<int> values(1024);
   for (int i = 0; i < 1024; ++i) values[i] = -7 - i * 37 % 1024;
   const Buffer<int> out(gpu, "out", {INT_MAX, INT_MIN});
-  launch(gpu, kernels["extremes"], {8, 128}, Buffer<const int>(gpu, "in", values), out);
+  launch(gpu, memory_kernels["extremes"], {8, 128}, Buffer<const int>(gpu, "in", values), out);
   CHECK(out.read() == std::vector{-1030, -7});
   CHECK(kinds(gpu).empty());
 }
@@ -140,7 +140,7 @@ TEST_CASE("atomicMax and atomicMin compare signed values, in shared and global m
 TEST_CASE("a float atomic flushes subnormals in global memory and keeps them in shared memory") {
   Gpu gpu;
   const auto global = zeros<float>(gpu, "global"), shared = zeros<float>(gpu, "out");
-  launch(gpu, kernels["add_tiny"], {1, 1}, global, shared, 1e-40F);
+  launch(gpu, memory_kernels["add_tiny"], {1, 1}, global, shared, 1e-40F);
   CHECK(global.read()[0] == 0);
   CHECK(shared.read()[0] == 1e-40F);
 }
@@ -157,7 +157,7 @@ TEST_CASE("a thread always sees its own stores and atomics") {
     for (const bool l1 : {true, false}) {
       Gpu gpu({.schedule = schedule, .l1 = l1, .check = true});
       const auto wrong = zeros(gpu, "wrong");
-      launch(gpu, kernels["own_writes"], {30, 50}, zeros(gpu, "v", 1500), wrong);
+      launch(gpu, memory_kernels["own_writes"], {30, 50}, zeros(gpu, "v", 1500), wrong);
       CHECK(wrong.read()[0] == 0);
       CHECK(kinds(gpu).empty());
     }
@@ -168,7 +168,7 @@ TEST_CASE("memory, output, findings and cycles do not depend on the number of ho
   const auto run = [](Schedule schedule, unsigned jobs, bool check) {
     Gpu gpu({.schedule = schedule, .jobs = jobs, .check = check});
     const auto v = zeros(gpu, "v", 64);
-    const LaunchResult result = launch(gpu, kernels["scramble"], {100, 128}, v);
+    const LaunchResult result = launch(gpu, memory_kernels["scramble"], {100, 128}, v);
     std::string findings;
     for (const Finding& finding : gpu.findings()) {
       findings += finding.message + std::to_string(finding.count);
@@ -191,7 +191,7 @@ TEST_CASE("under the random schedule another seed gives a racy program another r
   for (std::uint64_t seed = 1; seed <= 4; ++seed) {
     Gpu gpu({.seed = seed, .schedule = Schedule::Random});
     const auto v = zeros(gpu, "v");
-    launch(gpu, kernels["add_five"], {64, 256}, v);
+    launch(gpu, memory_kernels["add_five"], {64, 256}, v);
     results.insert(v.read()[0]);
   }
   CHECK(results.size() > 1);
@@ -202,7 +202,7 @@ TEST_CASE("under the random schedule a flag can overtake the unfenced data befor
   for (std::uint64_t seed = 1; seed <= 200; ++seed) {
     Gpu gpu({.seed = seed, .schedule = Schedule::Random});
     const auto seen = zeros(gpu, "seen");
-    launch(gpu, kernels["hand_over"], {2, 1}, zeros(gpu, "data"), zeros(gpu, "flag"), seen);
+    launch(gpu, memory_kernels["hand_over"], {2, 1}, zeros(gpu, "data"), zeros(gpu, "flag"), seen);
     results.insert(seen.read()[0]);
   }
   CHECK(results == std::set{0, 42});

@@ -9,7 +9,7 @@ struct Pair {
 
 namespace {
 
-Kernels kernels(R"(
+Kernels names_kernels(R"(
 struct Pair { int value, index; };
 __device__ Pair table[4], single;
 __device__ int counter;
@@ -36,7 +36,7 @@ TEST_CASE("findings name an element as the source would") {
        {"tile[2][5]", "table[3] + 4 bytes", "single + 4 bytes", "counter", "pairs + 12 bytes",
         "bytes[8]", "dynamic[3]", "ints[-1]", "tile[4][1]"}) {
     Gpu gpu({.check = true});
-    launch(gpu, kernels["touch"], {1, 2, 64}, zeros<Pair>(gpu, "a", 2),
+    launch(gpu, names_kernels["touch"], {1, 2, 64}, zeros<Pair>(gpu, "a", 2),
            zeros<unsigned char>(gpu, "b", 16), zeros(gpu, "c"), which++);
     INFO(only_finding(gpu).message);
     CHECK(says(only_finding(gpu), "`" + name + "`"));
