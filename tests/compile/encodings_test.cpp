@@ -37,8 +37,8 @@ TEST_CASE("a program and its header work in every encoding and line ending") {
     const Scratch scratch;
     scratch.write("program", kEncodedProgram);
     scratch.write("header", "#pragma once\n// 걸음\n#define STEP 5\n");
-    REQUIRE(scratch.run("(" + convert + ") <program >a.cu && (" + convert + ") <header >step.h")
-                .status == 0);
+    scratch.write("convert", convert);
+    REQUIRE(scratch.run("sh convert <program >a.cu && sh convert <header >step.h").status == 0);
     check_race(scratch, "a.cu");
   }
 }
