@@ -155,7 +155,10 @@ PassResult run_clang(const Build& build, Pass pass, const Source& source, const 
       append(call.command, {"-include", cuda_headers() + "/cuda_runtime.h"});
     }
     for (const CacheEntry& layer : precompiled) {
-      append(call.reads, {layer.path, layer.inputs.front().path});
+      call.reads.push_back(layer.path);
+      for (const Input& input : layer.inputs) {
+        if (is_in_cache(input.path)) call.reads.push_back(input.path);
+      }
     }
     append(call.command, pass_flags(build, pass));
     append(call.command, action);

@@ -104,6 +104,7 @@ CompileOptions Attempt::confined_compiler(bool may_write) const {
     const std::lock_guard guard(*turn);
     Job compiler = job("compiling", call.command);
     compiler.input = call.input;
+    compiler.environment = call.environment;
     compiler.reads = narrowed(call.reads);
     compiler.scratch = may_write ? folder : "";
     compiler.tool = true;

@@ -57,6 +57,27 @@ TEST_CASE("without confinement the same include would earn full marks") {
   CHECK(Classroom().grade(lab4_grader(), cheat).score() == 0);
 }
 
+TEST_CASE("a confined compiler can use the precompiled standard headers") {
+  const Classroom room;
+  const course::Sandbox sandbox(course::kDefaultConfinement, {});
+  CompileOptions options;
+  options.run_tool = [&](const ToolCall& call) -> ToolResult {
+    const course::Outcome outcome = sandbox.run({.command = call.command,
+                                                 .input = call.input,
+                                                 .tool = true,
+                                                 .submission = compile::real_path(room.path("")),
+                                                 .reads = call.reads,
+                                                 .max_seconds = 60,
+                                                 .max_memory_mb = 512,
+                                                 .max_output_mb = 16});
+    // After a failure the compiler would try again without them: right, but several times slower.
+    CHECK(outcome.errors == "");
+    return {outcome.status, outcome.output, outcome.errors};
+  };
+  CHECK(text(compile_to_ptx(room.write("a.cu", "#include <vector>\n" + kRight), options).ptx) ==
+        has("add_all"));
+}
+
 TEST_CASE("links in a submission are not followed") {
   const Classroom room;
   room.write("carol/a.cu", "#include \"answer.h\"\n");
