@@ -62,9 +62,10 @@ TEST_CASE("a course Makefile builds .cu, .cpp and .c files, and notices a header
 TEST_CASE("`warpbox env` serves a Makefile that says nvcc and links with g++") {
   const Scratch scratch;
   write_project(scratch);
-  scratch.write("Makefile",
-                "app:\n\tnvcc -lib -Iinclude scale.cu first.c -o libscale.a\n"
-                "\tg++ -Iinclude main.cpp libscale.a -L$(CUDA_HOME)/lib64 -lcudart -o app\n");
+  scratch.write(
+      "Makefile",
+      "app:\n\tnvcc -lib -Iinclude scale.cu first.c -o libscale.a\n"
+      "\tg++ -Iinclude main.cpp libscale.a -L$(CUDA_HOME)/lib64 -lcudart -lcudadevrt -o app\n");
   const Outcome outcome = scratch.run("warpbox env make -s && ./app");
   CHECK(outcome.err == "");
   CHECK(outcome.out == "6\n");
