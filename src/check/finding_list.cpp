@@ -20,6 +20,8 @@ std::string key_of(const Finding& finding) {
   }
   std::sort(lines.begin(), lines.end());
   std::string key = lines.empty() ? finding.kind + finding.message : finding.kind;
+  // One line of a kernel can go wrong on two arrays, and each needs its own cure.
+  if (!finding.kernel.empty()) key += '\n' + finding.variable;
   for (const std::string& line : lines) key += '\n' + line;
   return key;
 }

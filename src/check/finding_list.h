@@ -28,7 +28,7 @@ class FindingList {
   bool strict_;
   Suppressions suppressions_;
   std::vector<Finding> findings_;
-  std::map<std::string, std::size_t> places_;  ///< In `findings_`, by kind and lines.
+  std::map<std::string, std::size_t> places_;  ///< In `findings_`, by kind, variable and lines.
   std::map<std::string, bool> suppressed_;
   bool has_error_ = false;
   std::uint64_t left_out_ = 0;

@@ -40,8 +40,11 @@ std::vector<Whereabouts> by_line(const ptx::Program& program, const std::vector<
 
 bool takes_lock(const ptx::Instruction& instruction) {
   const auto op = static_cast<ptx::AtomicOp>(instruction.variant);
+  // `atomicCAS(p, x, x)` changes nothing: it is a way to read.
+  const ptx::Operand expected = instruction.src[1], desired = instruction.src[2];
+  const bool changes = expected.bank != desired.bank || expected.offset != desired.offset;
   return instruction.op == ptx::Op::Atomic &&
-         (op == ptx::AtomicOp::Cas || op == ptx::AtomicOp::Exchange);
+         ((op == ptx::AtomicOp::Cas && changes) || op == ptx::AtomicOp::Exchange);
 }
 
 void explain_deadlock(const Launch& launch, const machine::Outcome& outcome,
@@ -113,6 +116,7 @@ Finding describe_hang(const Launch& launch, const machine::Outcome& outcome,
         "look for a loop that never ends; if it only needs longer, raise `--max-instructions`"};
   } else {
     finding.kind = "interrupted";
+    finding.count = 1;
     finding.message = fmt::format("interrupted after {}",
                                   counted(outcome.stats.warp_instructions, "warp instruction"));
   }

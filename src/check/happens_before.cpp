@@ -22,6 +22,28 @@ bool reaches_other_blocks(const Access& access) {
 
 }  // namespace
 
+bool Knowledge::covers_thread(Stamp stamp) const {
+  const bool is_newest = stamp.thread / kWarpSize == newest.warp &&
+                         (newest.lanes >> stamp.thread % kWarpSize & 1) != 0;
+  return (is_newest && stamp.tick < newest.tick) || stamp.tick < threads.at(stamp.thread);
+}
+
+void Knowledge::add(WarpStamp stamp, unsigned levels) {
+  thread_levels = levels;
+  if (stamp.warp == newest.warp && stamp.tick == newest.tick) {
+    newest.lanes |= stamp.lanes;
+    return;
+  }
+  WarpStamp older = std::exchange(newest, stamp);
+  if (older.warp == newest.warp) {
+    if (older.tick > newest.tick) std::swap(older, newest);
+    older.lanes &= ~newest.lanes;
+  }
+  for (const unsigned lane : EachLane{older.lanes}) {
+    threads.raise(older.warp * kWarpSize + lane, older.tick, levels);
+  }
+}
+
 void HappensBefore::Clocks::join(const Clocks& other) {
   known.join(other.known);
   seen.join(other.seen);
@@ -120,7 +142,7 @@ Knowledge HappensBefore::all_known_to(const WarpId& who, unsigned lane) {
       result.threads.raise(first.thread + other, std::max(warp.sync_tick, partial), thread_levels_);
     }
   }
-  result.threads.raise(first.thread + lane, block.tick, thread_levels_);
+  result.add({first.thread / kWarpSize, block.tick, 1U << lane}, thread_levels_);
   return result;
 }
 
@@ -221,8 +243,7 @@ void HappensBefore::weak_write(const Access& access) {
 }
 
 bool HappensBefore::covers(const Knowledge& knowledge, Stamp stamp) const {
-  return stamp.tick < knowledge.blocks.at(block_of(stamp.thread)) ||
-         stamp.tick < knowledge.threads.at(stamp.thread);
+  return stamp.tick < knowledge.blocks.at(block_of(stamp.thread)) || knowledge.covers_thread(stamp);
 }
 
 bool HappensBefore::is_known(Stamp earlier, const WarpId& who, std::uint32_t thread) const {

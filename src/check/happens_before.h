@@ -40,14 +40,27 @@ struct Stamp {
   std::uint32_t tick = 0;
 };
 
+/// Some lanes of one warp, at one tick.
+struct WarpStamp {
+  std::uint32_t warp = 0, tick = 0;
+  LaneMask lanes = 0;
+};
+
 /// The ticks before which blocks and single threads are known to have finished their accesses.
 struct Knowledge {
   TickMap blocks, threads;
+  /// The latest part of `threads`. Lanes fence and signal together, so keeping them out of the tree
+  /// copies it once for a warp instead of once for each lane.
+  WarpStamp newest;
+  unsigned thread_levels = 0;
 
-  bool empty() const { return blocks.empty() && threads.empty(); }
+  bool empty() const { return blocks.empty() && threads.empty() && newest.lanes == 0; }
+  bool covers_thread(Stamp stamp) const;
+  void add(WarpStamp stamp, unsigned levels);
   void join(const Knowledge& other) {
     blocks.join(other.blocks);
     threads.join(other.threads);
+    if (other.newest.lanes != 0) add(other.newest, other.thread_levels);
   }
 };
 

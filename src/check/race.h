@@ -31,6 +31,7 @@ struct Race {
   std::uint32_t bytes = 0;
   std::uint64_t cycle = 0;
   std::uint64_t count = 0;
+  bool settled = false;  ///< Later accesses went unchecked, so the count is a lower bound.
 };
 
 }  // namespace warpbox::check

@@ -78,10 +78,10 @@ void RaceChecker::access(const Access& access) {
   }
 }
 
-// The lanes of a volatile store that write back to where they made a volatile read.
+// The lanes of a strong store that write back to where they made a strong read.
 LaneMask RaceChecker::volatile_updates(const Access& access) {
   const ptx::Instruction& instruction = *access.instruction;
-  if (instruction.order != Order::Volatile) return 0;
+  if (instruction.op == Op::Atomic) return 0;
   if (instruction.op == Op::Load) {
     volatile_loads_.remember(access);
     return 0;
@@ -169,18 +169,20 @@ LaneMask RaceChecker::record_runs(const Access& access, LineTable& lines) {
   return left;
 }
 
+// An access that needs no checking may still release or acquire.
+void RaceChecker::pass_on_order(const Access& access) {
+  if (!access.strong() || !order_.has_fences()) return;
+  for (unsigned step = 0; step < kWarpSize; ++step) {
+    const unsigned lane = access.reads() ? step : kWarpSize - 1 - step;
+    if ((access.lanes >> lane & 1) == 0) continue;
+    if (access.reads()) order_.strong_read(access, lane);
+    if (access.writes()) order_.strong_write(access, lane);
+  }
+}
+
 void RaceChecker::access_global(const Access& access) {
   Tracked& allocation = tracked(*access.allocation);
-  if (!allocation.may_race) {
-    if (!access.strong() || !order_.has_fences()) return;
-    for (unsigned step = 0; step < kWarpSize; ++step) {
-      const unsigned lane = access.reads() ? step : kWarpSize - 1 - step;
-      if ((access.lanes >> lane & 1) == 0) continue;
-      if (access.reads()) order_.strong_read(access, lane);
-      if (access.writes()) order_.strong_write(access, lane);
-    }
-    return;
-  }
+  if (!allocation.may_race || log_.skips(access)) return pass_on_order(access);
   const LaneMask lanes = record_runs(access, allocation.lines);
   if (lanes == 0) return;
   check_lanes(access, lanes, global_.shadow, skew_of(*access.allocation),
@@ -192,6 +194,7 @@ void RaceChecker::access_global(const Access& access) {
 // Between two barriers most shared arrays are only read or only written. Reads of one that nobody
 // has written yet wait in a list, which the barrier usually throws away.
 void RaceChecker::access_shared(const Access& access) {
+  if (log_.skips(access)) return pass_on_order(access);
   SharedShadow& shared = *shared_[access.who.seat];
   const std::uint64_t variable = std::uint64_t{1} << access.shared_variable % 64;
   if ((shared.eager_variables & variable) == 0) {

@@ -45,6 +45,7 @@ class RaceChecker : public machine::Observer {
   };
 
   Tracked& tracked(const machine::Allocation& allocation);
+  void pass_on_order(const Access& access);
   void access_global(const Access& access);
   LaneMask record_runs(const Access& access, LineTable& lines);
   void access_shared(const Access& access);

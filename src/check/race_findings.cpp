@@ -3,10 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 
+#include "check/habits.h"
 #include "check/wording.h"
-#include "machine/launch.h"
 #include "machine/names.h"
 
 namespace warpbox::check {
@@ -17,29 +16,10 @@ using ptx::Op;
 
 constexpr std::string_view kAtomicHelp =
     "make the update one indivisible step, with `atomicAdd`, `atomicMax`, `atomicInc` or their kin";
-
-/// What the kernel's code shows of how its author meant to synchronise.
-struct Habits {
-  bool barrier = false, block_fence = false, device_fence = false, polls = false;
-};
-
-Habits habits_of(const Launch& launch) {
-  Habits habits;
-  for_each_instruction(launch, [&](const ptx::Instruction& instruction) {
-    const bool fences = instruction.op == Op::Fence || instruction.order >= ptx::Order::Acquire;
-    habits.barrier |= instruction.op == Op::Barrier;
-    habits.block_fence |= fences && instruction.scope == ptx::Scope::Block;
-    habits.device_fence |= fences && instruction.scope != ptx::Scope::Block;
-    if ((instruction.op == Op::Load || instruction.op == Op::Atomic) &&
-        instruction.order != ptx::Order::Weak) {
-      const auto op = static_cast<ptx::AtomicOp>(instruction.variant);
-      const bool filters =
-          instruction.op == Op::Atomic && (op == ptx::AtomicOp::Min || op == ptx::AtomicOp::Max);
-      habits.polls |= !filters && launch.program->accesses[instruction.target].steers_branch;
-    }
-  });
-  return habits;
-}
+constexpr std::string_view kSettledNote =
+    "counting stopped once this race was beyond doubt: it happened at least as often as stated";
+constexpr std::string_view kBarrierNote =
+    "a barrier covers one block only: `__syncthreads()` cannot order these";
 
 /// Everything that the wording of one race depends on.
 struct Scene {
@@ -49,6 +29,7 @@ struct Scene {
   const SourceLocation &first_at, &second_at;
   std::string element;
   Habits habits;
+  bool tests_then_stores;
 
   bool steers(const ptx::Instruction& instruction) const {
     return instruction.op == Op::Load && launch.program->accesses[instruction.target].steers_branch;
@@ -62,7 +43,28 @@ struct Scene {
   }
 };
 
+void help_with_signal(const Scene& scene, std::string_view fence, Finding& finding) {
+  finding.helps.push_back(fmt::format(
+      "an atomic flag or lock orders nothing by itself: call `{}` before setting or releasing it, "
+      "and again after seeing or taking it, in every thread that passes it on (with "
+      "`cuda::atomic`, use release and acquire)",
+      fence));
+  if (scene.habits.device_fence) {
+    finding.helps.emplace_back(
+        "if those fences are there, check that a lock is taken with one atomic, that the lock or "
+        "flag "
+        "covers both accesses, and that a `__syncthreads()` comes before one thread signals for "
+        "its block");
+  }
+}
+
 void help_within_block(const Scene& scene, Finding& finding) {
+  // A barrier inside a critical section would hang.
+  if (scene.habits.waits && !scene.habits.device_fence && !scene.habits.block_fence) {
+    return help_with_signal(
+        scene, scene.race.allocation == nullptr ? "__threadfence_block()" : "__threadfence()",
+        finding);
+  }
   finding.message =
       fmt::format("two threads access `{}` with no barrier between them", scene.element);
   finding.notes.emplace_back(
@@ -94,15 +96,11 @@ void help_across_blocks(const Scene& scene, Finding& finding) {
     finding.helps.emplace_back(
         "`__threadfence_block()` and block scope order memory for one block only; between blocks "
         "use `__threadfence()` or device scope");
-  } else if (scene.habits.polls) {
-    finding.helps.emplace_back(
-        "an atomic flag or lock orders nothing by itself: call `__threadfence()` before setting or "
-        "releasing it, and again after seeing or taking it, in every thread that passes it on");
-  } else {
-    if (scene.habits.barrier) {
-      finding.notes.emplace_back(
-          "a barrier covers one block only: `__syncthreads()` cannot order these");
-    }
+    return;
+  }
+  if (scene.habits.polls) help_with_signal(scene, "__threadfence()", finding);
+  if (!scene.habits.waits) {
+    if (scene.habits.barrier) finding.notes.emplace_back(kBarrierNote);
     finding.helps.emplace_back(
         "end this kernel after the first step and do the second in another: only the end of a "
         "kernel waits for every block");
@@ -110,14 +108,27 @@ void help_across_blocks(const Scene& scene, Finding& finding) {
   }
 }
 
+std::string unordered_message(const std::string& element) {
+  return fmt::format("two threads access `{}` with nothing to order them", element);
+}
+
 void explain_unordered(const Scene& scene, Finding& finding) {
-  finding.message =
-      fmt::format("two threads access `{}` with nothing to order them", scene.element);
+  finding.message = unordered_message(scene.element);
   const bool one_atomic = (scene.first.op == Op::Atomic) != (scene.second.op == Op::Atomic);
   const bool both_store = scene.first.op == Op::Store && scene.second.op == Op::Store;
   const bool decides = scene.steers(scene.first) || scene.steers(scene.second);
   const bool far = scene.race.distance == Distance::OtherBlock;
 
+  const bool has_store = scene.first.op == Op::Store || scene.second.op == Op::Store;
+  if (one_atomic && far && has_store && !scene.habits.polls) {
+    finding.notes.emplace_back(
+        "an atomic protects only against other atomics; this plain write can wipe out its work");
+    if (scene.habits.barrier) finding.notes.emplace_back(kBarrierNote);
+    finding.helps.emplace_back(
+        "set the starting value before the launch, with `cudaMemset` or in an earlier kernel; "
+        "within this one, update it with atomics only");
+    return;
+  }
   if (one_atomic && far) {
     finding.notes.emplace_back(
         "an atomic protects only against other atomics; this plain access races with it");
@@ -126,13 +137,21 @@ void explain_unordered(const Scene& scene, Finding& finding) {
         "to store, `atomicAdd(p, 0)` to read), or move it to another kernel");
     return;
   }
-  if (both_store && scene.race.earlier.pc == scene.race.later.pc && !scene.habits.polls) {
+  if (both_store && scene.race.earlier.pc == scene.race.later.pc && !scene.habits.waits) {
     finding.message =
         fmt::format("two threads write `{}` with nothing to order them", scene.element);
     finding.notes.emplace_back(
         "either write may be the one that stays; it is a race even if the values are equal");
     finding.helps.emplace_back(
         "give each thread an element of its own, let one thread do the write, or use `atomicExch`");
+    return;
+  }
+  if (scene.tests_then_stores && !scene.habits.waits) {
+    finding.notes.emplace_back(
+        "several threads can pass the test before any of them stores, and the last store wins");
+    finding.helps.emplace_back(
+        "test and update in one atomic, such as `atomicMax`, `atomicMin` or `atomicCAS`; for a "
+        "flag, use atomics with `__threadfence()`");
     return;
   }
   if (far && decides && !scene.habits.polls) {
@@ -142,10 +161,18 @@ void explain_unordered(const Scene& scene, Finding& finding) {
     finding.helps.emplace_back(
         "test and update in one atomic, such as `atomicMax` or `atomicCAS`; for a flag, use "
         "atomics with `__threadfence()`");
+    if (scene.habits.barrier) finding.notes.emplace_back(kBarrierNote);
+    finding.helps.emplace_back(
+        "if one step needs what another block wrote, give it a kernel of its own");
     return;
   }
   if (far) return help_across_blocks(scene, finding);
   help_within_block(scene, finding);
+  if (one_atomic && !has_store) {
+    finding.helps.emplace_back(
+        "if the read is for this thread's own update, drop it and use the value that the atomic "
+        "returns");
+  }
 }
 
 void explain_missing_acquire(const Scene& scene, Finding& finding) {
@@ -176,6 +203,14 @@ void explain(const Scene& scene, Finding& finding) {
       return;
     case Hazard::VolatileUpdate:
       finding.kind = "lost-update";
+      if (scene.second.order != ptx::Order::Volatile) {
+        finding.message =
+            fmt::format("an atomic load and an atomic store do not make the update of `{}` atomic",
+                        scene.element);
+        finding.notes.emplace_back("another thread can still write between the two");
+        finding.helps.emplace_back("use `fetch_add` or its kin, or a `compare_exchange_weak` loop");
+        return;
+      }
       finding.message =
           fmt::format("`volatile` does not make the update of `{}` atomic", scene.element);
       finding.notes.emplace_back(
@@ -202,51 +237,7 @@ void explain(const Scene& scene, Finding& finding) {
   }
 }
 
-// A read against a write says more than two writes, and distant threads more than neighbours.
-auto rank(const ptx::Program& program, const Race& race) {
-  const bool has_read =
-      program.code[race.earlier.pc].op == Op::Load || program.code[race.later.pc].op == Op::Load;
-  return std::tuple(race.hazard, race.distance, has_read);
-}
-
 }  // namespace
-
-std::vector<RaceGroup> group_races(const Launch& launch, const std::vector<Race>& races) {
-  const ptx::Program& program = *launch.program;
-  using Line = std::pair<std::string_view, std::uint32_t>;
-  const auto line_of = [&](std::uint32_t pc) {
-    const SourceLocation& location = program.locations[program.code[pc].location];
-    return Line{location.file, location.line};
-  };
-
-  std::vector<RaceGroup> groups;
-  std::map<std::pair<Line, Line>, std::size_t> places;
-  for (const Race& race : races) {
-    const Line a = line_of(race.earlier.pc), b = line_of(race.later.pc);
-    const std::size_t place =
-        places.try_emplace({std::min(a, b), std::max(a, b)}, groups.size()).first->second;
-    if (place == groups.size()) groups.push_back({race});
-    RaceGroup& group = groups[place];
-    // One access may race with several instructions of a line, so the counts do not add up.
-    const std::uint64_t count = std::max(group.sample.count, race.count);
-    if (rank(program, race) > rank(program, group.sample)) group.sample = race;
-    group.sample.count = count;
-
-    for (const auto& [pc, other] :
-         {std::pair(race.earlier.pc, race.later.pc), std::pair(race.later.pc, race.earlier.pc)}) {
-      const ptx::Instruction& store = program.code[pc];
-      if (store.op != Op::Store) continue;
-      const std::vector<std::uint32_t>& fed_by = program.accesses[store.target].fed_by;
-      if (fed_by.empty() || std::count(group.updates.begin(), group.updates.end(), pc) != 0)
-        continue;
-      if (program.code[other].op != Op::Load ||
-          std::count(fed_by.begin(), fed_by.end(), other) != 0) {
-        group.updates.push_back(pc);
-      }
-    }
-  }
-  return groups;
-}
 
 Finding describe_race(const Launch& launch, const RaceGroup& group) {
   const Race& race = group.sample;
@@ -261,7 +252,8 @@ Finding describe_race(const Launch& launch, const RaceGroup& group) {
       program.locations[first.location],
       program.locations[second.location],
       element_name(launch, race.allocation, race.shared_variable, race.offset, race.bytes),
-      habits_of(launch)};
+      habits_of(launch),
+      group.tests_then_stores};
   Finding finding{
       .kind = "race",
       .severity = race.hazard <= Hazard::MissingAcquire ? Severity::Warning : Severity::Error,
@@ -272,17 +264,25 @@ Finding describe_race(const Launch& launch, const RaceGroup& group) {
       .sites = {site_at(launch, race.earlier, access_verb(first)),
                 site_at(launch, race.later, access_verb(second))}};
   explain(scene, finding);
+  if (race.settled) finding.notes.emplace_back(kSettledNote);
   return finding;
 }
 
-void explain_lost_updates(const Launch& launch, const Race& race, std::uint64_t lost,
+void explain_lost_updates(const Launch& launch, const RaceGroup& group, std::uint64_t lost,
                           Finding& finding) {
+  const Race& race = group.sample;
   finding.lost_updates = lost;
-  if (race.hazard == Hazard::Unordered) {
+  if (race.settled) finding.count = std::max(finding.count, lost);
+  if (race.hazard == Hazard::Unordered && group.combines_elements) {
+    finding.helps.emplace_back("if many threads are meant to add to one element, use `atomicAdd`");
+  } else if (race.hazard == Hazard::Unordered) {
+    finding.message = unordered_message(
+        element_name(launch, race.allocation, race.shared_variable, race.offset, race.bytes));
     finding.notes = {
         "an update is a read, some arithmetic and a write, and other threads get in between"};
+    if (race.settled) finding.notes.emplace_back(kSettledNote);
     // With a lock in sight, the cure that was meant is the lock.
-    if (!habits_of(launch).polls) finding.helps.clear();
+    if (!habits_of(launch).waits) finding.helps.clear();
     finding.helps.emplace_back(kAtomicHelp);
   }
   if (lost == 0) {

@@ -26,6 +26,10 @@ void RaceLog::add(Hazard hazard, Stamp earlier, std::uint32_t earlier_pc, const 
                   unsigned lane, unsigned count) {
   Race& race = find(hazard, earlier_pc, later.pc);
   race.count += count;
+  if (race.count >= kEnoughRaces && race.count - count < kEnoughRaces &&
+      hazard >= Hazard::VolatileUpdate) {
+    settled_.push_back(static_cast<std::size_t>(&race - races_.data()));
+  }
   if (race.distance == Distance::OtherBlock) return;
 
   const std::uint32_t me = order_.stamp(later.who, lane).thread;
@@ -45,10 +49,27 @@ void RaceLog::add(Hazard hazard, Stamp earlier, std::uint32_t earlier_pc, const 
           later.offset(lane),
           later.bytes,
           later.cycle,
-          race.count};
+          race.count,
+          race.settled};
+}
+
+bool RaceLog::skips_settled(const Access& access) {
+  // A warp on one address is as cheap to check as to count. A strong read may be what puts a later
+  // access in order, so leaving it out could raise a false alarm.
+  const bool one_address = access.scattered == nullptr && access.stride == 0;
+  if (access.strong() ? access.reads() : one_address) return false;
+  for (const std::size_t place : settled_) {
+    Race& race = races_[place];
+    if ((race.earlier.pc == access.pc || race.later.pc == access.pc) &&
+        race.allocation == access.allocation) {
+      return race.settled = true;
+    }
+  }
+  return false;
 }
 
 std::vector<Race> RaceLog::take() {
+  settled_.clear();
   places_.clear();
   recent_ = {};
   return std::exchange(races_, {});

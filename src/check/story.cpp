@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "check/wording.h"
 #include "machine/global_memory.h"
 #include "machine/names.h"
@@ -14,7 +17,11 @@ using machine::kWarpSize;
 using machine::LaneMask;
 using ptx::Op;
 
-constexpr std::size_t kStepsBeforeRace = 4, kStepsAfterRace = 2;
+constexpr std::size_t kStepsUpToRace = 4;
+
+bool is_thread(const machine::Position& at, const machine::WarpId& who, unsigned lane) {
+  return at.who.block == who.block && at.who.warp == who.warp && at.lane == lane;
+}
 
 }  // namespace
 
@@ -40,7 +47,7 @@ void StoryTeller::launch_started(const machine::Launch& launch) {
 
 std::string StoryTeller::show(std::uint64_t value) const {
   if (size_ >= 4 && value == 0x0101010101010101U * machine::kFreshByte >> (64 - 8 * size_)) {
-    return "(never written)";
+    return "garbage";
   }
   if (is_float_ && size_ == 8) return fmt::format("{}", std::bit_cast<double>(value));
   if (size_ != 4) return std::to_string(static_cast<std::int64_t>(value));
@@ -53,6 +60,9 @@ LaneMask StoryTeller::lanes_on_element(const Access& access) const {
                                ? access.allocation->base == base_
                                : base_ == 0 && access.who.block == race_.later.who.block;
   if (!same_memory || access.instruction->size != size_) return 0;
+  if (access.scattered == nullptr && access.stride == 0) {
+    return access.first == race_.offset ? access.lanes : 0;
+  }
   LaneMask lanes = 0;
   for (unsigned lane = 0; lane < kWarpSize; ++lane) {
     lanes |= static_cast<LaneMask>(access.offset(lane) == race_.offset) << lane;
@@ -60,103 +70,158 @@ LaneMask StoryTeller::lanes_on_element(const Access& access) const {
   return lanes & access.lanes;
 }
 
-StoryTeller::Character* StoryTeller::character(const machine::WarpId& who, unsigned lane) {
-  for (Character& each : characters_) {
-    const machine::Position& at = each.position;
-    if (at.who.block == who.block && at.who.warp == who.warp && at.lane == lane) return &each;
-  }
-  return nullptr;
-}
-
 void StoryTeller::access(const Access& access) {
-  if (mixed_sizes_ || (steps_wanted_ != 0 && steps_.size() >= steps_wanted_)) return;
+  if (mixed_sizes_ || is_over()) return;
   for (LaneMask lanes = lanes_on_element(access); lanes != 0;) {
     // Of a store it is the lowest lane's value that stays, so that one comes last.
     const unsigned lane = access.reads() ? std::countr_zero(lanes) : std::bit_width(lanes) - 1;
     lanes ^= 1U << lane;
-    take_step(access, lane);
+    follow(access, lane);
   }
 }
 
-void StoryTeller::take_step(const Access& access, unsigned lane) {
+// What a barrier separates from the race has no part in it.
+void StoryTeller::barrier(const machine::WarpId& block) {
+  if (race_.distance == Distance::OtherBlock || block.block != race_.later.who.block) return;
+  if (!has_raced_) steps_.clear();
+  for (Character& each : characters_) each.writes_seen.reset();
+}
+
+void StoryTeller::block_finished(const machine::WarpId& block, std::uint64_t /*cycle*/) {
+  for (Character& each : characters_) {
+    if (each.position.who.block == block.block) each.writes_seen.reset();
+  }
+}
+
+// Keeps track of the element through any thread's access.
+void StoryTeller::follow(const Access& access, unsigned lane) {
   const Op op = access.instruction->op;
-  const bool from_l1 = (access.from_l1 >> lane & 1) != 0;
   const std::uint64_t value = access.values[op == Op::Atomic ? kWarpSize + lane : lane];
   if (access.reads() && !memory_) memory_ = access.values[lane];
   const std::optional<std::uint64_t> before = memory_;
   if (access.writes()) memory_ = value;
 
-  const std::uint32_t sm = access.who.sm;
-  if (op == Op::Load && !access.strong()) {
-    if (base_ != 0 && use_l1_) cached_[sm] = value;
-  } else if (op != Op::Store) {
-    cached_.erase(sm);
-  } else if (cached_.contains(sm)) {
-    cached_[sm] = value;
-  }
-
-  Character* who = character(access.who, lane);
-  if (who != nullptr && (steps_wanted_ == 0 || steps_.size() < steps_wanted_)) {
-    StoryStep step{.cycle = access.cycle,
-                   .thread = machine::thread_id(*launch_, access.who, lane),
-                   .location = launch_->program->locations[access.instruction->location],
-                   .access = access_word(*access.instruction),
-                   .value = show(value),
-                   .level = from_l1 ? "L1" : "L2",
-                   .memory = show(memory_.value_or(value)),
-                   .cached = cached_.contains(sm) ? show(cached_[sm]) : "",
-                   .stale = from_l1 && memory_ != value};
-    if (base_ == 0) step.level = "shared";
-    step.loses_update = op == Op::Store && who->writes_when_read &&
-                        *who->writes_when_read != writes_ && !(last_writer_ == step.thread);
-    // A read that did not get the latest value has not seen the latest write.
-    who->writes_when_read.reset();
-    if (op == Op::Load) who->writes_when_read = memory_ == value ? writes_ : writes_ - 1;
-    before_.push_back(before ? show(*before) : "");
-    step.text = narrate(step, before_.back());
-    steps_.push_back(std::move(step));
-
-    if (steps_wanted_ == 0 && who == &characters_[1] && access.pc == race_.later.pc &&
-        access.cycle == race_.cycle) {
-      steps_wanted_ = steps_.size() + kStepsAfterRace;
-    } else if (steps_wanted_ == 0 && steps_.size() > kStepsBeforeRace) {
-      steps_.erase(steps_.begin());
-      before_.erase(before_.begin());
+  for (Character& each : characters_) {
+    if (each.position.who.sm != access.who.sm) continue;
+    if (op == Op::Load && !access.strong()) {
+      if (base_ != 0 && use_l1_) each.cached = value;
+    } else if (op != Op::Store) {
+      each.cached.reset();
+    } else if (each.cached) {
+      each.cached = value;
+    }
+    if (is_thread(each.position, access.who, lane)) {
+      take_step(each, access, lane, {.before = before ? show(*before) : ""});
     }
   }
-  if (access.writes()) {
-    ++writes_;
-    last_writer_ = machine::thread_id(*launch_, access.who, lane);
-  }
+  if (access.writes()) ++writes_;
 }
 
-std::string StoryTeller::narrate(const StoryStep& step, const std::string& before) const {
-  const bool shared = base_ == 0;
-  const std::string who =
-      shared ? thread_text(step.thread)
-             : fmt::format("{} on SM {}", thread_text(step.thread), step.thread.sm);
-  const std::string place = shared ? "shared memory" : step.level;
-  if (step.access == "atomic") {
-    return fmt::format("{} atomically turns {} into {} in {}", who, before, step.value, place);
+void StoryTeller::take_step(Character& who, const Access& access, unsigned lane, Step step) {
+  const Op op = access.instruction->op;
+  const std::optional<std::uint64_t> writes_seen = std::exchange(who.writes_seen, std::nullopt);
+  if (has_raced_ && (!writes_seen || op == Op::Load)) return;
+
+  const bool from_l1 = (access.from_l1 >> lane & 1) != 0;
+  const std::uint64_t value = access.values[op == Op::Atomic ? kWarpSize + lane : lane];
+  const bool is_latest = memory_ == value;
+  step.shown = {.cycle = access.cycle,
+                .thread = machine::thread_id(*launch_, access.who, lane),
+                .location = launch_->program->locations[access.instruction->location],
+                .access = access_word(*access.instruction),
+                .value = show(value),
+                .level = from_l1 ? "L1" : "L2",
+                .memory = show(memory_.value_or(value)),
+                .cached = who.cached ? show(*who.cached) : "",
+                .stale = from_l1 && !is_latest};
+  if (base_ == 0) step.shown.level = "shared";
+  step.who = &who;
+  step.pc = access.pc;
+  step.writes_before = writes_;
+  if (op == Op::Store && writes_seen && *writes_seen < other(who).write_number) {
+    step.shown.loses_update = true;
+    step.missed = show(other(who).written);
   }
-  if (step.access == "read") {
-    if (step.value == step.memory)
-      return fmt::format("{} reads {} from {}", who, step.value, place);
-    if (step.stale) {
-      return fmt::format("{} reads a stale {} from L1, while L2 holds {}", who, step.value,
-                         step.memory);
+
+  if (op == Op::Load) {
+    who.writes_seen = is_latest || writes_ == 0 ? writes_ : writes_ - 1;
+  } else {
+    who.write_number = writes_ + 1;
+    who.written = value;
+  }
+  keep(std::move(step));
+  has_raced_ |=
+      &who == &characters_[1] && access.pc == race_.later.pc && access.cycle == race_.cycle;
+}
+
+void StoryTeller::keep(Step step) {
+  // A polling loop is one step for as long as it reads the same.
+  if (!steps_.empty() && step.shown.access == "read") {
+    const Step& last = steps_.back();
+    if (last.who == step.who && last.pc == step.pc && last.shown.value == step.shown.value &&
+        last.shown.memory == step.shown.memory) {
+      steps_.pop_back();
     }
-    return fmt::format("{} reads {} from L2, just before {} arrives", who, step.value, step.memory);
   }
-  if (!step.loses_update) return fmt::format("{} writes {} to {}", who, step.value, place);
-  return fmt::format("{} writes {} over the {} from {}, which it never saw", who, step.value,
-                     before, thread_text(last_writer_));
+  steps_.push_back(std::move(step));
+  if (has_raced_ || steps_.size() <= kStepsUpToRace) return;
+  // The oldest step goes, unless it is the first half of the race.
+  const auto is_first_half = [&](const Step& each) {
+    return each.who == characters_.data() && each.pc == race_.earlier.pc;
+  };
+  const bool needed =
+      is_first_half(steps_[0]) && std::none_of(steps_.begin() + 1, steps_.end(), is_first_half);
+  steps_.erase(steps_.begin() + (needed ? 1 : 0));
+}
+
+std::string StoryTeller::narrate(const Step& step, const Step* previous) const {
+  const StoryStep& shown = step.shown;
+  const bool shared = base_ == 0;
+  const std::string place = shared ? "shared memory" : shown.level;
+  std::string who = thread_text(shown.thread);
+  if (!shared) who += fmt::format(" on SM {}", shown.thread.sm);
+
+  if (shown.access == "write") {
+    if (!shown.loses_update) return fmt::format("{} writes {} to {}", who, shown.value, place);
+    const machine::Position& at = other(*step.who).position;
+    const std::string rival = thread_text(machine::thread_id(*launch_, at.who, at.lane));
+    if (step.missed != step.before) {
+      return fmt::format("{} writes {}, without having seen the {} from {}", who, shown.value,
+                         step.missed, rival);
+    }
+    return fmt::format("{} writes {} over the {} from {}, which it never saw", who, shown.value,
+                       step.missed, rival);
+  }
+
+  if (previous != nullptr && previous->shown.memory != step.before) {
+    const std::uint64_t told = previous->writes_before + (previous->shown.access == "read" ? 0 : 1);
+    if (step.writes_before > told) {
+      who = fmt::format("after {}, {}", counted(step.writes_before - told, "other write"), who);
+    }
+  }
+  if (shown.access == "atomic") {
+    return fmt::format("{} atomically turns {} into {} in {}", who, step.before, shown.value,
+                       place);
+  }
+  if (shown.value == shown.memory)
+    return fmt::format("{} reads {} from {}", who, shown.value, place);
+  if (shown.stale) {
+    return fmt::format("{} reads a stale {} from L1, while L2 holds {}", who, shown.value,
+                       shown.memory);
+  }
+  return fmt::format("{} reads {} from L2, just before {} arrives", who, shown.value, shown.memory);
 }
 
 void StoryTeller::tell(Finding& finding) const {
-  if (steps_wanted_ == 0) return;
-  finding.initial_value = before_.front();
-  finding.story = steps_;
+  if (!has_raced_) return;
+  // Before a write, memory may hold what a lane of the very same instruction left.
+  if (steps_.front().shown.access != "write") finding.initial_value = steps_.front().before;
+  const Step* previous = nullptr;
+  for (const Step& step : steps_) {
+    finding.story.push_back(step.shown);
+    finding.story.back().text = narrate(step, previous);
+    previous = &step;
+  }
 }
 
 }  // namespace warpbox::check

@@ -40,17 +40,26 @@ void TickMap::raise(std::uint32_t key, std::uint32_t tick, unsigned levels) {
 TickMap::Link TickMap::joined(const Link& a, const Link& b, unsigned level) {
   if (!a || a == b) return b;
   if (!b) return a;
-  Node result{};
-  for (unsigned i = 0; i < kWidth; ++i) {
-    if (level == 1) {
-      result.ticks[i] = std::max(a->ticks[i], b->ticks[i]);
-    } else {
-      result.children[i] = joined(a->children[i], b->children[i], level - 1);
-    }
+  if (level == 1) {
+    Node result{};
+    for (unsigned i = 0; i < kWidth; ++i) result.ticks[i] = std::max(a->ticks[i], b->ticks[i]);
+    if (result.ticks == b->ticks) return b;
+    return result.ticks == a->ticks ? a : new Node(std::move(result));
   }
-  if (result.ticks == b->ticks && result.children == b->children) return b;
-  if (result.ticks == a->ticks && result.children == a->children) return a;
-  return new Node(std::move(result));
+  std::array<Link, kWidth> merged;  // Only where both have a child, and these differ.
+  bool is_a = true, is_b = true;
+  for (unsigned i = 0; i < kWidth; ++i) {
+    const Link &left = a->children[i], &right = b->children[i];
+    if (left == right) continue;
+    if (left && right) merged[i] = joined(left, right, level - 1);
+    is_a &= !right || (left && merged[i] == left);
+    is_b &= !left || (right && merged[i] == right);
+  }
+  if (is_a || is_b) return is_b ? b : a;
+  for (unsigned i = 0; i < kWidth; ++i) {
+    if (!merged[i]) merged[i] = a->children[i] ? a->children[i] : b->children[i];
+  }
+  return new Node{std::move(merged), {}, 0};
 }
 
 void TickMap::join(const TickMap& other) {

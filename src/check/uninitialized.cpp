@@ -2,8 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "check/bit_range.h"
 #include "check/wording.h"
+#include "machine/launch.h"
 #include "machine/names.h"
 
 namespace warpbox::check {
@@ -16,6 +19,13 @@ namespace {
 constexpr std::uint64_t kOnes = ~std::uint64_t{0};
 
 std::uint64_t words_for(std::uint64_t bytes) { return (bytes + 63) / 64; }
+
+bool is_fed_by(const ptx::Program& program, const ptx::Instruction& store, std::uint32_t load) {
+  const std::vector<std::uint32_t>& loads = program.accesses[store.target].fed_by;
+  return std::find(loads.begin(), loads.end(), load) != loads.end();
+}
+
+std::uint32_t place_of(const machine::WarpId& who) { return who.seat << 8 | who.warp; }
 
 }  // namespace
 
@@ -117,6 +127,8 @@ void UninitializedChecker::freed(const Allocation& allocation) {
 
 void UninitializedChecker::launch_started(const machine::Launch& launch) {
   launch_ = &launch;
+  only_stored_.clear();
+  suspects_.clear();
   shared_variables_.clear();
   shared_index_.assign(launch.shared.size(), 0);
   for (std::uint32_t variable = 0; variable < launch.shared.size(); ++variable) {
@@ -135,6 +147,7 @@ void UninitializedChecker::block_started(const machine::WarpId& block, std::uint
 }
 
 void UninitializedChecker::access(const Access& access) {
+  if (!suspects_.empty() && access.writes()) convict(access);
   const bool shared = access.allocation == nullptr;
   WrittenBytes& bytes = shared ? shared_[access.who.seat * shared_variables_.size() +
                                          shared_index_[access.shared_variable]]
@@ -174,24 +187,80 @@ void UninitializedChecker::check_read(const Access& access, const WrittenBytes& 
                   : written.any_written(offset, access.bytes)) {
       continue;
     }
-    const auto same = std::find_if(findings_.begin(), findings_.end(),
-                                   [&](const auto& entry) { return entry.first == access.pc; });
-    if (same == findings_.end()) {
-      findings_.emplace_back(access.pc, describe(access, lane));
+    if (load && matters_only_if_stored(access.pc)) {
+      suspect(access, lane);
     } else {
-      ++same->second.count;
+      report(access, lane, access.offset(lane), 1);
     }
   }
 }
 
-Finding UninitializedChecker::describe(const Access& access, unsigned lane) const {
+// Branches, shuffles, calls and local memory would carry the value where we do not follow it.
+bool UninitializedChecker::matters_only_if_stored(std::uint32_t pc) {
+  const auto [known, is_new] = only_stored_.try_emplace(pc);
+  if (!is_new) return known->second;
+  const ptx::Program& program = *launch_->program;
+  bool stored = false;
+  bool escapes = program.accesses[program.code[pc].target].steers_branch;
+  for (const ptx::Function& function : program.functions) {
+    escapes |= function.entry <= pc && pc < function.end && function.local_bytes != 0;
+  }
+  for_each_instruction(*launch_, [&](const ptx::Instruction& each) {
+    using ptx::Op;
+    escapes |= each.op == Op::Call || each.op == Op::Service ||
+               ((each.op == Op::WarpSync || each.op == Op::Barrier) && each.dst_count != 0);
+    stored |= each.op == Op::Store && is_fed_by(program, each, pc);
+  });
+  return known->second = stored && !escapes;
+}
+
+void UninitializedChecker::suspect(const Access& access, unsigned lane) {
+  std::vector<Suspect>& suspects = suspects_[place_of(access.who)];
+  if (!suspects.empty() && suspects[0].access.who.block != access.who.block) suspects.clear();
+  auto same = std::find_if(suspects.begin(), suspects.end(), [&](const Suspect& each) {
+    return each.access.pc == access.pc && each.access.allocation == access.allocation &&
+           each.access.shared_variable == access.shared_variable;
+  });
+  if (same == suspects.end()) same = suspects.insert(same, {access});
+  if (same->counts[lane]++ == 0) same->offsets[lane] = access.offset(lane);
+}
+
+// What feeds an atomic is not known, so any atomic counts.
+void UninitializedChecker::convict(const Access& write) {
+  const auto found = suspects_.find(place_of(write.who));
+  if (found == suspects_.end()) return;
+  for (Suspect& each : found->second) {
+    if (each.access.who.block != write.who.block ||
+        (!write.reads() && !is_fed_by(*launch_->program, *write.instruction, each.access.pc))) {
+      continue;
+    }
+    for (const unsigned lane : machine::EachLane{write.lanes}) {
+      const std::uint64_t count = std::exchange(each.counts[lane], 0);
+      if (count != 0) report(each.access, lane, each.offsets[lane], count);
+    }
+  }
+}
+
+void UninitializedChecker::report(const Access& access, unsigned lane, std::uint64_t offset,
+                                  std::uint64_t count) {
+  auto same = std::find_if(findings_.begin(), findings_.end(),
+                           [&](const auto& entry) { return entry.first == access.pc; });
+  if (same == findings_.end()) {
+    findings_.emplace_back(access.pc, describe(access, lane, offset)).second.count = count;
+  } else {
+    same->second.count += count;
+  }
+}
+
+Finding UninitializedChecker::describe(const Access& access, unsigned lane,
+                                       std::uint64_t offset) const {
   const Allocation* allocation = access.allocation;
   Finding finding{.kind = "uninitialized",
                   .space = space_word(allocation),
                   .kernel = launch_->kernel->name,
                   .message = fmt::format("`{}` is read before anything has written it",
                                          element_name(*launch_, allocation, access.shared_variable,
-                                                      access.offset(lane), access.bytes)),
+                                                      offset, access.bytes)),
                   .variable = variable_name(*launch_, allocation, access.shared_variable),
                   .sites = {site_at(*launch_, {access.who, lane, access.pc},
                                     access_verb(*access.instruction))}};

@@ -3,6 +3,9 @@
 // Copies never report: structs have padding, and buffers have unused ends. A copy between device
 // buffers carries over which bytes are written. A struct copy inside a kernel marks all of its
 // target.
+//
+// The spare threads at the edge of a tile often compute with whatever is there, and then skip the
+// store. So where a value can only matter by being stored, the finding waits for that store.
 #pragma once
 
 #include <warpbox/finding.h>
@@ -50,9 +53,21 @@ class UninitializedChecker : public machine::Observer {
   std::vector<Finding> take_findings();
 
  private:
+  /// One instruction's reads of unwritten bytes in one warp, whose lanes have stored nothing from
+  /// it.
+  struct Suspect {
+    machine::Access access;  ///< Its offsets are void.
+    std::array<std::uint64_t, machine::kWarpSize> offsets{}, counts{};
+  };
+
+  bool matters_only_if_stored(std::uint32_t pc);
+  void suspect(const machine::Access& access, unsigned lane);
+  void convict(const machine::Access& write);
+  void report(const machine::Access& access, unsigned lane, std::uint64_t offset,
+              std::uint64_t count);
   WrittenBytes& written(const machine::Allocation& allocation);
   void check_read(const machine::Access& access, const WrittenBytes& written, std::uint64_t start);
-  Finding describe(const machine::Access& access, unsigned lane) const;
+  Finding describe(const machine::Access& access, unsigned lane, std::uint64_t offset) const;
 
   const machine::Launch* launch_ = nullptr;
   std::unordered_map<std::uint32_t, WrittenBytes> global_;  ///< By allocation id.
@@ -61,6 +76,8 @@ class UninitializedChecker : public machine::Observer {
   std::vector<std::uint32_t> shared_index_;                  ///< and each one's place among them.
   std::vector<WrittenBytes> shared_;                         ///< By seat, then by that place.
   std::vector<std::pair<std::uint32_t, Finding>> findings_;  ///< With their instruction.
+  std::unordered_map<std::uint32_t, bool> only_stored_;      ///< By instruction.
+  std::unordered_map<std::uint32_t, std::vector<Suspect>> suspects_;  ///< By seat and warp.
 };
 
 }  // namespace warpbox::check

@@ -11,6 +11,7 @@ using machine::EachLane;
 using machine::kWarpSize;
 
 constexpr std::size_t kMostStores = 64, kMostValues = 4 << 20;
+constexpr std::uint64_t kLargestStep = 1 << 16;
 
 std::uint64_t bit_of(const std::vector<std::uint32_t>& stores, std::uint32_t pc) {
   const auto found = std::find(stores.begin(), stores.end(), pc);
@@ -32,24 +33,36 @@ void UpdateCounter::launch_started(const machine::Launch& launch) {
 }
 
 UpdateCounter::Cell* UpdateCounter::find(std::uint64_t address) {
-  auto& [recent, cell] = recent_cells_[address % recent_cells_.size()];
-  if (recent == address) return cell;
-  const auto found = cells_.find(address);
-  if (found == cells_.end()) return nullptr;
-  recent = address;
-  return cell = &found->second;
+  if (recent_cell_.first == address) return recent_cell_.second;
+  const std::uint32_t place = places_.at(0, address);
+  if (place == 0) return nullptr;
+  recent_cell_ = {address, &cells_[place - 1]};
+  return recent_cell_.second;
 }
 
 // A stale read returns a value that has since been replaced. Should the address have held that
 // value more than once, the latest time is taken.
 std::uint32_t UpdateCounter::depth_of(const Cell& cell, std::uint64_t value) const {
   if (value == cell.value) return cell.depth;
-  const auto found = old_depths_.find({cell.era, value});
-  return found != old_depths_.end() ? found->second : 0;
+  if (const std::uint32_t depth = cell.irregular ? old_depths_.at(cell.era, value) : 0)
+    return depth;
+  if (cell.step == 0) return 0;
+  const auto distance = static_cast<std::int64_t>(value - cell.start);
+  const std::int64_t depth = distance / cell.step;
+  const bool was_held = distance % cell.step == 0 && depth > 0 && depth <= cell.updates;
+  return was_held ? static_cast<std::uint32_t>(depth) : 0;
 }
 
 void UpdateCounter::set(Cell& cell, std::uint64_t value, std::uint32_t depth) {
-  if (value != cell.value && cell.depth != 0) old_depths_[{cell.era, cell.value}] = cell.depth;
+  // A step down is left to the table, as it can wrap around.
+  if (cell.updates == 1 && value - cell.start <= kLargestStep) {
+    cell.step = static_cast<std::int64_t>(value - cell.start);
+  }
+  cell.irregular |=
+      cell.step == 0 || value != cell.start + depth * static_cast<std::uint64_t>(cell.step);
+  if (cell.irregular && value != cell.value && cell.depth != 0) {
+    old_depths_.set(cell.era, cell.value, cell.depth);
+  }
   cell.value = value;
   cell.depth = depth;
 }
@@ -69,11 +82,22 @@ void UpdateCounter::close(Cell& cell) {
 
 void UpdateCounter::load(const Access& access) {
   RecentLoads::Load& recent = recent_loads_.remember(access);
+  std::optional<unsigned> previous;
   for (const unsigned lane : EachLane{access.lanes}) {
+    if (previous && recent.addresses[*previous] == recent.addresses[lane] &&
+        access.values[*previous] == access.values[lane]) {
+      recent.notes[lane] = recent.notes[*previous];
+      continue;
+    }
+    previous = lane;
     Cell* cell = find(recent.addresses[lane]);
     if (cell == nullptr) {
-      cell = &cells_[recent.addresses[lane]];
-      *cell = {.value = access.values[lane], .era = ++eras_, .size = access.instruction->size};
+      cell = &cells_.emplace_back();
+      places_.set(0, recent.addresses[lane], static_cast<std::uint32_t>(cells_.size()));
+      *cell = {.value = access.values[lane],
+               .start = access.values[lane],
+               .era = ++eras_,
+               .size = access.instruction->size};
       if (access.allocation != nullptr)
         cell->memory = access.allocation->data + access.offset(lane);
     }
@@ -96,7 +120,7 @@ void UpdateCounter::store(const Access& access) {
   for (const unsigned lane : EachLane{access.lanes & ~updates}) {
     if (Cell* cell = find(RecentLoads::address_of(access, lane))) {
       close(*cell);
-      cell->value = access.values[lane];
+      cell->value = cell->start = access.values[lane];
     }
   }
 }
@@ -117,7 +141,7 @@ void UpdateCounter::access(const Access& access) {
 }
 
 void UpdateCounter::launch_finished() {
-  for (auto& [address, cell] : cells_) {
+  for (Cell& cell : cells_) {
     // Under the random schedule the last store to be made need not be the last to arrive.
     if (cell.memory != nullptr && cell.updates != 0) {
       std::uint64_t value = 0;

@@ -4,8 +4,10 @@
 // updates in the final value's history took effect. All the others were lost.
 #pragma once
 
+#include <deque>
 #include <map>
 
+#include "check/flat_map.h"
 #include "check/recent_loads.h"
 
 namespace warpbox::check {
@@ -28,6 +30,10 @@ class UpdateCounter : public machine::Observer {
   /// An address, since it was last simply overwritten.
   struct Cell {
     std::uint64_t value = 0;
+    /// While every value has been `start + depth * step`, as a counter's is, none need be kept.
+    std::uint64_t start = 0;
+    std::int64_t step = 0;
+    bool irregular = false;
     std::uint32_t depth = 0;  ///< The updates in that value's history.
     std::uint32_t updates = 0;
     std::uint32_t era = 0;  ///< Unique to this cell, and new with each overwrite.
@@ -36,16 +42,6 @@ class UpdateCounter : public machine::Observer {
     std::uint64_t writer = 0;
     bool contended = false;
     const std::byte* memory = nullptr;  ///< For global memory.
-  };
-  struct Version {
-    std::uint32_t era;
-    std::uint64_t value;
-    bool operator==(const Version&) const = default;
-  };
-  struct VersionHash {
-    std::size_t operator()(const Version& version) const {
-      return version.value * 0x9e3779b97f4a7c15 + version.era;
-    }
   };
 
   Cell* find(std::uint64_t address);
@@ -60,9 +56,10 @@ class UpdateCounter : public machine::Observer {
   const ptx::Program* program_ = nullptr;
   std::vector<std::uint32_t> stores_, loads_;
   RecentLoads recent_loads_;
-  std::unordered_map<std::uint64_t, Cell> cells_;
-  std::array<std::pair<std::uint64_t, Cell*>, 1021> recent_cells_{};
-  std::unordered_map<Version, std::uint32_t, VersionHash> old_depths_;
+  std::deque<Cell> cells_;
+  FlatMap places_;  ///< Of each address in `cells_`, plus one.
+  std::pair<std::uint64_t, Cell*> recent_cell_{};
+  FlatMap old_depths_;  ///< By era and value.
   std::uint32_t eras_ = 0;
   std::map<std::uint64_t, std::uint64_t> lost_;  ///< By the set of stores.
   bool gave_up_ = false;

@@ -2,12 +2,16 @@
 
 #include <algorithm>
 
+#include "check/habits.h"
+
 namespace warpbox::check {
 namespace {
 
 using ptx::Op;
 using ptx::Order;
 using ptx::Scope;
+
+constexpr std::size_t kMostSuperseded = 8;
 
 bool is_block_scoped(const ptx::Instruction& instruction) {
   return instruction.order != Order::Weak && instruction.scope == Scope::Block;
@@ -53,6 +57,7 @@ WordCheck::WordCheck(const Launch& launch, const HappensBefore& order, RaceLog& 
       first_lane_(order.stamp(access.who, 0)) {}
 
 void WordCheck::visit_entries(Entry& word, unsigned bytes) {
+  word_ = &word;
   Entry* own = nullptr;
   for (Entry* entry = &word; entry != nullptr; entry = shadow_.next(*entry)) {
     if ((entry->bytes & bytes) == 0) continue;
@@ -135,21 +140,26 @@ void WordCheck::supersede(Entry& entry) {
     return;
   }
   Crowd& crowd = shadow_.crowd(entry);
-  std::erase_if(crowd, goes);
+  // In a large crowd few precede us, and those that stay only cost room.
+  const auto recent =
+      crowd.end() - static_cast<std::ptrdiff_t>(std::min(crowd.size(), kMostSuperseded));
+  crowd.erase(std::remove_if(recent, crowd.end(), goes), crowd.end());
   if (crowd.empty() && entry.pc != access_.pc) entry.bytes = 0;
 }
 
-// This store is `x = f(x)` on volatile memory, and `write` is what it overwrites.
+// A thread that has waited for a write, as for its turn at a ticket lock, is in order after it.
+bool WordCheck::was_awaited(const Entry& entry, Stamp write) const {
+  const auto found = shadow_.observations.find({&entry, write.thread});
+  if (found == shadow_.observations.end() || found->second.write_tick != write.tick) return false;
+  const Observation& seen = found->second;
+  return (seen.overflowed && !seen.waiters.empty()) ||
+         std::any_of(seen.waiters.begin(), seen.waiters.end(),
+                     [&](Stamp reader) { return precedes(reader); });
+}
+
+// This store is `x = f(x)` with a strong read and write, and `write` is what it overwrites.
 void WordCheck::check_update(const Entry& entry, Stamp write) {
-  if (precedes(write)) return;
-  // A thread that has waited for that write, as for its turn at a ticket lock, is in order.
-  const auto waited = shadow_.observations.find({&entry, write.thread});
-  if (waited != shadow_.observations.end() && waited->second.write_tick == write.tick) {
-    const Observation& seen = waited->second;
-    const auto before_me = [&](Stamp reader) { return precedes(reader); };
-    if (seen.overflowed || std::any_of(seen.waiters.begin(), seen.waiters.end(), before_me)) return;
-  }
-  report(entry, write, Hazard::VolatileUpdate);
+  if (!precedes(write) && !was_awaited(entry, write)) report(entry, write, Hazard::VolatileUpdate);
 }
 
 void WordCheck::check_warp_exchange(const Entry& entry) {
@@ -158,10 +168,22 @@ void WordCheck::check_warp_exchange(const Entry& entry) {
   // A flag that a lane polls is meant to change under it.
   if (read.op != Op::Load || launch_.program->accesses[read.target].steers_branch) return;
   for (const Stamp earlier : shadow_.stamps(entry)) {
-    if (earlier.thread / kWarpSize == me_.thread / kWarpSize && !precedes(earlier)) {
-      return report(entry, earlier, Hazard::WarpSynchronous);
+    if (earlier.thread / kWarpSize != me_.thread / kWarpSize || precedes(earlier)) continue;
+    if (!is_polled()) report(entry, earlier, Hazard::WarpSynchronous);
+    return;
+  }
+}
+
+bool WordCheck::is_polled() const {
+  const ptx::Program& program = *launch_.program;
+  for (const Entry* entry = word_; entry != nullptr; entry = shadow_.next(*entry)) {
+    const ptx::Instruction& read = program.code[entry->pc];
+    if (entry->bytes != 0 && read.op == Op::Load && program.accesses[read.target].steers_branch &&
+        is_in_idle_loop(program, read)) {
+      return true;
     }
   }
+  return false;
 }
 
 bool WordCheck::was_observed(const Entry& entry, Stamp write) const {
@@ -180,11 +202,12 @@ void WordCheck::observe(const Entry& entry, Stamp write) {
   const auto add_first = [&](Crowd& crowd) {
     if (std::any_of(crowd.begin(), crowd.end(), [&](Stamp s) { return s.thread == me_.thread; }))
       return;
-    seen.overflowed = crowd.size() >= kLargestCrowd;
+    seen.overflowed |= crowd.size() >= kLargestCrowd;
     crowd.push_back(me_);
   };
   if (!seen.overflowed) add_first(seen.readers);
-  if (!seen.overflowed && launch_.program->accesses[instruction_.target].steers_branch) {
+  if ((!seen.overflowed || seen.waiters.empty()) &&
+      launch_.program->accesses[instruction_.target].steers_branch) {
     add_first(seen.waiters);
   }
 }

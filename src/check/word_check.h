@@ -40,6 +40,7 @@ class WordCheck {
   void examine(Entry& entry, unsigned bytes);
   void examine_strong_pair(Entry& entry);
   void check_update(const Entry& entry, Stamp write);
+  bool is_polled() const;
   void check_warp_exchange(const Entry& entry);
   void report(const Entry& entry, Stamp earlier, Hazard hazard);
 
@@ -49,6 +50,7 @@ class WordCheck {
   }
   bool in_scope(const ptx::Instruction& other, Stamp stamp) const;
   bool was_observed(const Entry& entry, Stamp write) const;
+  bool was_awaited(const Entry& entry, Stamp write) const;
   void observe(const Entry& entry, Stamp write);
   void supersede(Entry& entry);
 
@@ -64,6 +66,7 @@ class WordCheck {
   const bool writes_, strong_;
   const Stamp first_lane_;
 
+  const Entry* word_ = nullptr;  ///< The one being visited.
   Stamp me_;
   unsigned lane_ = 0, weight_ = 1;
   bool updates_ = false;

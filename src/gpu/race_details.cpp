@@ -50,7 +50,7 @@ std::vector<Finding> race_findings(const FinishedLaunch& finished,
     Finding& finding = findings[detailed[i]];
     tellers[i].tell(finding);
     if (const auto lost = counter.lost(group.updates)) {
-      check::explain_lost_updates(finished.launch, group.sample, *lost, finding);
+      check::explain_lost_updates(finished.launch, group, *lost, finding);
     }
   }
   return findings;

@@ -182,6 +182,7 @@ Verdicts run(const std::string& ptx, std::uint64_t seed) {
                     .must_be_found = oracle.must_be_found,
                     .ordered_across_blocks = oracle.ordered_across_blocks != 0};
   for (const check::Race& race : checker.take_races()) {
+    if (race.hazard == check::Hazard::VolatileUpdate) continue;  // A mistake, but not a race.
     verdicts.checker.insert(std::minmax(race.earlier.pc, race.later.pc));
   }
   for (const auto& [a, b] : oracle.races) {

@@ -1,0 +1,59 @@
+#include "check/habits.h"
+
+#include <algorithm>
+
+#include "machine/launch.h"
+
+namespace warpbox::check {
+namespace {
+
+using machine::Launch;
+using ptx::Op;
+
+bool is_atomic(const ptx::Instruction& instruction, ptx::AtomicOp op) {
+  return instruction.op == Op::Atomic && static_cast<ptx::AtomicOp>(instruction.variant) == op;
+}
+
+}  // namespace
+
+bool is_in_idle_loop(const ptx::Program& program, const ptx::Instruction& read) {
+  const auto works = [](const ptx::Instruction& each) {
+    return each.op == Op::Store || each.op == Op::Barrier || each.op == Op::Return ||
+           each.op == Op::Exit;
+  };
+  const ptx::Instruction *code = program.code.data(), *end = code + program.code.size();
+  for (const ptx::Instruction* next = &read + 1; next != end && !works(*next); ++next) {
+    if (next->op == Op::Branch && code + next->target <= &read) {
+      return std::none_of(code + next->target, &read, works);
+    }
+  }
+  return false;
+}
+
+Habits habits_of(const Launch& launch) {
+  Habits habits;
+  bool swaps = false, releases = false, signals = false;
+  for_each_instruction(launch, [&](const ptx::Instruction& instruction) {
+    using enum ptx::AtomicOp;
+    const bool fences = instruction.op == Op::Fence || instruction.order >= ptx::Order::Acquire;
+    habits.barrier |= instruction.op == Op::Barrier;
+    habits.block_fence |= fences && instruction.scope == ptx::Scope::Block;
+    habits.device_fence |= fences && instruction.scope != ptx::Scope::Block;
+    signals |= instruction.op == Op::Atomic && instruction.dst_count != 0;
+    releases |= is_atomic(instruction, Exchange);
+    if ((instruction.op != Op::Load && instruction.op != Op::Atomic) ||
+        instruction.order == ptx::Order::Weak || is_atomic(instruction, Min) ||
+        is_atomic(instruction, Max) ||
+        !launch.program->accesses[instruction.target].steers_branch) {
+      return;
+    }
+    habits.polls = true;
+    habits.waits |= is_in_idle_loop(*launch.program, instruction);
+    swaps |= is_atomic(instruction, Cas) || is_atomic(instruction, Exchange);
+  });
+  habits.polls |= habits.device_fence && signals;  // The result may go through shared memory.
+  habits.waits |= swaps && releases;
+  return habits;
+}
+
+}  // namespace warpbox::check

@@ -1,0 +1,223 @@
+// Whether a finding is told once, with a story and a help that fit its cause.
+#include "support/kernels.h"
+
+using namespace warpbox;
+using namespace warpbox::testing;
+
+namespace {
+
+Kernels kernels(R"(
+#include <cuda/atomic>
+#define ID (blockIdx.x * blockDim.x + threadIdx.x)
+__global__ void two_lines(int* v) {
+  int old = *v;
+  *v = old + 1;
+}
+__global__ void two_counters(int* a, int* b) { ++*a; ++*b; }
+__global__ void add(int* a, int* b, int* c) { c[ID] = a[ID] + b[ID]; }
+__global__ void keep_largest(int* best) {
+  if (threadIdx.x > *best)
+    *best = threadIdx.x;
+}
+__global__ void sort_without_barriers(int* v) {
+  for (int round = 0; round < blockDim.x; ++round) {
+    int* pair = v + 2 * threadIdx.x + round % 2;
+    int a = pair[0], b = pair[1];
+    pair[0] = min(a, b), pair[1] = max(a, b);
+  }
+}
+__global__ void unfenced_lock(int* lock, int* total) {
+  while (atomicCAS(lock, 0, 1) != 0) {}
+  *total += 1;
+  atomicExch(lock, 0);
+}
+__global__ void work_queue(int* next, int* total) {
+  while (atomicAdd(next, 1) < 500) *total += 1;
+}
+__global__ void clear_then_add(int* sum) {
+  if (ID == 0) *sum = 0;
+  __syncthreads();
+  atomicAdd(sum, 1);
+}
+__global__ void load_then_store(int* v) {
+  cuda::atomic_ref<int, cuda::thread_scope_device> count(*v);
+  count.store(count.load() + 1);
+}
+__global__ void barrier_by_swap(int* arrived) {
+  atomicAdd(arrived, 1);
+  while (atomicCAS(arrived, gridDim.x, gridDim.x) != gridDim.x) {}
+}
+__global__ void histogram(int* bins, int* late) {
+  bins[ID * 7 % 64]++;
+  if (blockIdx.x == gridDim.x - 1) *late = threadIdx.x;
+}
+__global__ void half_atomic(int* v) {
+  if (ID % 2) atomicAdd(v, 3);
+  else *v += 3;
+}
+__global__ void uneven_steps(int* v) { *v += 1 + (ID % 3 == 2 ? 1 << 16 : 0); }
+__global__ void signal_without_barrier(int* parts, int* done, int* out) {
+  __shared__ bool last;
+  parts[ID] = 1;
+  if (threadIdx.x == 0) {
+    __threadfence();
+    last = atomicAdd(done, 1) == gridDim.x - 1;
+    __threadfence();
+  }
+  __syncthreads();
+  if (last) out[threadIdx.x] = parts[threadIdx.x] + parts[blockDim.x + threadIdx.x];
+}
+__global__ void take_turns(int* out) {
+  __shared__ volatile int turn;
+  if (threadIdx.x == 0) turn = 0;
+  __syncthreads();
+  while (turn != threadIdx.x) {}
+  __threadfence_block();
+  *out += 1;
+  __threadfence_block();
+  turn = turn + 1;
+}
+__global__ void edge_tile(int* out, int filled, int stored) {
+  __shared__ int tile[8][8];
+  int x = threadIdx.x, y = threadIdx.y, sum = 0;
+  if (x < filled && y < filled) tile[y][x] = 1;
+  __syncthreads();
+  for (int k = 0; k < filled; ++k) sum += tile[y][k] * tile[k][x];
+  if (x < stored && y < stored) out[y * 8 + x] = sum;
+}
+__global__ void sum_of_warps(int* out) {
+  __shared__ int sums[32];
+  if (threadIdx.x < 4) sums[threadIdx.x] = 1;
+  __syncthreads();
+  int sum = sums[threadIdx.x];
+  for (int step = 16; step > 0; step /= 2) sum += __shfl_down_sync(~0u, sum, step);
+  if (threadIdx.x == 0) *out = sum;
+}
+)");
+
+}  // namespace
+
+TEST_CASE("an update over two lines is one finding, whose story has two threads in it") {
+  for (const Schedule schedule : kSchedules) {
+    Gpu gpu({.schedule = schedule, .check = true});
+    launch(gpu, kernels["two_lines"], {4, 64}, zeros(gpu, "v"));
+    const Finding race = only_finding(gpu);
+    REQUIRE(race.story.size() == 4);
+    for (const StoryStep& step : race.story) {
+      CHECK((step.thread == race.sites[0].thread || step.thread == race.sites[1].thread));
+    }
+    CHECK(!race.story[0].loses_update);
+    CHECK(race.story[race.story[1].access == "write" ? 1 : 2].text.find("never saw") ==
+          std::string::npos);
+  }
+}
+
+TEST_CASE("a story says where other threads have changed the value") {
+  Gpu gpu({.check = true});
+  launch(gpu, kernels["clear_then_add"], {2, 64}, zeros(gpu, "sum"));
+  const Finding race = only_finding(gpu);
+  CHECK(race.story.back().text.starts_with("after 63 other writes, "));
+  CHECK(says(race, "cudaMemset"));
+}
+
+TEST_CASE("one line that goes wrong on two variables names both") {
+  Gpu racy({.check = true}), overrun;
+  launch(racy, kernels["two_counters"], {2, 1}, zeros(racy, "a"), zeros(racy, "b"));
+  launch(overrun, kernels["add"], {1, 8}, zeros(overrun, "a", 8), zeros(overrun, "b", 5),
+         zeros(overrun, "c", 6));
+  REQUIRE(kinds(racy) == "error race; error race");
+  CHECK(racy.findings()[0].variable != racy.findings()[1].variable);
+  REQUIRE(kinds(overrun) == "error out-of-bounds; error out-of-bounds");
+  CHECK(overrun.findings()[0].count == 3);
+  CHECK(overrun.findings()[1].count == 2);
+}
+
+TEST_CASE("a compare and store needs an atomic, however close its threads are") {
+  for (const int threads : {8, 128}) {
+    Gpu gpu({.check = true});
+    launch(gpu, kernels["keep_largest"], {1, threads}, zeros(gpu, "best"));
+    CHECK(says(only_finding(gpu), "atomicMax"));
+    CHECK(!says(only_finding(gpu), "__sync"));
+  }
+}
+
+TEST_CASE("rounds of a sort need a barrier, although they read and write the same elements") {
+  Gpu gpu({.check = true});
+  launch(gpu, kernels["sort_without_barriers"], {1, 64}, zeros(gpu, "v", 130));
+  REQUIRE(!gpu.findings().empty());
+  for (const Finding& finding : gpu.findings()) CHECK(says(finding, "__syncthreads()"));
+}
+
+TEST_CASE("a lock in one block needs fences and no barrier, and a work queue is no lock") {
+  Gpu lock({.check = true}), queue({.check = true});
+  launch(lock, kernels["unfenced_lock"], {1, 64}, zeros(lock, "lock"), zeros(lock, "total"));
+  CHECK(says(only_finding(lock), "__threadfence()"));
+  CHECK(!says(only_finding(lock), "__syncthreads()"));
+  launch(queue, kernels["work_queue"], {2, 32}, zeros(queue, "next"), zeros(queue, "total"));
+  CHECK(!says(only_finding(queue), "__threadfence()"));
+}
+
+TEST_CASE("an atomic load and then an atomic store lose updates") {
+  Gpu gpu({.check = true});
+  const auto v = zeros(gpu, "v");
+  launch(gpu, kernels["load_then_store"], {2, 32}, v);
+  CHECK(only_finding(gpu).lost_updates == 64 - v.read()[0]);
+  CHECK(says(only_finding(gpu), "fetch_add"));
+}
+
+TEST_CASE("a compare-and-swap that only reads is not taken for a lock") {
+  Gpu gpu;
+  launch(gpu, kernels["barrier_by_swap"], {1000, 1}, zeros(gpu, "arrived"));
+  CHECK(says(only_finding(gpu), "cannot be resident"));
+}
+
+TEST_CASE("a race too common to count keeps its exact lost updates, and hides no other") {
+  Gpu gpu({.check = true});
+  const auto bins = zeros(gpu, "bins", 64);
+  launch(gpu, kernels["histogram"], {400, 256}, bins, zeros(gpu, "late"));
+  int kept = 0;
+  for (const int count : bins.read()) kept += count;
+  REQUIRE(kinds(gpu) == "error race; error race");
+  CHECK(gpu.findings()[0].lost_updates == 400 * 256 - kept);
+  CHECK(says(gpu.findings()[0], "at least"));
+  CHECK(gpu.findings()[1].variable == "late");
+}
+
+TEST_CASE("lost updates are exact for uneven steps, and counted once beside atomics") {
+  for (const Schedule schedule : kSchedules) {
+    const Options options{.schedule = schedule, .check = true};
+    Gpu uneven(options), mixed(options);
+    const auto v = zeros(uneven, "v"), w = zeros(mixed, "w");
+    launch(uneven, kernels["uneven_steps"], {300, 40}, v);
+    CHECK(only_finding(uneven).lost_updates == 300 * 40 - v.read()[0] % (1 << 16));
+    launch(mixed, kernels["half_atomic"], {4, 64}, w);
+    std::uint64_t lost = 0;
+    for (const Finding& finding : mixed.findings()) lost += finding.lost_updates.value_or(0);
+    CHECK(lost == 256 - w.read()[0] / 3);
+  }
+}
+
+TEST_CASE("a thread that signals for its block is told to wait for it first") {
+  Gpu gpu({.check = true});
+  launch(gpu, kernels["signal_without_barrier"], {2, 64}, zeros(gpu, "parts", 128),
+         zeros(gpu, "done"), zeros(gpu, "out", 64));
+  CHECK(says(only_finding(gpu), "signals for its block"));
+}
+
+TEST_CASE("lanes that take turns by a volatile counter exchange nothing through it") {
+  Gpu gpu({.check = true});
+  const auto out = zeros(gpu, "out");
+  launch(gpu, kernels["take_turns"], {1, 40}, out);
+  CHECK(out.read()[0] == 40);
+  CHECK(kinds(gpu).empty());
+}
+
+TEST_CASE("spare threads may compute with an unwritten part of a tile if the result goes nowhere") {
+  Gpu gpu({.check = true}), shuffled({.check = true});
+  launch(gpu, kernels["edge_tile"], {Dim3{}, Dim3{8, 8}}, zeros(gpu, "out", 64), 5, 5);
+  CHECK(kinds(gpu).empty());
+  launch(gpu, kernels["edge_tile"], {Dim3{}, Dim3{8, 8}}, zeros(gpu, "out", 64), 5, 6);
+  CHECK(kinds(gpu) == "error uninitialized");
+  launch(shuffled, kernels["sum_of_warps"], {1, 32}, zeros(shuffled, "out"));
+  CHECK(kinds(shuffled) == "error uninitialized");
+}
