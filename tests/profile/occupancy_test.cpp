@@ -1,6 +1,8 @@
 #include <doctest/doctest.h>
 #include <warpbox/profile.h>
 
+#include <fstream>
+
 using namespace warpbox;
 
 namespace {
@@ -73,4 +75,20 @@ TEST_CASE("a GPU with separate stores ignores the preference") {
 
 TEST_CASE("a tiny SM has room for four blocks of 16 KiB") {
   CHECK(fit("tiny", {256, 16, 16 << 10}) == "4 shared");
+}
+
+TEST_CASE("the rule gives what a real H200 answered to h200_occupancy.cu") {
+  const warpbox::Profile profile = warpbox::load_profile("h200");
+  std::ifstream table(WARPBOX_SOURCE_DIR "/tests/profile/h200_occupancy.txt");
+  table.ignore(100, '\n');
+  int rows = 0;
+  warpbox::BlockNeeds needs;
+  for (unsigned blocks = 0;
+       table >> needs.threads >> needs.registers_per_thread >> needs.shared_bytes >> blocks;
+       ++rows) {
+    INFO(needs.threads, " threads, ", needs.registers_per_thread, " registers, ",
+         needs.shared_bytes, " bytes");
+    CHECK(occupancy(profile, needs).blocks_per_sm == blocks);
+  }
+  CHECK(rows == 150);
 }
