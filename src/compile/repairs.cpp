@@ -128,8 +128,8 @@ void skip_constructor(Spot name) {
   for (const std::size_t at : names) {
     name.replace(at, 0, "__type_of_");
     name.replace(end + 1, 0,
-                 fmt::format(" {1}& {0} = *({{ __shared__ __align__(__alignof__({1})) char "
-                             "{0}[sizeof({1})]; ({1}*){0}; }});",
+                 fmt::format(" {1}& {0} = *({{ __shared__ __align__(__alignof__({1})) "
+                             "typename __warpbox::Bare<{1}>::Type {0}; ({1}*)&{0}; }});",
                              word_at(code, at), fmt::format("__type_of_{}", word_at(code, at))));
   }
 }

@@ -94,6 +94,15 @@ TEST_CASE("a mistake is still shown when a slip comes before it, and only the mi
   CHECK(occurrences(outcome.err, "error") == 1);
 }
 
+TEST_CASE("a finding names the element of a __shared__ array whose constructor is skipped") {
+  const Scratch scratch;
+  scratch.write("a.cu", R"(struct V { float x = 0, y = 0; };
+    __global__ void k(int i) { __shared__ V cache[4]; cache[i].x = 1; }
+    int main() { k<<<1, 64>>>(3); })");
+  const Outcome outcome = scratch.run("warpbox check a.cu");
+  CHECK(contains(outcome.err, "`cache[3]"));
+}
+
 TEST_CASE("a __shared__ variable with an initialiser is a mistake, as under nvcc") {
   CHECK(try_compiling("__global__ void k() { __shared__ int a = 0; }\nint main() {}").status ==
         kExitCompile);
