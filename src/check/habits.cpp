@@ -14,6 +14,12 @@ bool is_atomic(const ptx::Instruction& instruction, ptx::AtomicOp op) {
   return instruction.op == Op::Atomic && static_cast<ptx::AtomicOp>(instruction.variant) == op;
 }
 
+bool is_global(const ptx::Program& program, const ptx::Instruction& access) {
+  const ptx::AccessFacts& facts = program.accesses[access.target];
+  return access.space == ptx::Space::Global || !facts.from_parameters.empty() ||
+         !facts.from_variables.empty();
+}
+
 }  // namespace
 
 bool is_in_idle_loop(const ptx::Program& program, const ptx::Instruction& read) {
@@ -32,7 +38,7 @@ bool is_in_idle_loop(const ptx::Program& program, const ptx::Instruction& read) 
 
 Habits habits_of(const Launch& launch) {
   Habits habits;
-  bool swaps = false, releases = false, signals = false;
+  bool swaps = false, releases = false, signals = false, in_shared = false;
   for_each_instruction(launch, [&](const ptx::Instruction& instruction) {
     using enum ptx::AtomicOp;
     const bool fences = instruction.op == Op::Fence || instruction.order >= ptx::Order::Acquire;
@@ -47,12 +53,16 @@ Habits habits_of(const Launch& launch) {
         !launch.program->accesses[instruction.target].steers_branch) {
       return;
     }
+    // A compare-and-swap loop that retries with what it found is an update, not a wait.
+    if (launch.program->accesses[instruction.target].seeds_cas) return;
     habits.polls = true;
+    in_shared |= !is_global(*launch.program, instruction);
     habits.waits |= is_in_idle_loop(*launch.program, instruction);
     swaps |= is_atomic(instruction, Cas) || is_atomic(instruction, Exchange);
   });
   habits.polls |= habits.device_fence && signals;  // The result may go through shared memory.
   habits.waits |= swaps && releases;
+  habits.waits_in_block = habits.waits && in_shared;
   return habits;
 }
 

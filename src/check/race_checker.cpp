@@ -182,7 +182,7 @@ void RaceChecker::pass_on_order(const Access& access) {
 
 void RaceChecker::access_global(const Access& access) {
   Tracked& allocation = tracked(*access.allocation);
-  if (!allocation.may_race || log_.skips(access)) return pass_on_order(access);
+  if (!allocation.may_race || log_.skips(*launch_->program, access)) return pass_on_order(access);
   const LaneMask lanes = record_runs(access, allocation.lines);
   if (lanes == 0) return;
   check_lanes(access, lanes, global_.shadow, skew_of(*access.allocation),
@@ -194,7 +194,7 @@ void RaceChecker::access_global(const Access& access) {
 // Between two barriers most shared arrays are only read or only written. Reads of one that nobody
 // has written yet wait in a list, which the barrier usually throws away.
 void RaceChecker::access_shared(const Access& access) {
-  if (log_.skips(access)) return pass_on_order(access);
+  if (log_.skips(*launch_->program, access)) return pass_on_order(access);
   SharedShadow& shared = *shared_[access.who.seat];
   const std::uint64_t variable = std::uint64_t{1} << access.shared_variable % 64;
   if ((shared.eager_variables & variable) == 0) {

@@ -60,7 +60,9 @@ void help_with_signal(const Scene& scene, std::string_view fence, Finding& findi
 
 void help_within_block(const Scene& scene, Finding& finding) {
   // A barrier inside a critical section would hang.
-  if (scene.habits.waits && !scene.habits.device_fence && !scene.habits.block_fence) {
+  const bool guarded =
+      scene.race.allocation != nullptr ? scene.habits.waits : scene.habits.waits_in_block;
+  if (guarded && !scene.habits.device_fence && !scene.habits.block_fence) {
     return help_with_signal(
         scene, scene.race.allocation == nullptr ? "__threadfence_block()" : "__threadfence()",
         finding);
@@ -104,7 +106,8 @@ void help_across_blocks(const Scene& scene, Finding& finding) {
     finding.helps.emplace_back(
         "end this kernel after the first step and do the second in another: only the end of a "
         "kernel waits for every block");
-    finding.helps.emplace_back("if the kernel works in place, write to a second buffer");
+    if (!scene.habits.polls)
+      finding.helps.emplace_back("if the kernel works in place, write to a second buffer");
   }
 }
 
@@ -132,9 +135,15 @@ void explain_unordered(const Scene& scene, Finding& finding) {
   if (one_atomic && far) {
     finding.notes.emplace_back(
         "an atomic protects only against other atomics; this plain access races with it");
+    if (has_store) {
+      finding.helps.emplace_back(
+          "write with `atomicExch`; to release a lock or raise a flag, call `__threadfence()` "
+          "first");
+      return;
+    }
     finding.helps.emplace_back(
-        "use the value that the atomic returns, or make the other access atomic too (`atomicExch` "
-        "to store, `atomicAdd(p, 0)` to read), or move it to another kernel");
+        "use the value that the atomic returns, or make the read atomic too, as `atomicAdd(p, 0)`, "
+        "or move it to another kernel");
     return;
   }
   if (both_store && scene.race.earlier.pc == scene.race.later.pc && !scene.habits.waits) {

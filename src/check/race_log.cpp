@@ -1,8 +1,24 @@
 #include "check/race_log.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace warpbox::check {
+namespace {
+
+// A strong read may be what puts a later access in order, and leaving it out could raise a false
+// alarm. So it belongs only to an update that it starts.
+bool belongs_to(const Race& race, const ptx::Program& program, const Access& access) {
+  if (!access.strong() || !access.reads()) {
+    return race.earlier.pc == access.pc || race.later.pc == access.pc;
+  }
+  if (race.hazard != Hazard::VolatileUpdate) return false;
+  const std::vector<std::uint32_t>& loads =
+      program.accesses[program.code[race.later.pc].target].fed_by;
+  return std::find(loads.begin(), loads.end(), access.pc) != loads.end();
+}
+
+}  // namespace
 
 void RaceLog::block_started(const WarpId& block) {
   const std::uint32_t index = order_.block_of(order_.stamp(block, 0).thread);
@@ -53,15 +69,12 @@ void RaceLog::add(Hazard hazard, Stamp earlier, std::uint32_t earlier_pc, const 
           race.settled};
 }
 
-bool RaceLog::skips_settled(const Access& access) {
-  // A warp on one address is as cheap to check as to count. A strong read may be what puts a later
-  // access in order, so leaving it out could raise a false alarm.
-  const bool one_address = access.scattered == nullptr && access.stride == 0;
-  if (access.strong() ? access.reads() : one_address) return false;
+bool RaceLog::skips_settled(const ptx::Program& program, const Access& access) {
+  // A warp on one address is as cheap to check as to count.
+  if (!access.strong() && access.scattered == nullptr && access.stride == 0) return false;
   for (const std::size_t place : settled_) {
     Race& race = races_[place];
-    if ((race.earlier.pc == access.pc || race.later.pc == access.pc) &&
-        race.allocation == access.allocation) {
+    if (race.allocation == access.allocation && belongs_to(race, program, access)) {
       return race.settled = true;
     }
   }

@@ -22,13 +22,15 @@ class RaceLog {
   void add(Hazard hazard, Stamp earlier, std::uint32_t earlier_pc, const Access& later,
            unsigned lane, unsigned count);
   /// Whether the access belongs to a settled race. If so, the caller must leave it unchecked.
-  bool skips(const Access& access) { return !settled_.empty() && skips_settled(access); }
+  bool skips(const ptx::Program& program, const Access& access) {
+    return !settled_.empty() && skips_settled(program, access);
+  }
   /// In the order in which they were found. Empties the log.
   std::vector<Race> take();
 
  private:
   Race& find(Hazard hazard, std::uint32_t earlier_pc, std::uint32_t later_pc);
-  bool skips_settled(const Access& access);
+  bool skips_settled(const ptx::Program& program, const Access& access);
 
   const HappensBefore& order_;
   std::vector<Race> races_;

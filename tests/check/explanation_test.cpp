@@ -31,6 +31,10 @@ __global__ void unfenced_lock(int* lock, int* total) {
   *total += 1;
   atomicExch(lock, 0);
 }
+__global__ void plain_release(int* lock) {
+  if (atomicCAS(lock, 0, 1) == 0)
+    *lock = 0;
+}
 __global__ void work_queue(int* next, int* total) {
   while (atomicAdd(next, 1) < 500) *total += 1;
 }
@@ -67,6 +71,29 @@ __global__ void signal_without_barrier(int* parts, int* done, int* out) {
   __syncthreads();
   if (last) out[threadIdx.x] = parts[threadIdx.x] + parts[blockDim.x + threadIdx.x];
 }
+template <bool kLock>
+__device__ void reduce_without_barriers(int* lock, int* total) {
+  __shared__ int sums[128];
+  sums[threadIdx.x] = 1;
+  __syncthreads();
+  for (int step = blockDim.x / 2; step > 0; step /= 2) {
+    if (threadIdx.x < step) sums[threadIdx.x] += sums[threadIdx.x + step];
+  }
+  if (threadIdx.x != 0) return;
+  if (kLock) {
+    while (atomicCAS(lock, 0, 1) != 0) {}
+    *total += sums[0];
+    atomicExch(lock, 0);
+  } else {
+    int old = *total, assumed;
+    do {
+      assumed = old;
+      old = atomicCAS(total, assumed, assumed + sums[0]);
+    } while (old != assumed);
+  }
+}
+__global__ void reduce_then_lock(int* lock, int* total) { reduce_without_barriers<true>(lock, total); }
+__global__ void reduce_then_swap(int* lock, int* total) { reduce_without_barriers<false>(lock, total); }
 __global__ void take_turns(int* out) {
   __shared__ volatile int turn;
   if (threadIdx.x == 0) turn = 0;
@@ -157,6 +184,13 @@ TEST_CASE("a lock in one block needs fences and no barrier, and a work queue is 
   CHECK(!says(only_finding(queue), "__threadfence()"));
 }
 
+TEST_CASE("a lock released by a plain store is told how to release it") {
+  Gpu gpu({.check = true});
+  launch(gpu, kernels["plain_release"], {2, 1}, zeros(gpu, "lock"));
+  REQUIRE(!gpu.findings().empty());
+  CHECK(says(gpu.findings()[0], "to release a lock"));
+}
+
 TEST_CASE("an atomic load and then an atomic store lose updates") {
   Gpu gpu({.check = true});
   const auto v = zeros(gpu, "v");
@@ -202,6 +236,14 @@ TEST_CASE("a thread that signals for its block is told to wait for it first") {
   launch(gpu, kernels["signal_without_barrier"], {2, 64}, zeros(gpu, "parts", 128),
          zeros(gpu, "done"), zeros(gpu, "out", 64));
   CHECK(says(only_finding(gpu), "signals for its block"));
+}
+
+TEST_CASE("a missing barrier is not blamed on a lock or a swap loop elsewhere in the kernel") {
+  for (const char* name : {"reduce_then_lock", "reduce_then_swap"}) {
+    Gpu gpu({.check = true});
+    launch(gpu, kernels[name], {1, 128}, zeros(gpu, "lock"), zeros(gpu, "total"));
+    CHECK(says(only_finding(gpu), "call `__syncthreads()`"));
+  }
 }
 
 TEST_CASE("lanes that take turns by a volatile counter exchange nothing through it") {
