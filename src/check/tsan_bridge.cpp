@@ -6,6 +6,27 @@
 #include "check/tsan_mirror.h"
 #include "check/tsan_reports.h"
 
+/// Relaxed atomics race with plain accesses only. They take no PC, so the line is their caller.
+/// This function shows in reports, so its name is for their readers and has no namespace.
+extern "C" __attribute__((noinline)) void atomic_or_volatile_access_by(void* address,
+                                                                       std::uint32_t bytes,
+                                                                       bool write, void* pc) {
+  __tsan_func_entry(pc);
+  switch (bytes) {
+    case 1:
+      write ? __tsan_atomic8_store(address, 0, 0) : void(__tsan_atomic8_load(address, 0));
+      break;
+    case 2:
+      write ? __tsan_atomic16_store(address, 0, 0) : void(__tsan_atomic16_load(address, 0));
+      break;
+    case 4:
+      write ? __tsan_atomic32_store(address, 0, 0) : void(__tsan_atomic32_load(address, 0));
+      break;
+    default: write ? __tsan_atomic64_store(address, 0, 0) : void(__tsan_atomic64_load(address, 0));
+  }
+  __tsan_func_exit();
+}
+
 namespace warpbox::check {
 namespace {
 
@@ -26,25 +47,6 @@ void plain_access(void* address, std::uint32_t bytes, bool write, void* pc) {
     case 4: return write ? __tsan_write4_pc(address, pc) : __tsan_read4_pc(address, pc);
     default: return write ? __tsan_write8_pc(address, pc) : __tsan_read8_pc(address, pc);
   }
-}
-
-/// Relaxed atomics race with plain accesses only. They take no PC, so the line is their caller.
-__attribute__((noinline)) void atomic_or_volatile(void* address, std::uint32_t bytes, bool write,
-                                                  void* pc) {
-  __tsan_func_entry(pc);
-  switch (bytes) {
-    case 1:
-      write ? __tsan_atomic8_store(address, 0, 0) : void(__tsan_atomic8_load(address, 0));
-      break;
-    case 2:
-      write ? __tsan_atomic16_store(address, 0, 0) : void(__tsan_atomic16_load(address, 0));
-      break;
-    case 4:
-      write ? __tsan_atomic32_store(address, 0, 0) : void(__tsan_atomic32_load(address, 0));
-      break;
-    default: write ? __tsan_atomic64_store(address, 0, 0) : void(__tsan_atomic64_load(address, 0));
-  }
-  __tsan_func_exit();
 }
 
 /// What the lanes of a warp have done so far, themselves or through threads they have met.
@@ -210,7 +212,9 @@ class Bridge final : public TsanBridge {
       fibers_.enter(block.loan, thread);
       if (access.strong()) {
         if (access.reads() && access.instruction->dst_count != 0) acquire(word, block, past, me);
-        if (mirror != nullptr) atomic_or_volatile(mirror + offset, bytes, access.writes(), pc);
+        if (mirror != nullptr) {
+          atomic_or_volatile_access_by(mirror + offset, bytes, access.writes(), pc);
+        }
         if (access.writes()) release(*access.instruction, word, block, past, me);
       } else if ((past.observed & me) == 0 || observed_.at(word) != mirror_.generation()) {
         // Seeing a strong write orders later accesses to that word alone, which TSan cannot say.

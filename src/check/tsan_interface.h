@@ -48,6 +48,8 @@ struct WarpboxTsanHooks {
   void (*symbolize)(std::uintptr_t pc, WarpboxAddFrame add_frame, void* context);
   /// Whether the report should stay unprinted.
   bool (*hides)(void* report, bool suppressed);
+  /// The last line of the report just printed, given TSan's own.
+  const char* (*summarize)(const char* summary);
 };
 WARPBOX_WEAK extern WarpboxTsanHooks warpbox_tsan_hooks;
 #undef WARPBOX_WEAK

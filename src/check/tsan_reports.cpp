@@ -37,6 +37,9 @@ TsanReports::TsanReports(const Options& options) : suppressions_(options.suppres
   warpbox_tsan_hooks.hides = [](void* report, bool suppressed) {
     return replaying != nullptr ? replaying->hides(report, suppressed) : suppressed;
   };
+  warpbox_tsan_hooks.summarize = [](const char* summary) {
+    return replaying != nullptr ? replaying->summary(summary) : summary;
+  };
 }
 
 std::uint32_t TsanReports::place(const TsanActor& actor) {
@@ -123,6 +126,17 @@ bool TsanReports::hides(void* report, bool suppressed) {
   if (suppressed || known || races_.size() == kMaxRaces) return true;
   races_.push_back(race);
   return covered(earlier) || covered(later) || suppressions_.covers(*variable_);
+}
+
+const char* TsanReports::summary(const char* tsans_own) {
+  if (races_described_ == races_.size()) return tsans_own;
+  const TsanActor& actor = place_of(races_.back().later.pc).actor;
+  const SourceLocation& at = actor.location;
+  *fmt::format_to_n(summary_, sizeof summary_ - 1,
+                    "SUMMARY: ThreadSanitizer: data race {}:{}:{} in {}", at.file, at.line,
+                    at.column, actor.function)
+       .out = '\0';
+  return summary_;
 }
 
 void TsanReports::begin(const std::string& variable, const char* space) {

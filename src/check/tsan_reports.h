@@ -6,7 +6,7 @@
 //   60       59     40 39                      0
 //   | external | place | thread within the grid |
 //
-// TSan calls `symbolize` and `hides` with its locks held, so those two must not allocate.
+// TSan calls `symbolize`, `hides` and `summary` with its locks held, so those must not allocate.
 #pragma once
 
 #include <map>
@@ -42,6 +42,8 @@ class TsanReports {
 
   void symbolize(std::uintptr_t pc, WarpboxAddFrame add_frame, void* context) const;
   bool hides(void* report, bool suppressed);
+  /// TSan's own names the top frame, which for an atomic is ours. This one names the kernel.
+  const char* summary(const char* tsans_own);
 
  private:
   struct Line {
@@ -76,6 +78,7 @@ class TsanReports {
   std::vector<Finding> findings_;
   const std::string* variable_ = nullptr;
   const char* space_ = "";
+  char summary_[1024] = "";
 };
 
 }  // namespace warpbox::check

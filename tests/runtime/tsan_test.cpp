@@ -45,6 +45,16 @@ TEST_CASE("ThreadSanitizer names the kernel and the line, once, and the race is 
   CHECK(run.findings[0].names(line_of("add_five")));
 }
 
+TEST_CASE("ThreadSanitizer's summary names the kernel's line when the access is an atomic") {
+  const Run run = sanitized("mistakes", "atomic_after_plain_store");
+  INFO(run.err);
+  CHECK(contains(run.err, "#0 atomic_or_volatile_access_by "));
+  REQUIRE(occurrences(run.err, "SUMMARY") == 1);
+  const std::string summary = lines_of(run.err.substr(run.err.find("SUMMARY")))[0];
+  CHECK(contains(summary, at("clear_then_count")));
+  CHECK(summary.ends_with(" in clear_then_count"));
+}
+
 TEST_CASE("ThreadSanitizer names the two threads that race among thousands") {
   const Run run = sanitized("mistakes", "two_racing_threads");
   CHECK(contains(run.err, "thread (0,0,0) of block (0,0,0)"));

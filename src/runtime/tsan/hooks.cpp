@@ -29,7 +29,8 @@ extern "C" {
 
 /// Its presence also tells the runtime that races are TSan's to report.
 WarpboxTsanHooks warpbox_tsan_hooks = {[](std::uintptr_t, WarpboxAddFrame, void*) {},
-                                       [](void*, bool suppressed) { return suppressed; }};
+                                       [](void*, bool suppressed) { return suppressed; },
+                                       [](const char* summary) { return summary; }};
 
 /// The first of our code that TSan calls, before it lays out its shadow memory.
 const char* __tsan_default_options() {
@@ -43,6 +44,13 @@ const char* __tsan_default_options() {
 
 void __tsan_symbolize_external_ex(std::uintptr_t pc, WarpboxAddFrame add_frame, void* context) {
   warpbox_tsan_hooks.symbolize(pc, add_frame, context);
+}
+
+/// TSan holds its locks here, so this stays clear of the libc functions that it intercepts.
+void __sanitizer_report_error_summary(const char* summary) {
+  summary = warpbox_tsan_hooks.summarize(summary);
+  for (; *summary != '\0'; ++summary) syscall(SYS_write, STDERR_FILENO, summary, 1);
+  syscall(SYS_write, STDERR_FILENO, "\n", 1);
 }
 }
 

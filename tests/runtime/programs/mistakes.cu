@@ -218,6 +218,13 @@ SCENARIO(ends_elsewhere) {
   race();
 }
 
+__global__ void clear_then_count(int* v) {
+  if (threadIdx.x == 0) *v = 0;
+  atomicAdd(v, 1);  // @clear_then_count
+}
+
+SCENARIO(atomic_after_plain_store) { clear_then_count<<<1, 2>>>(ten_ints()); }
+
 __global__ void count_for_ever(unsigned long long* v) {
   for (;;) atomicAdd(v, 1);  // @count_for_ever
 }
