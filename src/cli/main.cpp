@@ -3,7 +3,9 @@
 #include <warpbox/basics.h>
 
 #include <boost/program_options/errors.hpp>
+#include <cerrno>
 #include <cstdio>
+#include <cstring>
 
 #include "cli/commands.h"
 
@@ -55,6 +57,12 @@ int dispatch(std::string_view program, const Arguments& arguments) {
   return run_named(first, {arguments.begin() + 1, arguments.end()});
 }
 
+/// A file that `>` was to fill must not come out short in silence.
+void finish_output() {
+  if (std::fflush(stdout) == 0) return;
+  throw UsageError(fmt::format("cannot write the output: {}", std::strerror(errno)));
+}
+
 int fail(std::string_view prefix, std::string_view message, int status) {
   std::fflush(stdout);
   std::string text = fmt::format("{}{}{}", prefix, message, message.ends_with('\n') ? "" : "\n");
@@ -69,13 +77,17 @@ int main(int argc, char** argv) {
   using namespace warpbox;
   constexpr int kExitInternal = 70;
   try {
-    return cli::dispatch(argv[0], {argv + 1, argv + argc});
+    const int status = cli::dispatch(argv[0], {argv + 1, argv + argc});
+    cli::finish_output();
+    return status;
   } catch (const CompileError& error) {
     return cli::fail("", error.what(), kExitCompile);
   } catch (const Error& error) {
     return cli::fail("warpbox: ", error.what(), kExitUsage);
   } catch (const boost::program_options::error& error) {
     return cli::fail("warpbox: ", error.what(), kExitUsage);
+  } catch (const std::bad_alloc&) {
+    return cli::fail("warpbox: ", "the host has too little memory", kExitUsage);
   } catch (const std::exception& error) {
     return cli::fail("warpbox: ", error.what(), kExitInternal);
   }

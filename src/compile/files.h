@@ -23,7 +23,8 @@ class Descriptor {
   int number_;
 };
 
-/// A new private folder, removed with everything in it.
+/// A new private folder, removed with everything in it. If the process is killed first, a later
+/// process removes it.
 class TemporaryFolder {
  public:
   /// Under TMPDIR unless a parent is given. Throws UsageError.
@@ -37,6 +38,7 @@ class TemporaryFolder {
 
  private:
   std::string path_;
+  Descriptor in_use_;  ///< Holds a lock on the folder.
 };
 
 bool write_all(int descriptor, std::string_view bytes);

@@ -230,7 +230,8 @@ ToolResult run_on_user_code(const Build& build, ToolCall call) {
   } else if (result.too_much_output) {
     result.errors = "error: compiling produced more output than is allowed\n";
   } else if (result.status > 1 && (contains(result.errors, "LLVM ERROR: out of memory") ||
-                                   contains(result.errors, "bad_alloc"))) {
+                                   contains(result.errors, "bad_alloc") ||
+                                   contains(result.errors, "failed to map segment"))) {
     result.errors = "error: compiling ran out of memory\n";
   } else if (result.status > 128 || contains(result.errors, "PLEASE submit a bug report")) {
     result.errors =

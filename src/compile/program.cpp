@@ -74,7 +74,8 @@ std::string link_program(const Build& build, const Link& link, const std::string
   const std::string libraries = install_prefix() + "/lib";
   Words command = {tools.clang, "--driver-mode=g++",      "--cuda-path=/nonexistent",         "-o",
                    output,      "-fno-color-diagnostics", "-Wno-unused-command-line-argument"};
-  if (!tools.lld.empty()) command.push_back("--ld-path=" + tools.lld);
+  // Writing through a mapping, the linker would crash on a full disk instead of saying so.
+  if (!tools.lld.empty()) append(command, {"--ld-path=" + tools.lld, "-Wl,--no-mmap-output-file"});
   // Only the link has this flag: the emulator tells ThreadSanitizer what the kernels do.
   if (link.thread_sanitizer) {
     append(command, {"-fsanitize=thread", "-rdynamic", "-Wl,--whole-archive",

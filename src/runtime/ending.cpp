@@ -17,6 +17,7 @@ namespace warpbox::runtime {
 namespace {
 
 constexpr unsigned kSecondsForReports = 10;
+constexpr std::size_t kSpareBytes = 4 << 20;
 constexpr const char* kThreadName = "warpbox-thread";
 
 pid_t owning_process = 0;         // A forked child leaves the reports to its parent.
@@ -24,7 +25,8 @@ std::atomic<int> stop_signal{0};  // Ctrl-C or its kin.
 std::atomic<int> crash_signal{0};
 sem_t stop_requested;
 int exit_status = 0;
-bool concluded = false;  // Guarded by the runtime's lock.
+void* spare_memory = nullptr;  // Given back to make room for the reports.
+bool concluded = false;        // Guarded by the runtime's lock.
 
 [[noreturn]] void die_of(int signal) {
   std::signal(signal, SIG_DFL);
@@ -57,9 +59,7 @@ bool write_reports(Runtime& state, const Report& result) {
   return written;
 }
 
-/// Prints and writes all that is left. Returns the status that replaces the program's own, or 0.
-int conclude(bool program_failed) {
-  if (std::exchange(concluded, true)) return 0;
+int print_and_write_reports(bool program_failed, const Finding* cut_short) {
   Runtime& state = runtime();
   state.guard.lift();
   state.console.launch_finished();
@@ -68,15 +68,28 @@ int conclude(bool program_failed) {
   state.failures.report_noticed(program_failed);
   state.print_findings();
 
-  const Report result = state.gpu.report();
+  Report result = state.gpu.report();
   const bool colour = report::wants_colour(STDERR_FILENO);
   if (state.settings.timeline) print_error(report::timeline_text(result, colour));
   const auto reader = [&](const std::string& file) { return state.source.text(file); };
   if (state.settings.stats) print_error(report::stats_text(result, colour, reader));
   print_error(report::summary_text(result, colour));
+  // Whoever reads only the files must not take a run that was cut short for a clean one.
+  if (cut_short != nullptr) result.findings.push_back(*cut_short);
   const bool written = write_reports(state, result);
   if (result.has_error()) return kExitFinding;
   return written ? 0 : kExitUsage;
+}
+
+/// Prints and writes all that is left. Returns the status that replaces the program's own, or 0.
+int conclude(bool program_failed, const Finding* cut_short = nullptr) {
+  if (std::exchange(concluded, true)) return 0;
+  try {
+    return print_and_write_reports(program_failed, cut_short);
+  } catch (const std::bad_alloc&) {
+    std::fputs("error: the host has too little memory to write the reports\n", stderr);
+    return kExitUsage;
+  }
 }
 
 void flush_program_output() {
@@ -96,10 +109,8 @@ void run_what_is_queued() {
   Runtime& state = runtime();
   try {
     state.streams.wait(state.streams.everything(), false, state.shares_memory());
-  } catch (const CompileError& error) {
-    end_with_error(error.what(), kExitCompile);
   } catch (const std::exception& error) {
-    end_with_error(error.what(), kExitUsage);
+    end_with_error(error);
   }
 }
 
@@ -168,6 +179,7 @@ void end_with_last_thread(void* /*unused*/) {
 
 void watch_for_endings() {
   owning_process = getpid();
+  spare_memory = std::malloc(kSpareBytes);
   pthread_key_t key;
   if (gettid() == owning_process && pthread_key_create(&key, end_with_last_thread) == 0) {
     pthread_setspecific(key, &owning_process);
@@ -198,12 +210,18 @@ bool may_continue() {
   return stop_signal == 0;
 }
 
-void end_with_error(const std::string& message, int status) {
+void end_with_error(const std::exception& error) {
+  const bool unsupported = dynamic_cast<const CompileError*>(&error) != nullptr;
+  const bool no_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+  if (no_memory) std::free(std::exchange(spare_memory, nullptr));
+  const std::string message =
+      no_memory ? "the host has too little memory to emulate this program" : error.what();
   const bool labelled = message.find("error") != std::string::npos;
   print_error((labelled ? "" : "error: ") + message + (message.ends_with('\n') ? "" : "\n"));
-  conclude(false);
+  const Finding cut_short{.kind = unsupported ? "compile-error" : "unfinished", .message = message};
+  conclude(false, &cut_short);
   flush_program_output();
-  exit_at_once(status);
+  exit_at_once(unsupported ? kExitCompile : kExitUsage);
 }
 
 void end_after_hang() {

@@ -2,7 +2,7 @@
 // and an error among the findings makes the exit status 66.
 #pragma once
 
-#include <string>
+#include <exception>
 
 namespace warpbox::runtime {
 
@@ -15,7 +15,7 @@ void watch_exit_status();
 bool may_continue();
 
 /// These need the runtime's lock.
-[[noreturn]] void end_with_error(const std::string& message, int status);
+[[noreturn]] void end_with_error(const std::exception& error);
 /// For a launch that will never finish.
 [[noreturn]] void end_after_hang();
 

@@ -26,6 +26,11 @@ Runtime* start() {
   } catch (const Error& error) {
     print_error(std::string("error: ") + error.what() + "\n");
     exit_at_once(kExitUsage);
+  } catch (const std::exception& error) {
+    print_error(std::string("error: the host has too little memory, or too few threads, to start "
+                            "the emulator: ") +
+                error.what() + "\n");
+    exit_at_once(kExitUsage);
   }
 }
 
@@ -49,12 +54,8 @@ void guard_shared_pages(Runtime& state) {
 void run_or_end(Runtime& state, const Body& body) {
   try {
     body(state);
-  } catch (const CompileError& error) {
-    end_with_error(error.what(), kExitCompile);
-  } catch (const std::bad_alloc&) {
-    end_with_error("the host has too little memory to emulate this program", kExitUsage);
   } catch (const std::exception& error) {
-    end_with_error(error.what(), kExitUsage);
+    end_with_error(error);
   }
 }
 
