@@ -18,12 +18,13 @@ namespace {
 using Results = std::vector<course::Result>;
 
 CourseUsage usage() {
-  return {"grade LAB PATH",
+  return {"grade [LAB [PATH]]",
           "LAB is a number, a name or a lab's folder. PATH is a .cu file, or a folder in which\n"
-          "each .cu file and each folder is one student's submission.\n\n"
+          "each .cu file and each folder is one student's submission. The defaults are the lab\n"
+          "whose folder you are in, and exercise.cu.\n\n"
           "Exit status: for a file, 0 with full marks and otherwise 1; for a folder, 0 once every\n"
           "submission has a result.",
-          2,
+          0,
           2,
           {kSeedOption,
            {"test", "N", "run only this test"},
@@ -114,8 +115,12 @@ void check_outputs(const CourseArguments& parsed, bool single) {
 int grade_command(const Arguments& arguments) {
   const auto parsed = parse_course_arguments(arguments, usage());
   if (!parsed) return 0;
-  const course::Lab lab = course::find_lab(parsed->words[0]);
-  const std::string& path = parsed->words[1];
+  const std::vector<std::string>& words = parsed->words;
+  const std::string path = words.size() == 2 ? words[1] : "exercise.cu";
+  if (words.size() < 2 && !compile::exists(path)) {
+    throw UsageError("there is no exercise.cu here; say what to grade: `warpbox grade LAB PATH`");
+  }
+  const course::Lab lab = course::find_lab(words.empty() ? "." : words[0]);
   if (access(path.c_str(), R_OK) != 0) {
     throw UsageError(fmt::format("cannot read {}: {}", path, strerror(errno)));
   }

@@ -31,6 +31,16 @@ TEST_CASE("labs shows the best score so far") {
   CHECK(text(room.run(grade).output) == has("done  lab04_lost_updates"));
 }
 
+TEST_CASE("in a lab's folder, grade needs neither the lab nor the file") {
+  const Classroom room;
+  room.run("warpbox start my 4");
+  room.write(kExercise, kRight);
+  for (const std::string grade : {"warpbox grade", "warpbox grade 4"}) {
+    CHECK(text(room.run("cd my/lab04* && " + grade).output) == has("exercise.cu: 100/100"));
+    CHECK(text(room.run(grade).errors) == has("no exercise.cu here"));
+  }
+}
+
 TEST_CASE("hints come one at a time, inside a copy of the course or outside") {
   const Classroom room;
   room.run("warpbox start my 4");

@@ -61,7 +61,7 @@ void check_suppressions(Trial::State& trial) {
   };
   if (!compile::exists(file)) return complain("this suppression file is missing");
   const std::vector<SuppressionUse> rules = trial.gpu.report().suppressions;
-  if (rules.empty()) return complain("it has no rule, such as `race:kernel_name`");
+  if (rules.empty()) return complain("it has no rule, such as `race:array_name`");
   const std::vector<std::string> lines = course::split(read_text_file(file), '\n');
   for (const SuppressionUse& use : rules) {
     std::string pattern = course::trim(use.rule.substr(use.rule.find(':') + 1));
