@@ -133,7 +133,7 @@ Entry::Entry(const Call& call) : call_(call) {
 }
 
 Entry::~Entry() {
-  guard_shared_pages(runtime());
+  run_or_end(runtime(), guard_shared_pages);
   current_call = nullptr;
   runtime().lock.unlock();
 }
@@ -146,7 +146,7 @@ cudaError_t api_despite_fault(const Call& call, const Body& body) {
     run_or_end(runtime(), body);
     return cudaSuccess;
   } catch (const Failure& failure) {
-    runtime().failures.record(call, failure);
+    run_or_end(runtime(), [&](Runtime& state) { state.failures.record(call, failure); });
     return failure.code;
   }
 }

@@ -18,6 +18,7 @@ int main(int, char** argv) {
   const std::string wish = argv[1];
   void* memory;
   if (wish == "memory") cudaMalloc(&memory, 100ULL << 30);
+  while (wish == "crumbs" && cudaMalloc(&memory, 16) == cudaSuccess) {}
   if (wish == "deep") recurse<<<1, 1>>>(5000);
   if (wish == "talk") talk<<<1, 256>>>();
   if (wish == "stacks" || wish == "stacks-at-exit") recurse<<<40, 1024>>>(4000);
@@ -30,7 +31,7 @@ int main(int, char** argv) {
 Outcome run_capped(const Scratch& scratch, const std::string& wish, int mebibytes) {
   scratch.write("a.cu", kGreedyProgram);
   return scratch.run(
-      fmt::format("warpbox cc a.cu && ulimit -v {} && "
+      fmt::format("warpbox cc a.cu && ulimit -s 8192 && ulimit -v {} && "
                   "WARPBOX_OPTIONS='--check --jobs 2 --json r.json' ./a.out {} > /dev/null",
                   mebibytes * 1024, wish));
 }
@@ -51,6 +52,16 @@ TEST_CASE("when the emulator runs out of memory it says so, also in the JSON") {
     CHECK(outcome.status == kExitUsage);
     CHECK(outcome.err == "error: the host has too little memory to emulate this program\n");
     CHECK(contains(scratch.read("r.json"), "\"unfinished\""));
+  }
+}
+
+TEST_CASE("a program that takes the host's last byte still gets its report") {
+  for (const int mebibytes : {32, 40, 48, 60}) {
+    const Scratch scratch;
+    const Outcome outcome = run_capped(scratch, "crumbs", mebibytes);
+    INFO(mebibytes, " MiB: ", outcome.err);
+    CHECK((outcome.status == 0 || outcome.status == kExitUsage));
+    CHECK(contains(scratch.read("r.json"), "\"findings\""));
   }
 }
 
