@@ -20,22 +20,33 @@ std::uint64_t line_start(const Allocation& allocation, std::uint64_t line) {
   return line * kLineBytes - allocation.physical;
 }
 
-void enqueue(Sm& sm, Request request) {
+// Completes the queue's last request, once its visits and its event are there.
+void enqueue(Sm& sm, Request& request) {
   request.end_visit = static_cast<std::uint32_t>(sm.queue.visits.size());
   request.events_before = sm.log.size();
   request.seat = static_cast<std::uint32_t>(request.warp->block - sm.blocks.data());
   request.warp->expect(request.fills, request.not_before);
   request.warp->unserved |= request.fills;
-  sm.queue.requests.push_back(request);
 }
 
-Request new_request(const Issue& issue, RequestKind kind, Scoreboard fills) {
-  return {.kind = kind,
-          .pc = issue.pc,
-          .warp = &issue.warp,
-          .cycle = issue.now,
-          .fills = fills,
-          .first_visit = static_cast<std::uint32_t>(issue.sm.queue.visits.size())};
+Request& new_request(const Issue& issue, RequestKind kind, Scoreboard fills) {
+  Request& request = issue.sm.queue.requests.emplace_back();
+  request.kind = kind;
+  request.pc = issue.pc;
+  request.warp = &issue.warp;
+  request.cycle = issue.now;
+  request.fills = fills;
+  request.first_visit = static_cast<std::uint32_t>(issue.sm.queue.visits.size());
+  return request;
+}
+
+void add_visit(Sm& sm, const LineAccess& line, std::uint8_t sectors,
+               L1Cache::Line* filling = nullptr) {
+  QueuedVisit& queued = sm.queue.visits.emplace_back();
+  queued.visit.line = line.line;
+  queued.visit.sectors = sectors;
+  queued.visit.reads = true;
+  queued.filling = filling;
 }
 
 // When an answer can be back at the earliest, given the SM's pipe and its path to L2.
@@ -52,15 +63,17 @@ void add_visits(Sm& sm, const ptx::Instruction& instruction, const Transfer& tra
   const bool atomic = instruction.op == Op::Atomic;
   const bool merged = atomic && merged_by_compiler(*sm.launch, instruction);
   for (const LineAccess& line : lines) {
-    LineVisit visit{line.line, line.sectors, 0, instruction.op != Op::Store,
-                    instruction.op != Op::Load};
+    add_visit(sm, line, line.sectors);
+    LineVisit& visit = sm.queue.visits.back().visit;
+    visit.reads = instruction.op != Op::Store;
+    visit.writes = instruction.op != Op::Load;
     if (merged) {
       visit.atomic_steps = 1;
     } else if (atomic) {
       visit.atomic_steps = static_cast<std::uint8_t>(
           atomic_steps(transfer.footprint, line, transfer.allocation->physical));
     }
-    sm.queue.visits.push_back({visit});
+
     if (visit.writes || instruction.order != Order::Weak) sm.queue.claim(line.line);
   }
 }
@@ -69,7 +82,7 @@ template <class Predicate>
 void release_stores(Sm& sm, Predicate is_due) {
   std::erase_if(sm.queue.held, [&](const HeldStore& store) {
     if (!is_due(store)) return false;
-    Request request = store.request;
+    Request& request = sm.queue.requests.emplace_back(store.request);
     request.first_visit = static_cast<std::uint32_t>(sm.queue.visits.size());
     request.transfer = sm.queue.add_transfer();
     request.cycle = std::min(store.until, sm.launch->epoch_end);
@@ -101,9 +114,10 @@ void fill_sectors(const Allocation& allocation, std::uint64_t line, unsigned sec
   const auto start = static_cast<std::int64_t>(line_start(allocation, line));
   const auto size = static_cast<std::int64_t>(allocation.size);
   if (sectors == 15 && start >= 0 && start + kLineBytes <= size) {
-    // The host's own cache: the block's later warps will most likely want what follows.
-    __builtin_prefetch(allocation.data + std::min(start + 3 * kLineBytes, size));
-    __builtin_prefetch(allocation.data + std::min(start + 3 * kLineBytes + 64, size));
+    // For the host's own cache: other warps will most likely want what follows.
+    __builtin_prefetch(allocation.data + std::min(start + kLineBytes, size));
+    __builtin_prefetch(allocation.data + std::min(start + 4 * kLineBytes, size));
+    __builtin_prefetch(allocation.data + std::min(start + 4 * kLineBytes + 64, size));
     std::memcpy(data, allocation.data + start, kLineBytes);
     return;
   }
@@ -176,7 +190,7 @@ void load_line(Issue& issue, const Allocation& allocation, const Footprint& foot
   }
   line.sectors |= missing;
   line.fill_queued |= missing != 0;
-  if (line.fill_queued) sm.queue.visits.push_back({{access.line, missing, 0, true, false}, &line});
+  if (line.fill_queued) add_visit(sm, access, missing, &line);
   load.ready = std::max(load.ready, line.arrives);
   load.missed_sectors += count_sectors(missing);
   sm.stats.l1_hits += count_sectors(access.sectors & ~missing);
@@ -189,14 +203,14 @@ void load_now(Issue& issue, const Allocation& allocation, const Footprint& footp
   const LaunchContext& launch = issue.launch();
   Sm& sm = issue.sm;
   const std::uint64_t last_pass = use_memory_pipe(issue, lines.count);
-  Request request = new_request(issue, RequestKind::Miss, issue.step().fills);
+  Request& request = new_request(issue, RequestKind::Miss, issue.step().fills);
 
   PlainLoad load;
   for (const LineAccess& line : lines) {
     if (use_l1) {
       load_line(issue, allocation, footprint, line, load);
     } else {
-      sm.queue.visits.push_back({{line.line, line.sectors, 0, true, false}});
+      add_visit(sm, line, line.sectors);
       load.missed_sectors += count_sectors(line.sectors);
     }
   }
@@ -222,6 +236,7 @@ void load_now(Issue& issue, const Allocation& allocation, const Footprint& footp
   }
   if (sm.queue.visits.size() == request.first_visit) {
     issue.warp.expect(request.fills, request.not_before);
+    sm.queue.requests.pop_back();  // L1 had it all.
   } else {
     enqueue(sm, request);
   }
@@ -258,7 +273,7 @@ void send_to_l2(Issue& issue, Allocation& allocation, const Footprint& footprint
       instruction.order == Order::Acquire || instruction.order == Order::AcquireRelease;
   RequestKind kind = instruction.op == Op::Load ? RequestKind::Load : RequestKind::Store;
   if (instruction.op == Op::Atomic) kind = RequestKind::Atomic;
-  Request request = new_request(issue, kind, issue.step().fills | (acquires ? kHoldEntry : 0));
+  Request& request = new_request(issue, kind, issue.step().fills | (acquires ? kHoldEntry : 0));
   request.not_before = cross_link(issue, last_pass, sectors);
   request.transfer = sm.queue.add_transfer();
 
@@ -283,6 +298,7 @@ void send_to_l2(Issue& issue, Allocation& allocation, const Footprint& footprint
   if (holds_back(sm, instruction)) {
     ++issue.warp.block->held_stores;
     sm.queue.held.push_back({issue.now + sm.random.delay(kStoreDelayBits), request, transfer});
+    sm.queue.requests.pop_back();
     return;
   }
   add_visits(sm, instruction, transfer, lines);
@@ -301,6 +317,9 @@ void access_global(Issue& issue, Allocation& allocation, const Footprint& footpr
     release_stores_near(sm, allocation, footprint);
   }
 
+  sm.l1.prefetch((allocation.physical + footprint.anchor) / kLineBytes);
+  __builtin_prefetch(allocation.data + footprint.anchor);
+  __builtin_prefetch(allocation.data + footprint.last_byte());
   LineAccesses lines;
   coalesce(footprint, allocation.physical, lines);
   unsigned sectors = 0;
@@ -331,7 +350,7 @@ void fence(Issue& issue) {
   // A block's threads share one L1 and one queue, so they already agree on the order of things.
   if (scope == ptx::Scope::Block) return;
   release_all_stores(sm);
-  Request request = new_request(issue, RequestKind::Fence, kHoldEntry);
+  Request& request = new_request(issue, RequestKind::Fence, kHoldEntry);
   request.not_before = issue.now + issue.launch().profile->l2_latency;
   enqueue(sm, request);
 }
@@ -339,7 +358,7 @@ void fence(Issue& issue) {
 void request_service(Issue& issue) {
   Sm& sm = issue.sm;
   release_all_stores(sm);
-  Request request = new_request(issue, RequestKind::Service, kHoldEntry);
+  Request& request = new_request(issue, RequestKind::Service, kHoldEntry);
   request.not_before = issue.now + issue.launch().profile->dram_latency;
   request.transfer = sm.queue.add_transfer();
   sm.queue.transfer(request.transfer).lanes = issue.lanes;

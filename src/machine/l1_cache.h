@@ -58,6 +58,12 @@ class L1Cache {
     return *line;
   }
 
+  /// Warms the host's cache for a look at this address.
+  void prefetch(std::uint64_t address) {
+    __builtin_prefetch(set_of(address));
+    __builtin_prefetch(set_of(address) + kWays - 1);
+  }
+
   std::byte* data(const Line& line) { return data_[&line - lines_.data()].bytes.data(); }
 
  private:

@@ -18,7 +18,8 @@ struct Summary {
 };
 
 // Guesses the stride from the first two lanes.
-void start(const Addresses& addresses, LaneMask lanes, std::uint32_t bytes, Footprint& footprint) {
+[[gnu::always_inline]] inline void start(const Addresses& addresses, LaneMask lanes,
+                                         std::uint32_t bytes, Footprint& footprint) {
   const unsigned first = std::countr_zero(lanes);
   const bool has_neighbour = (lanes >> first & 2) != 0;
   footprint.lanes = lanes;

@@ -27,8 +27,8 @@ void start_warp(Sm& sm, Block& block, Warp& warp, unsigned index) {
   warp.id = block.id;
   warp.id.warp = static_cast<std::uint16_t>(index);
   warp.born = warp.alive = kAllLanes >> (kWarpSize - threads);
-  warp.groups.resize(1);
-  warp.groups[0] = {warp.alive, kernel.entry};
+  warp.groups.clear();
+  warp.groups.push_back({warp.alive, kernel.entry});
   regroup(warp);
   warp.loops = 0;
   warp.last_pc = kernel.entry;

@@ -77,7 +77,6 @@ struct ThreadState {
 
 /// Finds out whether a warp is going round in circles: see deadlock.h.
 struct RepeatWatch {
-  ThreadState snapshot;
   std::uint64_t laps = 0;
   /// The code that its loops have covered since the snapshot.
   std::uint32_t first_pc = 0, last_pc = 0;
@@ -90,14 +89,16 @@ struct RepeatWatch {
     bool stale = false;
   };
   std::optional<Read> last_read;
+  ThreadState snapshot;
 };
 
 struct Block;
 
-struct Warp : ThreadState {
+struct alignas(64) Warp : ThreadState {
   WarpId id;
   Block* block = nullptr;
-  std::uint32_t slot = 0, queue_index = 0;  ///< Its place in the SM, and in its scheduler.
+  std::uint32_t slot = 0;  ///< Its place in the SM.
+  std::uint32_t scheduler = 0, queue_index = 0;
   LaneMask born = 0, alive = 0;
   /// Where the running group meets the next one, so that they can merge.
   std::uint32_t join_pc = 0;
@@ -117,12 +118,12 @@ struct Warp : ThreadState {
   Scoreboard awaited = 0;       ///< and those that the warp is paused for.
   bool data_in_flight = false;  ///< Some register will get its value only when the epoch ends.
 
+  // What few turns need comes last, so that the rest shares some lines of the host's cache.
+  RepeatWatch watch;
   std::vector<std::byte> local;  ///< Lane n's stack starts at n * local_stride.
   std::uint32_t local_stride = 0;
   std::size_t stack_bytes = 0;  ///< What calls have added to its registers and local memory.
-
   std::array<std::uint64_t, kScoreboardEntries> ready_at{};
-  RepeatWatch watch;
 
   /// Notes that these entries will not be filled before `cycle`.
   void expect(Scoreboard entries, std::uint64_t cycle);
@@ -146,16 +147,19 @@ inline bool regroup(Warp& warp) {
 /// Makes room for `function` at `frame`, and returns by how many bytes the warp grew.
 std::size_t reserve_frame(Warp& warp, const Frame& frame, const ptx::Function& function);
 
+inline void point_at(ptx::Lanes& lanes, Warp& warp, const Group& group, std::byte* constants) {
+  const Frame frame = group.calls.empty() ? Frame{} : group.calls.back();
+  lanes.banks[0] = constants;
+  lanes.banks[1] = warp.narrow.data() + frame.narrow;
+  lanes.banks[2] = warp.wide.data() + frame.wide;
+  lanes.banks[3] = warp.predicates.data() + frame.predicates;
+  lanes.active = group.lanes;
+  lanes.whole_row = group.lanes == warp.alive;
+}
+
 inline ptx::Lanes lanes_of(Warp& warp, const Group& group, std::byte* constants) {
-  ptx::Lanes lanes{{constants, warp.narrow.data(), warp.wide.data(), warp.predicates.data()},
-                   group.lanes,
-                   group.lanes == warp.alive};
-  if (!group.calls.empty()) {
-    const Frame& frame = group.calls.back();
-    lanes.banks[1] += frame.narrow;
-    lanes.banks[2] += frame.wide;
-    lanes.banks[3] += frame.predicates;
-  }
+  ptx::Lanes lanes;
+  point_at(lanes, warp, group, constants);
   return lanes;
 }
 

@@ -31,9 +31,7 @@ std::uint64_t next_turn(const WarpScheduler& scheduler) {
   return std::max(scheduler.head >> kSlotBits, scheduler.free_at);
 }
 
-WarpScheduler& scheduler_of(Sm& sm, const Warp& warp) {
-  return sm.schedulers[warp.slot % static_cast<std::uint32_t>(sm.schedulers.size())];
-}
+WarpScheduler& scheduler_of(Sm& sm, const Warp& warp) { return sm.schedulers[warp.scheduler]; }
 
 void record_span(Sm& sm, const Warp& warp, WarpState state, std::uint32_t pc, std::uint64_t start,
                  std::uint64_t end) {
@@ -133,20 +131,21 @@ bool is_control(Op op) {
 // Executes anything but plain arithmetic. True if the same group goes on to the next instruction.
 bool execute(Issue& issue) {
   const ptx::Instruction& instruction = issue.instruction();
-  const ptx::Lanes all = issue.lanes;
+  const LaneMask all = issue.lanes.active;
   const LaneMask enabled =
-      instruction.guarded ? all.active & read_predicate(all, instruction.guard) : all.active;
+      instruction.guarded ? all & read_predicate(issue.lanes, instruction.guard) : all;
   if (enabled == 0) return true;
   if (is_control(instruction.op)) {
     issue.warp.groups[0].pc = issue.pc;
     execute_control(issue, instruction.op, enabled);
     return false;
   }
+  const bool whole_row = issue.lanes.whole_row;
   issue.lanes.active = enabled;
-  issue.lanes.whole_row &= enabled == all.active;
+  issue.lanes.whole_row = whole_row && enabled == all;
   execute_in_line(issue, instruction);
-  issue.lanes.active = all.active;
-  issue.lanes.whole_row = all.whole_row;
+  issue.lanes.active = all;
+  issue.lanes.whole_row = whole_row;
   return true;
 }
 
@@ -155,16 +154,15 @@ struct Tally {
 };
 
 // Runs the first group until it pauses, branches or meets another. This is the hottest loop.
-void run_group(Issue& issue, Tally& total) {
+void run_group(Issue& issue, Tally& tally) {
   Warp& warp = issue.warp;
   const LaunchContext& launch = issue.launch();
   const Step* const steps = launch.steps;
   const ptx::Instruction* const code = launch.program->code.data();
   InstructionCost* const costs = launch.count_lines ? issue.sm.costs.data() : nullptr;
   const std::uint32_t join_pc = warp.join_pc;
-  issue.lanes = lanes_of(warp, warp.groups[0], launch.constants);
+  point_at(issue.lanes, warp, warp.groups[0], launch.constants);
 
-  Tally tally = total;
   std::uint32_t pc = warp.groups[0].pc;
   bool moved = false;
   do {
@@ -191,7 +189,6 @@ void run_group(Issue& issue, Tally& total) {
     if (warp.state != WarpState::Running) break;
   } while (pc != join_pc);
   if (!moved) warp.groups[0].pc = pc;
-  total = tally;
 }
 
 void take_turn(Sm& sm, WarpScheduler& scheduler, Warp& warp, std::uint64_t start) {
@@ -224,7 +221,9 @@ void take_turn(Sm& sm, WarpScheduler& scheduler, Warp& warp, std::uint64_t start
   warp.last_pc = issue.pc;
   scheduler.free_at = start + std::max<std::uint64_t>(tally.busy, 1);
   scheduler.queue[warp.queue_index] = queue_entry(warp.wakes_at, warp.slot);
-  scheduler.head = *std::min_element(scheduler.queue.begin(), scheduler.queue.end());
+  std::uint64_t head = scheduler.queue[0];
+  for (const std::uint64_t entry : scheduler.queue) head = std::min(head, entry);
+  scheduler.head = head;
 }
 
 WarpScheduler& earliest_scheduler(Sm& sm) {
@@ -244,6 +243,7 @@ void reset_schedulers(Sm& sm, std::size_t slots) {
     scheduler.free_at = 0;
   }
   for (std::size_t slot = 0; slot < slots; ++slot) {
+    sm.warps[slot].scheduler = static_cast<std::uint32_t>(slot % count);
     sm.warps[slot].queue_index = static_cast<std::uint32_t>(slot / count);
   }
 }
