@@ -8,7 +8,6 @@
 #include "compile/diagnostics.h"
 #include "compile/files.h"
 #include "compile/precompile.h"
-#include "compile/repairs.h"
 
 namespace warpbox::compile {
 namespace {
@@ -19,14 +18,9 @@ class StandIns {
   explicit StandIns(const TemporaryFolder& folder) : folder_(folder) {}
 
   void add(const std::string& path, const std::string& text) {
-    copies_.emplace(path, folder_.file(std::to_string(copies_.size())));
-    write_file(copies_[path], text);
-  }
-
-  /// What Clang reads for this path.
-  std::optional<std::string> text_of(const std::string& path) const {
-    if (copies_.contains(path)) return read_file(copies_.at(path));
-    return is_regular_file(path) ? read_file(path) : std::nullopt;
+    const std::string copy = folder_.file(std::to_string(copies_.size()));
+    write_file(copy, text);
+    copies_[path] = copy;
   }
 
   /// Adds those of the files that need it. False if none did.
@@ -113,30 +107,6 @@ bool blames_precompiled_header(std::string_view errors) {
          contains(errors, "AST file");
 }
 
-/// Mends what nvcc would have let pass, in `text`, the main file's, or in a header. False if there
-/// was nothing of that kind.
-bool apply_repairs(const Build& build, const Source& source, std::string_view errors,
-                   std::string& text, StandIns& stand_ins) {
-  const std::string main_file = source.on_disk ? as_argument(source) : source.path;
-  const auto repaired = repair(errors, [&](const std::string& path) -> std::optional<std::string> {
-    if (path == main_file) return text;
-    if (build.options.run_tool || is_library_header(build.toolchain, path)) return std::nullopt;
-    return stand_ins.text_of(path);
-  });
-  for (const auto& [path, mended] : repaired) {
-    if (path == main_file) text = mended;
-    if (path != main_file || source.on_disk) stand_ins.add(path, mended);
-  }
-  return !repaired.empty();
-}
-
-/// "a.cu:7:" for the first error.
-std::string_view first_error_line(std::string_view errors) {
-  std::string_view place = before(errors, ": error: ");
-  place.remove_prefix(place.rfind('\n') + 1);
-  return place.substr(0, place.rfind(':') + 1);
-}
-
 PassResult run_clang(const Build& build, Pass pass, const Source& source, const Words& action,
                      std::vector<CacheEntry> precompiled) {
   const bool trusted = !build.options.run_tool;
@@ -144,8 +114,6 @@ PassResult run_clang(const Build& build, Pass pass, const Source& source, const 
   const TemporaryFolder folder;
   StandIns stand_ins(folder);
   if (source.differs) stand_ins.add(as_argument(source), source.text);
-  std::string text = source.text, unrepaired_errors;
-  int repairs_left = trusted ? 40 : 3;  // Clang shows ten errors at a time.
 
   for (;;) {
     ToolCall call{.command = clang_command(build.toolchain), .reads = {folder.path()}};
@@ -165,7 +133,7 @@ PassResult run_clang(const Build& build, Pass pass, const Source& source, const 
     append(call.command, stand_ins.flags());
     if (trusted) append(call.command, dependency_flags(folder.file("inputs")));
     append(call.command, {"-o", "-", as_argument(source)});
-    if (!source.on_disk) call.input = line_directive(source.path) + text;
+    if (!source.on_disk) call.input = line_directive(source.path) + source.text;
 
     ToolResult result = run_on_user_code(build, call);
     if (result.status == 0) {
@@ -183,16 +151,8 @@ PassResult run_clang(const Build& build, Pass pass, const Source& source, const 
     // Which headers the source uses shows only now. Untrusted source must not get us to read any.
     if (!precompiled.empty() && blames_precompiled_header(result.errors)) {
       precompiled.clear();
-      continue;
-    }
-    if (trusted && stand_ins.add_needed(files_with_errors(result.errors))) continue;
-    // Where a repair did not help, the message is about the line as its author wrote it.
-    if (first_error_line(result.errors) != first_error_line(unrepaired_errors) ||
-        unrepaired_errors.empty()) {
-      unrepaired_errors = result.errors;
-    }
-    if (repairs_left-- == 0 || !apply_repairs(build, source, result.errors, text, stand_ins)) {
-      return {false, "", unrepaired_errors};
+    } else if (!trusted || !stand_ins.add_needed(files_with_errors(result.errors))) {
+      return {false, "", result.errors};
     }
   }
 }

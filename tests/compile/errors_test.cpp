@@ -76,33 +76,6 @@ TEST_CASE("what warpbox does not run is refused by name, in one message") {
   }
 }
 
-TEST_CASE("a slip in a header is repaired, and the file stays as it was") {
-  const Scratch scratch;
-  const std::string header = "struct A { __device__ int f(); };\r\nint A::f() { return 7; }\r\n";
-  const std::string path = scratch.write("a.h", header);
-  scratch.write("a.cu", R"(#include "a.h"
-    __global__ void k() { printf("%d", A().f()); }
-    int main() { k<<<1, 1>>>(); cudaDeviceSynchronize(); })");
-  CHECK(scratch.run("warpbox run a.cu").out == "7");
-  CHECK(file_text(path) == header);
-}
-
-TEST_CASE("a mistake is still shown when a slip comes before it, and only the mistake") {
-  const Outcome outcome = try_compiling(
-      "struct A { __device__ void f(); };\nvoid A::f() {}\nint main() { return undeclared; }");
-  CHECK(outcome.err.starts_with("a.cu:3:21: error: "));
-  CHECK(occurrences(outcome.err, "error") == 1);
-}
-
-TEST_CASE("a finding names the element of a __shared__ array whose constructor is skipped") {
-  const Scratch scratch;
-  scratch.write("a.cu", R"(struct V { float x = 0, y = 0; };
-    __global__ void k(int i) { __shared__ V cache[4]; cache[i].x = 1; }
-    int main() { k<<<1, 64>>>(3); })");
-  const Outcome outcome = scratch.run("warpbox check a.cu");
-  CHECK(contains(outcome.err, "`cache[3]"));
-}
-
 TEST_CASE("a __shared__ variable with an initialiser is a mistake, as under nvcc") {
   CHECK(try_compiling("__global__ void k() { __shared__ int a = 0; }\nint main() {}").status ==
         kExitCompile);

@@ -25,7 +25,7 @@ TEST_CASE("copies and fills move the right bytes") { check_program("copies.cu");
 TEST_CASE("groups share, reduce and wait") { check_program("groups.cu"); }
 TEST_CASE("atomics work in every type and scope") { check_program("atomics.cu"); }
 TEST_CASE("code that nvcc accepts is accepted") { check_program("nvcc_habits.cu", "-std=c++11"); }
-TEST_CASE("slips that nvcc lets pass are repaired") { check_program("nvcc_slips.cu"); }
+
 TEST_CASE("conversions and initial pointers are a GPU's") { check_program("numbers.cu"); }
 TEST_CASE("C++20 works with the standard headers") { check_program("numbers.cu", "-std=c++20"); }
 
