@@ -71,6 +71,24 @@ TEST_CASE("ThreadSanitizer sees a copy race with a kernel of another stream") {
   CHECK(contains(run.err, "set " + at("set")));
 }
 
+TEST_CASE("the host does not race with itself beside a running kernel") {
+  const Scratch scratch;
+  scratch.write("a.cu", R"(
+    __global__ void fill(int* m) { m[threadIdx.x] = 1; }
+    int main() {
+      int* m;
+      cudaMallocManaged(&m, 200 * sizeof(int));
+      fill<<<1, 100>>>(m);
+      m[100] = 5;
+      m[199] = m[100];
+      fill<<<1, 100>>>(m + 100);
+      cudaDeviceSynchronize();
+    })");
+  const Outcome outcome = scratch.run("warpbox check --tsan a.cu");
+  CHECK(outcome.err == "");
+  CHECK(outcome.status == 0);
+}
+
 TEST_CASE("our other checkers stay on beside ThreadSanitizer") {
   for (const char* scenario : {"copy_too_large", "device_pointer_on_host"}) {
     const Run run = sanitized("mistakes", scenario);
