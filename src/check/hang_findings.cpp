@@ -23,7 +23,7 @@ std::vector<Whereabouts> by_line(const ptx::Program& program, const std::vector<
   std::vector<Whereabouts> places;
   for (const Whereabouts& place : all) {
     const auto same = std::find_if(places.begin(), places.end(), [&](const Whereabouts& other) {
-      return line_of(other) == line_of(place);
+      return line_of(other) == line_of(place) && other.blocked == place.blocked;
     });
     if (same == places.end()) {
       places.push_back(place);

@@ -227,9 +227,12 @@ void take_turn(Sm& sm, WarpScheduler& scheduler, Warp& warp, std::uint64_t start
 }
 
 WarpScheduler& earliest_scheduler(Sm& sm) {
-  return *std::min_element(
-      sm.schedulers.begin(), sm.schedulers.end(),
-      [](const WarpScheduler& a, const WarpScheduler& b) { return next_turn(a) < next_turn(b); });
+  // The least of the packed values, with no branch for the host to mispredict.
+  std::uint64_t earliest = ~std::uint64_t{0};
+  std::uint32_t index = 0;
+  for (const WarpScheduler& scheduler : sm.schedulers)
+    earliest = std::min(earliest, queue_entry(next_turn(scheduler), index++));
+  return sm.schedulers[earliest % (1U << kSlotBits)];
 }
 
 }  // namespace

@@ -108,7 +108,7 @@ WorkerPool::WorkerPool(unsigned threads) : shared_(std::make_unique<Shared>()) {
   shared_->threads = threads;
 }
 
-WorkerPool::~WorkerPool() {
+WorkerPool::~WorkerPool() {  // NOLINT(bugprone-exception-escape): as in the header.
   {
     const boost::lock_guard<boost::mutex> lock(shared_->mutex);
     shared_->stopping = true;

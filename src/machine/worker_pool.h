@@ -14,7 +14,8 @@ class WorkerPool {
  public:
   /// The calling thread counts as one. The others start when they are first needed.
   explicit WorkerPool(unsigned threads);
-  ~WorkerPool();
+  ~WorkerPool();  // NOLINT(bugprone-exception-escape): locking a sound mutex does not throw.
+
   WorkerPool(const WorkerPool&) = delete;
   WorkerPool& operator=(const WorkerPool&) = delete;
 

@@ -13,11 +13,11 @@ namespace warpbox::ptx {
 using syntax::StateSpace;
 
 Decoder::Binding& Decoder::bind(std::uint32_t scope, std::string_view name, Binding binding) {
-  const auto [entry, added] = scopes_[scope].names.try_emplace(name, std::move(binding));
+  const auto [entry, added] = scopes_[scope].names.try_emplace(name);
   if (!added)
     throw Refusal(fmt::format(
         "the PTX declares `{}` twice; put inline PTX that declares a name in `{{ }}`", name));
-  return entry->second;
+  return entry->second = std::move(binding);
 }
 
 void Decoder::declare(const syntax::Declaration& declaration) {

@@ -6,7 +6,7 @@ using namespace warpbox::testing;
 
 namespace {
 
-Kernels kernels(R"(
+Kernels explanation_kernels(R"(
 #include <cuda/atomic>
 #define ID (blockIdx.x * blockDim.x + threadIdx.x)
 __global__ void two_lines(int* v) {
@@ -127,7 +127,7 @@ __global__ void sum_of_warps(int* out) {
 TEST_CASE("an update over two lines is one finding, whose story has two threads in it") {
   for (const Schedule schedule : kSchedules) {
     Gpu gpu({.schedule = schedule, .check = true});
-    launch(gpu, kernels["two_lines"], {4, 64}, zeros(gpu, "v"));
+    launch(gpu, explanation_kernels["two_lines"], {4, 64}, zeros(gpu, "v"));
     const Finding race = only_finding(gpu);
     REQUIRE(race.story.size() == 4);
     for (const StoryStep& step : race.story) {
@@ -141,7 +141,7 @@ TEST_CASE("an update over two lines is one finding, whose story has two threads 
 
 TEST_CASE("a story says where other threads have changed the value") {
   Gpu gpu({.check = true});
-  launch(gpu, kernels["clear_then_add"], {2, 64}, zeros(gpu, "sum"));
+  launch(gpu, explanation_kernels["clear_then_add"], {2, 64}, zeros(gpu, "sum"));
   const Finding race = only_finding(gpu);
   CHECK(race.story.back().text.starts_with("after 63 other writes, "));
   CHECK(says(race, "cudaMemset"));
@@ -149,9 +149,9 @@ TEST_CASE("a story says where other threads have changed the value") {
 
 TEST_CASE("one line that goes wrong on two variables names both") {
   Gpu racy({.check = true}), overrun;
-  launch(racy, kernels["two_counters"], {2, 1}, zeros(racy, "a"), zeros(racy, "b"));
-  launch(overrun, kernels["add"], {1, 8}, zeros(overrun, "a", 8), zeros(overrun, "b", 5),
-         zeros(overrun, "c", 6));
+  launch(racy, explanation_kernels["two_counters"], {2, 1}, zeros(racy, "a"), zeros(racy, "b"));
+  launch(overrun, explanation_kernels["add"], {1, 8}, zeros(overrun, "a", 8),
+         zeros(overrun, "b", 5), zeros(overrun, "c", 6));
   REQUIRE(kinds(racy) == "error race; error race");
   CHECK(racy.findings()[0].variable != racy.findings()[1].variable);
   REQUIRE(kinds(overrun) == "error out-of-bounds; error out-of-bounds");
@@ -162,7 +162,7 @@ TEST_CASE("one line that goes wrong on two variables names both") {
 TEST_CASE("a compare and store needs an atomic, however close its threads are") {
   for (const int threads : {8, 128}) {
     Gpu gpu({.check = true});
-    launch(gpu, kernels["keep_largest"], {1, threads}, zeros(gpu, "best"));
+    launch(gpu, explanation_kernels["keep_largest"], {1, threads}, zeros(gpu, "best"));
     CHECK(says(only_finding(gpu), "atomicMax"));
     CHECK(!says(only_finding(gpu), "__sync"));
   }
@@ -170,23 +170,25 @@ TEST_CASE("a compare and store needs an atomic, however close its threads are") 
 
 TEST_CASE("rounds of a sort need a barrier, although they read and write the same elements") {
   Gpu gpu({.check = true});
-  launch(gpu, kernels["sort_without_barriers"], {1, 64}, zeros(gpu, "v", 130));
+  launch(gpu, explanation_kernels["sort_without_barriers"], {1, 64}, zeros(gpu, "v", 130));
   REQUIRE(!gpu.findings().empty());
   for (const Finding& finding : gpu.findings()) CHECK(says(finding, "__syncthreads()"));
 }
 
 TEST_CASE("a lock in one block needs fences and no barrier, and a work queue is no lock") {
   Gpu lock({.check = true}), queue({.check = true});
-  launch(lock, kernels["unfenced_lock"], {1, 64}, zeros(lock, "lock"), zeros(lock, "total"));
+  launch(lock, explanation_kernels["unfenced_lock"], {1, 64}, zeros(lock, "lock"),
+         zeros(lock, "total"));
   CHECK(says(only_finding(lock), "__threadfence()"));
   CHECK(!says(only_finding(lock), "__syncthreads()"));
-  launch(queue, kernels["work_queue"], {2, 32}, zeros(queue, "next"), zeros(queue, "total"));
+  launch(queue, explanation_kernels["work_queue"], {2, 32}, zeros(queue, "next"),
+         zeros(queue, "total"));
   CHECK(!says(only_finding(queue), "__threadfence()"));
 }
 
 TEST_CASE("a lock released by a plain store is told how to release it") {
   Gpu gpu({.check = true});
-  launch(gpu, kernels["plain_release"], {2, 1}, zeros(gpu, "lock"));
+  launch(gpu, explanation_kernels["plain_release"], {2, 1}, zeros(gpu, "lock"));
   REQUIRE(!gpu.findings().empty());
   CHECK(says(gpu.findings()[0], "to release a lock"));
 }
@@ -194,21 +196,21 @@ TEST_CASE("a lock released by a plain store is told how to release it") {
 TEST_CASE("an atomic load and then an atomic store lose updates") {
   Gpu gpu({.check = true});
   const auto v = zeros(gpu, "v");
-  launch(gpu, kernels["load_then_store"], {2, 32}, v);
+  launch(gpu, explanation_kernels["load_then_store"], {2, 32}, v);
   CHECK(only_finding(gpu).lost_updates == 64 - v.read()[0]);
   CHECK(says(only_finding(gpu), "fetch_add"));
 }
 
 TEST_CASE("a compare-and-swap that only reads is not taken for a lock") {
   Gpu gpu;
-  launch(gpu, kernels["barrier_by_swap"], {1000, 1}, zeros(gpu, "arrived"));
+  launch(gpu, explanation_kernels["barrier_by_swap"], {1000, 1}, zeros(gpu, "arrived"));
   CHECK(says(only_finding(gpu), "cannot be resident"));
 }
 
 TEST_CASE("a race too common to count keeps its exact lost updates, and hides no other") {
   Gpu gpu({.check = true});
   const auto bins = zeros(gpu, "bins", 64);
-  launch(gpu, kernels["histogram"], {400, 256}, bins, zeros(gpu, "late"));
+  launch(gpu, explanation_kernels["histogram"], {400, 256}, bins, zeros(gpu, "late"));
   int kept = 0;
   for (const int count : bins.read()) kept += count;
   REQUIRE(kinds(gpu) == "error race; error race");
@@ -222,9 +224,9 @@ TEST_CASE("lost updates are exact for uneven steps, and counted once beside atom
     const Options options{.schedule = schedule, .check = true};
     Gpu uneven(options), mixed(options);
     const auto v = zeros(uneven, "v"), w = zeros(mixed, "w");
-    launch(uneven, kernels["uneven_steps"], {300, 40}, v);
+    launch(uneven, explanation_kernels["uneven_steps"], {300, 40}, v);
     CHECK(only_finding(uneven).lost_updates == 300 * 40 - v.read()[0] % (1 << 16));
-    launch(mixed, kernels["half_atomic"], {4, 64}, w);
+    launch(mixed, explanation_kernels["half_atomic"], {4, 64}, w);
     std::uint64_t lost = 0;
     for (const Finding& finding : mixed.findings()) lost += finding.lost_updates.value_or(0);
     CHECK(lost == 256 - w.read()[0] / 3);
@@ -233,7 +235,7 @@ TEST_CASE("lost updates are exact for uneven steps, and counted once beside atom
 
 TEST_CASE("a thread that signals for its block is told to wait for it first") {
   Gpu gpu({.check = true});
-  launch(gpu, kernels["signal_without_barrier"], {2, 64}, zeros(gpu, "parts", 128),
+  launch(gpu, explanation_kernels["signal_without_barrier"], {2, 64}, zeros(gpu, "parts", 128),
          zeros(gpu, "done"), zeros(gpu, "out", 64));
   CHECK(says(only_finding(gpu), "signals for its block"));
 }
@@ -241,7 +243,7 @@ TEST_CASE("a thread that signals for its block is told to wait for it first") {
 TEST_CASE("a missing barrier is not blamed on a lock or a swap loop elsewhere in the kernel") {
   for (const char* name : {"reduce_then_lock", "reduce_then_swap"}) {
     Gpu gpu({.check = true});
-    launch(gpu, kernels[name], {1, 128}, zeros(gpu, "lock"), zeros(gpu, "total"));
+    launch(gpu, explanation_kernels[name], {1, 128}, zeros(gpu, "lock"), zeros(gpu, "total"));
     CHECK(says(only_finding(gpu), "call `__syncthreads()`"));
   }
 }
@@ -249,17 +251,17 @@ TEST_CASE("a missing barrier is not blamed on a lock or a swap loop elsewhere in
 TEST_CASE("lanes that take turns by a volatile counter exchange nothing through it") {
   Gpu gpu({.check = true});
   const auto out = zeros(gpu, "out");
-  launch(gpu, kernels["take_turns"], {1, 40}, out);
+  launch(gpu, explanation_kernels["take_turns"], {1, 40}, out);
   CHECK(out.read()[0] == 40);
   CHECK(kinds(gpu).empty());
 }
 
 TEST_CASE("spare threads may compute with an unwritten part of a tile if the result goes nowhere") {
   Gpu gpu({.check = true}), shuffled({.check = true});
-  launch(gpu, kernels["edge_tile"], {Dim3{}, Dim3{8, 8}}, zeros(gpu, "out", 64), 5, 5);
+  launch(gpu, explanation_kernels["edge_tile"], {Dim3{}, Dim3{8, 8}}, zeros(gpu, "out", 64), 5, 5);
   CHECK(kinds(gpu).empty());
-  launch(gpu, kernels["edge_tile"], {Dim3{}, Dim3{8, 8}}, zeros(gpu, "out", 64), 5, 6);
+  launch(gpu, explanation_kernels["edge_tile"], {Dim3{}, Dim3{8, 8}}, zeros(gpu, "out", 64), 5, 6);
   CHECK(kinds(gpu) == "error uninitialized");
-  launch(shuffled, kernels["sum_of_warps"], {1, 32}, zeros(shuffled, "out"));
+  launch(shuffled, explanation_kernels["sum_of_warps"], {1, 32}, zeros(shuffled, "out"));
   CHECK(kinds(shuffled) == "error uninitialized");
 }

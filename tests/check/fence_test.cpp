@@ -5,7 +5,7 @@ using namespace warpbox::testing;
 
 namespace {
 
-Kernels kernels(R"(
+Kernels fence_kernels(R"(
 enum { kWriter = 1, kReader = 2, kBlockOnly = 4, kReadFirst = 8 };
 __global__ void hand_over(int* data, int* flag, int* seen, int how) {
   if (blockIdx.x == 0) {
@@ -100,7 +100,8 @@ constexpr int kWriter = 1, kReader = 2, kBlockOnly = 4, kReadFirst = 8;
 
 int hand_over(Gpu& gpu, int how) {
   const auto seen = zeros(gpu, "seen");
-  launch(gpu, kernels["hand_over"], {2, 1}, zeros(gpu, "data", 2), zeros(gpu, "flag"), seen, how);
+  launch(gpu, fence_kernels["hand_over"], {2, 1}, zeros(gpu, "data", 2), zeros(gpu, "flag"), seen,
+         how);
   return seen.read()[0];
 }
 
@@ -140,7 +141,7 @@ TEST_CASE("a last-block reduction is clean with both fences, and warned of the m
     Gpu gpu({.schedule = schedule, .check = true});
     for (const int second_fence : {1, 0}) {
       const auto total = zeros(gpu, "total");
-      launch(gpu, kernels["last_block"], {700, 64}, zeros(gpu, "partials", 700),
+      launch(gpu, fence_kernels["last_block"], {700, 64}, zeros(gpu, "partials", 700),
              zeros<unsigned>(gpu, "count"), total, second_fence);
       CHECK(total.read()[0] == 699 * 700 / 2);
       CHECK(kinds(gpu) == (second_fence != 0 ? "" : "warning race"));
@@ -153,7 +154,7 @@ TEST_CASE("a barrier may stand between the fences and the flag") {
   for (const Schedule schedule : kSchedules) {
     Gpu gpu({.schedule = schedule, .check = true});
     const auto out = zeros(gpu, "out", 640);
-    launch(gpu, kernels["fences_around_barriers"], {10, 64}, zeros(gpu, "data", 640),
+    launch(gpu, fence_kernels["fences_around_barriers"], {10, 64}, zeros(gpu, "data", 640),
            zeros(gpu, "arrived"), out);
     CHECK(out.read()[0] == 639);
     CHECK(kinds(gpu).empty());
@@ -162,7 +163,7 @@ TEST_CASE("a barrier may stand between the fences and the flag") {
 
 TEST_CASE("the thread that draws the last ticket may reset the counter with a plain store") {
   Gpu gpu({.check = true});
-  launch(gpu, kernels["reset_counter"], {30, 64}, zeros(gpu, "count"));
+  launch(gpu, fence_kernels["reset_counter"], {30, 64}, zeros(gpu, "count"));
   CHECK(kinds(gpu).empty());
 }
 
@@ -170,11 +171,12 @@ TEST_CASE("correct locks are clean: tickets, Peterson's with fences, and one in 
   for (const Schedule schedule : kSchedules) {
     Gpu gpu({.schedule = schedule, .check = true});
     const auto total = zeros(gpu, "total", 2);
-    launch(gpu, kernels["ticket_lock"], {3, 40}, zeros(gpu, "next"), zeros(gpu, "serving"), total);
-    launch(gpu, kernels["peterson_fenced"], {2, 1}, zeros(gpu, "wants", 2), zeros(gpu, "turn"),
+    launch(gpu, fence_kernels["ticket_lock"], {3, 40}, zeros(gpu, "next"), zeros(gpu, "serving"),
            total);
+    launch(gpu, fence_kernels["peterson_fenced"], {2, 1}, zeros(gpu, "wants", 2),
+           zeros(gpu, "turn"), total);
     CHECK(total.read()[0] == 130);
-    launch(gpu, kernels["shared_lock"], {2, 96}, total);
+    launch(gpu, fence_kernels["shared_lock"], {2, 96}, total);
     CHECK(total.read() == std::vector{96, 96});
     CHECK(kinds(gpu).empty());
   }
@@ -182,8 +184,9 @@ TEST_CASE("correct locks are clean: tickets, Peterson's with fences, and one in 
 
 TEST_CASE("Peterson's lock on plain variables races on its flags, and does not hang") {
   Gpu gpu({.check = true});
-  const LaunchResult result = launch(gpu, kernels["peterson_plain"], {2, 1}, zeros(gpu, "wants", 2),
-                                     zeros(gpu, "turn"), zeros(gpu, "total"));
+  const LaunchResult result =
+      launch(gpu, fence_kernels["peterson_plain"], {2, 1}, zeros(gpu, "wants", 2),
+             zeros(gpu, "turn"), zeros(gpu, "total"));
   // Each thread polls its own SM's copy of the other's flag, so the run ends in a diagnosis.
   CHECK(result.status == LaunchStatus::Deadlock);
   CHECK(says(gpu.findings().back(), "stale value"));

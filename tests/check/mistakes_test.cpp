@@ -5,7 +5,7 @@ using namespace warpbox::testing;
 
 namespace {
 
-Kernels kernels(R"(
+Kernels mistakes_kernels(R"(
 __global__ void fill(int* v) { v[blockIdx.x * blockDim.x + threadIdx.x] = 7; }
 __global__ void poke(unsigned long long address, int* out) {
   *out = *(int*)address;
@@ -69,7 +69,7 @@ __global__ void heap(int* out, int mistake) {
 TEST_CASE("an overrun is dropped and counted, and the launch goes on") {
   Gpu gpu;
   const auto v = zeros(gpu, "v", 100), next = zeros(gpu, "next", 100);
-  CHECK(launch(gpu, kernels["fill"], {4, 32}, v).status == LaunchStatus::Completed);
+  CHECK(launch(gpu, mistakes_kernels["fill"], {4, 32}, v).status == LaunchStatus::Completed);
   CHECK(v.read() == std::vector<int>(100, 7));
   CHECK(next.read() == std::vector<int>(100, 0));
   CHECK(only_finding(gpu).count == 28);
@@ -88,7 +88,7 @@ TEST_CASE("no address lets a kernel touch the host's memory") {
     CAPTURE(address);
     Gpu gpu({.check = true});
     const Buffer<int> out(gpu, "out", {-1});
-    launch(gpu, kernels["poke"], {1, 1}, address, out);
+    launch(gpu, mistakes_kernels["poke"], {1, 1}, address, out);
     CHECK(out.read()[0] == 0);
     CHECK(kinds(gpu) == "error out-of-bounds; error out-of-bounds");
     if (address == host) CHECK(says(gpu.findings()[0], "host pointer"));
@@ -99,10 +99,10 @@ TEST_CASE("no address lets a kernel touch the host's memory") {
 TEST_CASE("freed and misaligned addresses are told apart") {
   Gpu gpu;
   const auto v = zeros(gpu, "v", 4), out = zeros(gpu, "out");
-  CHECK(launch(gpu, kernels["poke"], {1, 1}, v.address() + 2ULL, out).status ==
+  CHECK(launch(gpu, mistakes_kernels["poke"], {1, 1}, v.address() + 2ULL, out).status ==
         LaunchStatus::MisalignedAddress);
   gpu.free(v.address());
-  launch(gpu, kernels["poke"], {1, 1}, v.address() + 0ULL, out);
+  launch(gpu, mistakes_kernels["poke"], {1, 1}, v.address() + 0ULL, out);
   CHECK(kinds(gpu) ==
         "error misaligned; error misaligned; error use-after-free; error use-after-free");
 }
@@ -112,7 +112,7 @@ TEST_CASE("a shared or local array cannot run into the next") {
        {std::tuple("shared_overrun", "shared", 5), std::tuple("local_overrun", "local", 7)}) {
     Gpu gpu;
     const auto out = zeros(gpu, "out");
-    launch(gpu, kernels[name], {1, 1}, out, 4);
+    launch(gpu, mistakes_kernels[name], {1, 1}, out, 4);
     CHECK(out.read()[0] == result);
     CHECK(only_finding(gpu).space == space);
   }
@@ -120,9 +120,9 @@ TEST_CASE("a shared or local array cannot run into the next") {
 
 TEST_CASE("dynamic shared memory that the launch did not ask for points at the third argument") {
   Gpu gpu;
-  launch(gpu, kernels["dynamic_shared"], {1, 32, 128});
+  launch(gpu, mistakes_kernels["dynamic_shared"], {1, 32, 128});
   CHECK(kinds(gpu).empty());
-  launch(gpu, kernels["dynamic_shared"], {1, 32, 32});
+  launch(gpu, mistakes_kernels["dynamic_shared"], {1, 32, 32});
   CHECK(says(only_finding(gpu), "third argument"));
 }
 
@@ -130,11 +130,11 @@ TEST_CASE("a read of bytes that nothing wrote is found, also after a copy has mo
   Gpu gpu({.check = true});
   const auto first = Buffer<int>::uninitialized(gpu, "first", 40),
              second = zeros(gpu, "second", 40);
-  launch(gpu, kernels["fill"], {1, 33}, first);
+  launch(gpu, mistakes_kernels["fill"], {1, 33}, first);
   gpu.copy(second.address(), first.address(), 160);
-  launch(gpu, kernels["twice"], {1, 33}, second, zeros(gpu, "out", 40));
+  launch(gpu, mistakes_kernels["twice"], {1, 33}, second, zeros(gpu, "out", 40));
   CHECK(kinds(gpu).empty());
-  launch(gpu, kernels["twice"], {1, 40}, second, zeros(gpu, "out", 40));
+  launch(gpu, mistakes_kernels["twice"], {1, 40}, second, zeros(gpu, "out", 40));
   CHECK(says(only_finding(gpu), "`in[33]` is read before"));
   CHECK(only_finding(gpu).count == 7);
 }
@@ -149,8 +149,8 @@ TEST_CASE("copying a struct with padding and unused fields is not a read of them
   Gpu gpu({.check = true});
   const auto in = Buffer<Padded>::uninitialized(gpu, "in", 1),
              out = Buffer<Padded>::uninitialized(gpu, "out", 1);
-  launch(gpu, kernels["half_fill"], {1, 1}, in);
-  launch(gpu, kernels["copy_struct"], {1, 1}, in, out);
+  launch(gpu, mistakes_kernels["half_fill"], {1, 1}, in);
+  launch(gpu, mistakes_kernels["copy_struct"], {1, 1}, in, out);
   CHECK(out.read()[0].value == 3);
   CHECK(kinds(gpu).empty());
 }
@@ -158,27 +158,27 @@ TEST_CASE("copying a struct with padding and unused fields is not a read of them
 TEST_CASE("an integer division by zero is found by the checker and silent without it") {
   for (const bool check : {true, false}) {
     Gpu gpu({.check = check});
-    launch(gpu, kernels["divide"], {1, 8}, zeros(gpu, "out", 8), 8);
+    launch(gpu, mistakes_kernels["divide"], {1, 8}, zeros(gpu, "out", 8), 8);
     CHECK(kinds(gpu).empty());
-    launch(gpu, kernels["divide"], {1, 8}, zeros(gpu, "out", 8), 3);
+    launch(gpu, mistakes_kernels["divide"], {1, 8}, zeros(gpu, "out", 8), 3);
     CHECK(kinds(gpu) == (check ? "error division-by-zero" : ""));
   }
 }
 
 TEST_CASE("threads at different barriers are named, and go on") {
   Gpu gpu({.check = true});
-  CHECK(launch(gpu, kernels["two_barriers"], {1, 64}, zeros(gpu, "out", 64)).status ==
+  CHECK(launch(gpu, mistakes_kernels["two_barriers"], {1, 64}, zeros(gpu, "out", 64)).status ==
         LaunchStatus::Completed);
   const Finding finding = only_finding(gpu);
-  CHECK(finding.sites[0].location.line == kernels.line("// inner"));
-  CHECK(finding.sites[1].location.line == kernels.line("// outer"));
+  CHECK(finding.sites[0].location.line == mistakes_kernels.line("// inner"));
+  CHECK(finding.sites[1].location.line == mistakes_kernels.line("// outer"));
 }
 
 TEST_CASE("a mask must name exactly the lanes that make the call") {
   for (const auto& [name, words] : {std::pair("narrow_mask", "lane 16 is not in its own mask"),
                                     std::pair("wide_mask", "names lane 16, which never makes")}) {
     Gpu gpu({.check = true});
-    launch(gpu, kernels[name], {1, 32}, zeros(gpu, "out", 32));
+    launch(gpu, mistakes_kernels[name], {1, 32}, zeros(gpu, "out", 32));
     CHECK(says(only_finding(gpu), words));
   }
 }
@@ -186,10 +186,10 @@ TEST_CASE("a mask must name exactly the lanes that make the call") {
 TEST_CASE("a shuffle may read past its mask, but not from a named lane that has left") {
   Gpu gpu({.check = true});
   const auto out = zeros(gpu, "out");
-  launch(gpu, kernels["ragged_sum"], {1, 32}, out, 8, 0);
+  launch(gpu, mistakes_kernels["ragged_sum"], {1, 32}, out, 8, 0);
   CHECK(out.read()[0] == 8);
   CHECK(kinds(gpu).empty());
-  launch(gpu, kernels["ragged_sum"], {1, 32}, out, 5, 1);
+  launch(gpu, mistakes_kernels["ragged_sum"], {1, 32}, out, 5, 1);
   CHECK(kinds(gpu) == "warning warp-mask");
 }
 
@@ -198,7 +198,7 @@ TEST_CASE("the device heap is checked like any memory") {
                             "error use-after-free"};
   for (int mistake = 0; mistake < 4; ++mistake) {
     Gpu gpu({.check = true});
-    launch(gpu, kernels["heap"], {1, 1}, zeros(gpu, "out"), mistake);
+    launch(gpu, mistakes_kernels["heap"], {1, 1}, zeros(gpu, "out"), mistake);
     CHECK(kinds(gpu) == expected[mistake]);
   }
 }

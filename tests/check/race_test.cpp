@@ -5,7 +5,7 @@ using namespace warpbox::testing;
 
 namespace {
 
-Kernels kernels(R"(
+Kernels race_kernels(R"(
 __global__ void add_five(int* v) { v[0] += 5; }
 __global__ void add_double(double* sum) { *sum += 0.5; }
 __global__ void add_volatile(volatile int* v) {
@@ -90,7 +90,7 @@ __global__ void aliased(const int* in, int* out) { out[threadIdx.x] = in[threadI
 TEST_CASE(
     "a million-fold mistake is one finding, with both threads, a story and the lost updates") {
   Gpu gpu({.check = true});
-  launch(gpu, kernels["add_five"], {64, 256}, zeros(gpu, "buffer"));
+  launch(gpu, race_kernels["add_five"], {64, 256}, zeros(gpu, "buffer"));
   const Finding race = only_finding(gpu);
   CHECK(race.kind == "race");
   CHECK(race.kernel == "add_five");
@@ -100,7 +100,7 @@ TEST_CASE(
   REQUIRE(race.sites.size() == 2);
   CHECK(race.sites[0].access == "read");
   CHECK(race.sites[1].access == "write");
-  CHECK(race.sites[1].location.line == kernels.line("v[0] += 5; }"));
+  CHECK(race.sites[1].location.line == race_kernels.line("v[0] += 5; }"));
   CHECK(race.sites[0].thread != race.sites[1].thread);
   REQUIRE(race.story.size() == 4);
   CHECK(race.story[0].value == "0");
@@ -116,18 +116,18 @@ TEST_CASE("the lost updates are exactly what the result lacks, under every sched
       Gpu word(options), table(options), shared(options);
 
       const auto v = zeros(word, "v");
-      launch(word, kernels["add_five"], {400, 128}, v);
-      launch(word, kernels["add_five"], {3, 32}, v);
+      launch(word, race_kernels["add_five"], {400, 128}, v);
+      launch(word, race_kernels["add_five"], {3, 32}, v);
       CHECK(only_finding(word).lost_updates == 400 * 128 + 96 - v.read()[0] / 5);
 
       const auto bins = zeros(table, "bins", 50);
-      launch(table, kernels["histogram"], {60, 96}, bins);
+      launch(table, race_kernels["histogram"], {60, 96}, bins);
       int kept = 0;
       for (const int count : bins.read()) kept += count;
       CHECK(only_finding(table).lost_updates == 3 * 60 * 96 - kept);
 
       const auto out = zeros(shared, "out");
-      launch(shared, kernels["shared_count"], {5, 256}, out);
+      launch(shared, race_kernels["shared_count"], {5, 256}, out);
       CHECK(only_finding(shared).lost_updates == 5 * 256 - out.read()[0]);
     }
   }
@@ -136,7 +136,7 @@ TEST_CASE("the lost updates are exactly what the result lacks, under every sched
 TEST_CASE("adding to one double gives too small a sum and one race") {
   Gpu gpu({.check = true});
   const auto sum = zeros<double>(gpu, "sum");
-  launch(gpu, kernels["add_double"], {8, 128}, sum);
+  launch(gpu, race_kernels["add_double"], {8, 128}, sum);
   CHECK(sum.read()[0] < 512);
   CHECK(only_finding(gpu).story.back().value == "0.5");
 }
@@ -146,7 +146,7 @@ TEST_CASE("two threads that happen not to collide still race") {
   for (std::uint64_t seed = 1; seed <= 12; ++seed) {
     Gpu gpu({.seed = seed, .schedule = Schedule::Random, .check = true});
     const auto v = zeros(gpu, "v");
-    launch(gpu, kernels["two_threads"], {8, 256}, v);
+    launch(gpu, race_kernels["two_threads"], {8, 256}, v);
     CHECK(only_finding(gpu).lost_updates == (v.read()[0] == 6 ? 0 : 1));
     lucky += v.read()[0] == 6 ? 1 : 0;
   }
@@ -157,7 +157,7 @@ TEST_CASE("volatile does not cure an update") {
   for (const Schedule schedule : kSchedules) {
     Gpu gpu({.schedule = schedule, .check = true});
     const auto v = zeros(gpu, "v");
-    launch(gpu, kernels["add_volatile"], {4, 1}, v);
+    launch(gpu, race_kernels["add_volatile"], {4, 1}, v);
     CHECK(kinds(gpu) == "error lost-update");
     CHECK(only_finding(gpu).lost_updates == 4 - v.read()[0] / 5);
   }
@@ -165,9 +165,9 @@ TEST_CASE("volatile does not cure an update") {
 
 TEST_CASE("a missing barrier is one race, and the barrier cures it") {
   Gpu gpu({.check = true});
-  launch(gpu, kernels["reverse"], {1, 64}, zeros(gpu, "out", 64), 1);
+  launch(gpu, race_kernels["reverse"], {1, 64}, zeros(gpu, "out", 64), 1);
   CHECK(kinds(gpu).empty());
-  launch(gpu, kernels["reverse"], {1, 64}, zeros(gpu, "out", 64), 0);
+  launch(gpu, race_kernels["reverse"], {1, 64}, zeros(gpu, "out", 64), 0);
   CHECK(only_finding(gpu).space == "shared");
   CHECK(only_finding(gpu).variable == "tile");
   CHECK(says(only_finding(gpu), "__syncthreads()"));
@@ -177,37 +177,37 @@ TEST_CASE("a tiled product in one warp without its second barrier races, althoug
   Gpu gpu({.check = true});
   const Buffer<const int> a(gpu, "a", {1, 2, 3, 4, 5, 6, 7, 8, 9, 9, 8, 7, 6, 5, 4, 3, 2, 1});
   const auto right = zeros(gpu, "c", 9), lucky = zeros(gpu, "c", 9);
-  launch(gpu, kernels["product"], {Dim3{}, Dim3{3, 3}}, a, right, 1);
+  launch(gpu, race_kernels["product"], {Dim3{}, Dim3{3, 3}}, a, right, 1);
   CHECK(kinds(gpu).empty());
-  launch(gpu, kernels["product"], {Dim3{}, Dim3{3, 3}}, a, lucky, 0);
+  launch(gpu, race_kernels["product"], {Dim3{}, Dim3{3, 3}}, a, lucky, 0);
   CHECK(kinds(gpu) == "error race");
   CHECK(lucky.read() == right.read());
 }
 
 TEST_CASE("a barrier orders global memory within a block, and only there") {
   Gpu gpu({.check = true});
-  launch(gpu, kernels["mirror"], {1, 256}, zeros(gpu, "v", 256), zeros(gpu, "out", 256));
+  launch(gpu, race_kernels["mirror"], {1, 256}, zeros(gpu, "v", 256), zeros(gpu, "out", 256));
   CHECK(kinds(gpu).empty());
-  launch(gpu, kernels["mirror"], {2, 128}, zeros(gpu, "v", 256), zeros(gpu, "out", 256));
+  launch(gpu, race_kernels["mirror"], {2, 128}, zeros(gpu, "v", 256), zeros(gpu, "out", 256));
   CHECK(says(only_finding(gpu), "a barrier covers one block only"));
 }
 
 TEST_CASE("neighbouring bytes do not race, nor does one launch with the next") {
   Gpu gpu({.check = true});
   const auto bytes = zeros<char>(gpu, "bytes", 330);
-  launch(gpu, kernels["own_bytes"], {10, 33}, bytes);
-  launch(gpu, kernels["own_bytes"], {33, 10}, bytes);
+  launch(gpu, race_kernels["own_bytes"], {10, 33}, bytes);
+  launch(gpu, race_kernels["own_bytes"], {33, 10}, bytes);
   CHECK(bytes.read() == std::vector<char>(330, 2));
   CHECK(kinds(gpu).empty());
 }
 
 TEST_CASE("lanes that exchange through volatile shared memory need __syncwarp") {
   Gpu gpu({.check = true}), strict({.check = true, .strict = true});
-  launch(gpu, kernels["warp_sum"], {1, 32}, zeros(gpu, "out"), 1);
+  launch(gpu, race_kernels["warp_sum"], {1, 32}, zeros(gpu, "out"), 1);
   CHECK(kinds(gpu).empty());
-  launch(gpu, kernels["warp_sum"], {1, 32}, zeros(gpu, "out"), 0);
+  launch(gpu, race_kernels["warp_sum"], {1, 32}, zeros(gpu, "out"), 0);
   CHECK(kinds(gpu) == "warning race");
-  launch(strict, kernels["warp_sum"], {1, 32}, zeros(strict, "out"), 0);
+  launch(strict, race_kernels["warp_sum"], {1, 32}, zeros(strict, "out"), 0);
   CHECK(kinds(strict) == "error race");
 }
 
@@ -215,7 +215,7 @@ TEST_CASE("a float add as a compare-and-swap loop is right and clean") {
   for (const Schedule schedule : kSchedules) {
     Gpu gpu({.schedule = schedule, .check = true});
     const auto sum = zeros<float>(gpu, "sum");
-    launch(gpu, kernels["cas_add"], {4, 64}, sum);
+    launch(gpu, race_kernels["cas_add"], {4, 64}, sum);
     CHECK(sum.read()[0] == 256);
     CHECK(kinds(gpu).empty());
   }
@@ -224,7 +224,7 @@ TEST_CASE("a float add as a compare-and-swap loop is right and clean") {
 TEST_CASE("a plain regional filter gives the right maximum, and races on the regions alone") {
   Gpu gpu({.check = true});
   const auto best = zeros(gpu, "best");
-  launch(gpu, kernels["regional_max"], {32, 128}, zeros(gpu, "regions", 8), best);
+  launch(gpu, race_kernels["regional_max"], {32, 128}, zeros(gpu, "regions", 8), best);
   CHECK(best.read()[0] == 4000);
   REQUIRE(!gpu.findings().empty());
   for (const Finding& finding : gpu.findings()) CHECK(finding.variable == "regions");
@@ -232,18 +232,18 @@ TEST_CASE("a plain regional filter gives the right maximum, and races on the reg
 
 TEST_CASE("atomics of block scope race between blocks only") {
   Gpu gpu({.check = true});
-  launch(gpu, kernels["block_scoped"], {1, 128}, zeros(gpu, "v"));
+  launch(gpu, race_kernels["block_scoped"], {1, 128}, zeros(gpu, "v"));
   CHECK(kinds(gpu).empty());
-  launch(gpu, kernels["block_scoped"], {2, 128}, zeros(gpu, "v"));
+  launch(gpu, race_kernels["block_scoped"], {2, 128}, zeros(gpu, "v"));
   CHECK(says(only_finding(gpu), "widen the scope"));
 }
 
 TEST_CASE("memory is checked however the kernel comes by its address") {
   Gpu gpu({.check = true});
   const Buffer<unsigned long long> table(gpu, "table", {zeros(gpu, "target").address()});
-  launch(gpu, kernels["through_loaded_pointer"], {1, 2}, table);
+  launch(gpu, race_kernels["through_loaded_pointer"], {1, 2}, table);
   CHECK(only_finding(gpu).variable == "target");
   const auto both = zeros(gpu, "both", 65);
-  launch(gpu, kernels["aliased"], {1, 64}, both, both);
+  launch(gpu, race_kernels["aliased"], {1, 64}, both, both);
   CHECK(kinds(gpu) == "error race; error race");
 }

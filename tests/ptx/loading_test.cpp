@@ -271,9 +271,9 @@ TEST_CASE("a refusal names its cause") {
       {".local .b8 big[600000];", "512 KiB"},
       {".reg .b32 many<4000000000>;", "registers"},
       {".shared .b8 big[600000]; st.shared.u8 [big], 0;", "`big` is larger"}};
-  for (const auto& [code, cause] : cases) {
-    const std::string message = refusal(code, ".func f() { ret; }");
-    CHECK_MESSAGE(contains(message, cause), code, " gave ", message);
+  for (const auto& each : cases) {
+    const std::string message = refusal(each.first, ".func f() { ret; }");
+    CHECK_MESSAGE(contains(message, each.second), each.first, " gave ", message);
   }
 }
 
