@@ -22,8 +22,7 @@ TsanFibers::~TsanFibers() {
 /// The entry of the last operation up to this position, or of the oldest one that is still known.
 std::uint64_t* TsanFibers::latest(History& history, std::uint64_t position) {
   const std::size_t size = history.positions.size();
-  // What the host itself touches comes before all that it does or starts afterwards.
-  std::uint64_t* entry = ordering_.position == 0 ? &host_ : nullptr;
+  std::uint64_t* entry = nullptr;
   for (std::size_t age = 1; age <= std::min(history.count, size); ++age) {
     entry = &history.positions[(history.count - age) % size];
     if (*entry <= position) return entry;
@@ -37,7 +36,7 @@ void TsanFibers::begin_operation(const Ordering& ordering) {
   borrowers_.fill(0);
   prerequisites_.clear();
   if (!ordering.concurrent) return;
-  prerequisites_.push_back(&host_);
+  prerequisites_.push_back(&host_accesses_);
   if (streams_.size() <= ordering.stream) streams_.resize(ordering.stream + 1);
   for (std::size_t stream = 0; stream < streams_.size(); ++stream) {
     std::uint64_t position = stream < ordering.after.size() ? ordering.after[stream] : 0;
@@ -50,7 +49,8 @@ void TsanFibers::begin_operation(const Ordering& ordering) {
 void TsanFibers::end_operation() {
   if (!ordering_.concurrent) return;
   History& history = streams_[ordering_.stream];
-  std::uint64_t* entry = nullptr;
+  // What the host itself touches comes before all that it does or starts afterwards.
+  std::uint64_t* entry = ordering_.position == 0 ? &host_accesses_ : nullptr;
   for (Fiber& fiber : fibers_) {
     if (fiber.operation != operation_) continue;
     if (entry == nullptr) entry = &history.positions[history.count++ % history.positions.size()];

@@ -69,7 +69,7 @@ class TsanFibers {
   std::deque<History> streams_;  ///< A deque keeps the addresses.
   Ordering ordering_;
   std::uint64_t operation_ = 0;
-  std::uint64_t host_ = 0;  ///< Its address stands for the host's own accesses.
+  std::uint64_t host_accesses_ = 0;  ///< TSan's clock for those is kept at this address.
   std::vector<void*> prerequisites_;
 };
 

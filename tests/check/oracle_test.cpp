@@ -160,7 +160,7 @@ Verdicts run(const std::string& ptx, std::uint64_t seed) {
   machine::Machine machine(profile, options);
   machine::LoadedProgram loaded(std::make_shared<ptx::Program>(ptx::load_program({ptx})), profile);
   const ptx::Program& program = *loaded.program;
-  REQUIRE(program.oracle_kernels[0].unsupported == "");
+  REQUIRE(program.kernels[0].unsupported == "");
 
   std::array<DevicePointer, 2> arguments{};
   for (DevicePointer& pointer : arguments) {
@@ -172,7 +172,7 @@ Verdicts run(const std::string& ptx, std::uint64_t seed) {
   check::RaceChecker checker;
   testing::Oracle oracle;
   const machine::Launch launch =
-      describe_launch(profile, loaded, program.oracle_kernels[0], {{kBlocks}, {kThreads}},
+      describe_launch(profile, loaded, program.kernels[0], {{kBlocks}, {kThreads}},
                       std::as_bytes(std::span(arguments)));
   const machine::Outcome outcome = machine.run(loaded, launch, {.observers = {&checker, &oracle}});
   REQUIRE(outcome.status == LaunchStatus::Completed);
