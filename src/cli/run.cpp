@@ -59,6 +59,8 @@ void write_failure_reports(const Settings& settings, const std::string& messages
 [[noreturn]] void become(const std::string& executable, const ProgramArguments& program) {
   Arguments words = {program_name(program)};
   compile::append(words, program.for_program);
+  // Huge pages for the program's large arrays: their page faults can cost as much as a kernel.
+  setenv("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1", 0);
   execv(executable.c_str(), compile::pointers_to(words).data());
   throw UsageError(fmt::format(
       "cannot start {}: {}\nhelp: set WARPBOX_CACHE_DIR to a folder that programs may run from",

@@ -51,7 +51,8 @@ Bits add_floats(ValueType type, bool global, Bits a, Bits b) {
 }
 
 template <class Bits>
-Bits combine(AtomicOp op, ValueType type, bool global, Bits old, Bits b, Bits c) {
+[[gnu::always_inline]] inline Bits combine(AtomicOp op, ValueType type, bool global, Bits old,
+                                           Bits b, Bits c) {
   using Signed = std::make_signed_t<Bits>;
   switch (op) {
     case AtomicOp::Add:
@@ -78,12 +79,30 @@ Bits load(const std::byte* at) {
   return value;
 }
 
+// The commonest atomic of all, in a form that vectorises: 32 lanes add to 32 neighbouring ints.
+bool add_row(std::byte* __restrict memory, const std::byte* __restrict operands,
+             std::byte* __restrict olds) {
+  std::uint32_t added = 0;
+  for (std::size_t at = 0; at < ptx::kNarrowRowBytes; at += sizeof added) {
+    const auto old = load<std::uint32_t>(memory + at), operand = load<std::uint32_t>(operands + at);
+    const std::uint32_t sum = old + operand;
+    std::memcpy(memory + at, &sum, sizeof sum);
+    std::memcpy(olds + at, &old, sizeof old);
+    added |= operand;
+  }
+  return added != 0;
+}
+
 template <class Bits>
 bool apply(const ptx::Instruction& atomic, const Footprint& footprint, bool global,
            std::byte* memory, const std::byte* operands, std::byte* olds, std::uint64_t* left) {
   const auto op = static_cast<AtomicOp>(atomic.variant);
   const ValueType type = atomic.type;
   const std::byte* swaps = op == AtomicOp::Cas ? operands + kWarpSize * sizeof(Bits) : operands;
+  if (sizeof(Bits) == 4 && op == AtomicOp::Add && type < ValueType::Float && left == nullptr &&
+      footprint.lanes == kAllLanes && footprint.dense()) {
+    return add_row(memory + footprint.anchor, operands, olds);
+  }
   bool changed = false;
   for (const unsigned lane : EachLane{footprint.lanes}) {
     std::byte* at = memory + footprint.offset(lane);

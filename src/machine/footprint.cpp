@@ -24,17 +24,39 @@ std::uint8_t sector_span(std::uint64_t first, std::uint64_t last) {
   return static_cast<std::uint8_t>((2U << high) - (1U << low));
 }
 
-void coalesce_dense(const Footprint& footprint, std::uint64_t physical, LineAccesses& result) {
-  const std::uint64_t last = physical + footprint.last_byte();
-  unsigned lane = std::countr_zero(footprint.lanes);
-  for (std::uint64_t at = physical + footprint.anchor; at <= last;) {
-    const std::uint64_t until = std::min(last, at | (kLineBytes - 1));
-    const unsigned count = (until + 1 - at) >> std::countr_zero(footprint.bytes);
+// For consecutive lanes whose stride is too short to skip a sector.
+void coalesce_run(const Footprint& footprint, std::uint64_t physical, LineAccesses& result) {
+  const unsigned end = std::bit_width(footprint.lanes);
+  for (unsigned lane = std::countr_zero(footprint.lanes); lane < end;) {
+    const std::uint64_t at = physical + footprint.offset(lane);
+    const auto room = static_cast<std::uint32_t>(kLineBytes - 1 - at % kLineBytes);
+    const unsigned count = std::min(end - lane, room / footprint.stride + 1);
     const auto lanes = static_cast<LaneMask>(((std::uint64_t{1} << count) - 1) << lane);
-    result.lines[result.count++] = {at / kLineBytes, lanes, sector_span(at, until)};
+    result.lines[result.count++] = {at / kLineBytes, lanes,
+                                    sector_span(at, at + (count - 1) * footprint.stride)};
     lane += count;
-    at = until + 1;
   }
+}
+
+// Zero-extends or sign-extends a whole row's worth of packed values.
+template <class Packed, class Row>
+void widen(Row* __restrict row, const std::byte* __restrict packet) {
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+    Packed value;
+    std::memcpy(&value, packet + lane * sizeof value, sizeof value);
+    row[lane] = value;  // NOLINT(bugprone-signed-char-misuse): extending the sign is the point.
+  }
+}
+
+template <class Unsigned>
+void widen(const ptx::Instruction& load, const ptx::Lanes& lanes, const std::byte* packet) {
+  const auto into = [&](auto* row) {
+    if (load.type == ptx::ValueType::Signed)
+      return widen<std::make_signed_t<Unsigned>>(row, packet);
+    widen<Unsigned>(row, packet);
+  };
+  if (load.dst[0].wide) return into(lanes.row<std::uint64_t>(load.dst[0]));
+  into(lanes.row<std::uint32_t>(load.dst[0]));
 }
 
 // Free of branches, so that it vectorises.
@@ -60,7 +82,9 @@ bool is_whole_row(const ptx::Instruction& instruction, ptx::Operand row) {
 
 void coalesce(const Footprint& footprint, std::uint64_t physical, LineAccesses& result) {
   result.count = 0;
-  if (footprint.dense()) return coalesce_dense(footprint, physical, result);
+  if (footprint.is_run() && footprint.stride != 0 && footprint.stride <= kSectorBytes) {
+    return coalesce_run(footprint, physical, result);
+  }
   const std::uint64_t first = physical + footprint.first_byte(),
                       last = physical + footprint.last_byte();
   if (first / kLineBytes == last / kLineBytes && last / kSectorBytes - first / kSectorBytes < 2) {
@@ -154,6 +178,11 @@ void unpack(const ptx::Instruction& load, const ptx::Lanes& lanes, const std::by
     if (lanes.whole_row && is_whole_row(load, load.dst[0])) {
       std::memcpy(lanes.row<std::byte>(load.dst[0]), packet, kWarpSize * size);
       return;
+    }
+    if (lanes.whole_row && load.vector == 1 && size <= 4) {
+      if (size == 1) return widen<std::uint8_t>(load, lanes, packet);
+      if (size == 2) return widen<std::uint16_t>(load, lanes, packet);
+      return widen<std::uint32_t>(load, lanes, packet);
     }
     if (load.vector == 1 && load.size == 4 && !load.dst[0].wide) {
       return blend(lanes.row<std::uint32_t>(load.dst[0]), packet, lanes.active);

@@ -31,11 +31,13 @@ struct Footprint {
   std::uint64_t first_byte() const { return anchor + lowest; }
   std::uint64_t last_byte() const { return anchor + highest + bytes - 1; }
   bool one_address() const { return lowest == highest; }
-  /// Whether the lanes cover one unbroken range, in lane order.
-  bool dense() const {
+  /// Whether consecutive lanes are a stride apart.
+  bool is_run() const {
     const LaneMask run = lanes >> std::countr_zero(lanes);
-    return regular && (stride == bytes || run == 1) && (run & (run + 1)) == 0;
+    return regular && (run & (run + 1)) == 0;
   }
+  /// Whether the lanes cover one unbroken range, in lane order.
+  bool dense() const { return is_run() && (stride == bytes || std::has_single_bit(lanes)); }
 };
 
 /// A register of addresses, and what the instruction does to each.

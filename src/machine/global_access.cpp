@@ -275,6 +275,7 @@ void send_to_l2(Issue& issue, Allocation& allocation, const Footprint& footprint
   if (instruction.op == Op::Atomic) kind = RequestKind::Atomic;
   Request& request = new_request(issue, kind, issue.step().fills | (acquires ? kHoldEntry : 0));
   request.not_before = cross_link(issue, last_pass, sectors);
+  request.target = allocation.data + footprint.anchor;
   request.transfer = sm.queue.add_transfer();
 
   Transfer& transfer = sm.queue.transfer(request.transfer);
@@ -318,8 +319,10 @@ void access_global(Issue& issue, Allocation& allocation, const Footprint& footpr
   }
 
   sm.l1.prefetch((allocation.physical + footprint.anchor) / kLineBytes);
-  __builtin_prefetch(allocation.data + footprint.anchor);
-  __builtin_prefetch(allocation.data + footprint.last_byte());
+  if (instruction.op == Op::Load) {
+    __builtin_prefetch(allocation.data + footprint.anchor);
+    __builtin_prefetch(allocation.data + footprint.last_byte());
+  }
   LineAccesses lines;
   coalesce(footprint, allocation.physical, lines);
   unsigned sectors = 0;

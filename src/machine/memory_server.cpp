@@ -14,10 +14,13 @@ constexpr std::size_t kLookAhead = 6;
 void prefetch(Sm& sm, std::uint32_t index) {
   const Request& request = sm.queue.requests[index];
   __builtin_prefetch(sm.queue.visits.data() + request.first_visit, 1);
-  if (request.kind == RequestKind::Miss || request.kind == RequestKind::Fence) return;
-  const auto* transfer = reinterpret_cast<const char*>(&sm.queue.transfer(request.transfer));
-  for (std::size_t at = 0; at < offsetof(Transfer, packet) + kLineBytes; at += 64)
-    __builtin_prefetch(transfer + at);
+  if (request.target == nullptr) return;
+  const Transfer& transfer = sm.queue.transfer(request.transfer);
+  for (std::size_t at = 0; at < offsetof(Transfer, packet) + kLineBytes; at += 64) {
+    __builtin_prefetch(reinterpret_cast<const char*>(&transfer) + at);
+  }
+  __builtin_prefetch(request.target, 1);
+  __builtin_prefetch(request.target + 64, 1);
 }
 
 void before_write(GlobalMemory& memory, const Transfer& transfer) {

@@ -42,7 +42,8 @@ struct Request {
   RequestKind kind = RequestKind::Miss;
   std::uint32_t pc = 0;
   Warp* warp = nullptr;
-  std::uint64_t cycle = 0;  ///< When it was issued.
+  const std::byte* target = nullptr;  ///< Roughly where in the host's memory it goes.
+  std::uint64_t cycle = 0;            ///< When it was issued.
   /// The earliest that the SM's own pipes let it be done; once it is served, that L2 does too.
   std::uint64_t not_before = 0;
   Scoreboard fills = 0;
