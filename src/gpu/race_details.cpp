@@ -38,8 +38,7 @@ std::vector<Finding> race_findings(const FinishedLaunch& finished,
 
   // Memory ends as it did the first time, so this run must not be interrupted half-way.
   check::UpdateCounter counter(updates);
-  machine::RunOptions again{finished.run.number, finished.run.first_cycle, finished.run.limits,
-                            true};
+  machine::RunOptions again{finished.run.number, finished.run.first_cycle, finished.run.limits};
   for (check::StoryTeller& teller : tellers) again.observers.push_back(&teller);
   if (!updates.empty()) again.observers.push_back(&counter);
   finished.machine.roll_back();

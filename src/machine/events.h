@@ -69,7 +69,7 @@ struct Access {
   std::uint32_t pc = 0;
   std::uint32_t shared_variable = 0;
   LaneMask lanes = 0;
-  LaneMask from_l1 = 0;     ///< Lanes that the SM's L1 served.
+  LaneMask from_l1 = 0;     ///< Lanes that the SM's L1 served; known where `stale` or `values` is.
   LaneMask stale = 0;       ///< Those of them that got something else than L2 holds.
   std::uint32_t bytes = 0;  ///< Per lane.
 

@@ -38,6 +38,25 @@ void coalesce_run(const Footprint& footprint, std::uint64_t physical, LineAccess
   }
 }
 
+// For lanes within 32 neighbouring lines, as in a histogram: a table, and no search.
+void coalesce_nearby(const Footprint& footprint, std::uint64_t physical, LineAccesses& result) {
+  const std::uint64_t first_line = (physical + footprint.first_byte()) / kLineBytes;
+  const auto start =
+      static_cast<std::uint32_t>(physical + footprint.anchor - first_line * kLineBytes);
+  std::array<std::uint64_t, kWarpSize> touched{};  // The sectors, then the lanes.
+  std::uint32_t lines = 0;
+  for (const unsigned lane : EachLane{footprint.lanes}) {
+    const std::uint32_t at = start + footprint.delta[lane];
+    touched[at / kLineBytes] |=
+        std::uint64_t{1} << lane | std::uint64_t{1} << (kWarpSize + at % kLineBytes / kSectorBytes);
+    lines |= 1U << at / kLineBytes;
+  }
+  for (const unsigned line : EachLane{lines}) {
+    result.lines[result.count++] = {first_line + line, static_cast<LaneMask>(touched[line]),
+                                    static_cast<std::uint8_t>(touched[line] >> kWarpSize)};
+  }
+}
+
 // Zero-extends or sign-extends a whole row's worth of packed values.
 template <class Packed, class Row>
 void widen(Row* __restrict row, const std::byte* __restrict packet) {
@@ -91,6 +110,8 @@ void coalesce(const Footprint& footprint, std::uint64_t physical, LineAccesses& 
     result.lines[result.count++] = {first / kLineBytes, footprint.lanes, sector_span(first, last)};
     return;
   }
+  if (last / kLineBytes - first / kLineBytes < kWarpSize)
+    return coalesce_nearby(footprint, physical, result);
   // A small table remembers where each line went. Only lines that collide in it need a search.
   std::array<std::uint8_t, 64> place;
   std::uint64_t used = 0;
@@ -146,11 +167,13 @@ void scatter(const Footprint& footprint, LaneMask lanes, std::byte* memory, std:
                 count * footprint.bytes);
     return;
   }
-  with_size(footprint.bytes, [&](auto size) {
+  const std::uint64_t anchor = footprint.anchor - start;
+  const std::int32_t* delta = footprint.delta.data();
+  with_size(footprint.bytes, [=](auto size) {
     for (LaneMask rest = lanes; rest != 0;) {
       const unsigned lane = std::bit_width(rest) - 1;
       rest ^= 1U << lane;
-      std::memcpy(memory + (footprint.offset(lane) - start), packet + lane * size, size);
+      std::memcpy(memory + (anchor + delta[lane]), packet + lane * size, size);
     }
   });
 }

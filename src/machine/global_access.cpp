@@ -180,11 +180,13 @@ void load_line(Issue& issue, const Allocation& allocation, const Footprint& foot
   gather(footprint, access.lanes, sm.l1.data(line), line_start(allocation, access.line),
          load.packet.data());
 
-  if (missing != access.sectors && (issue.launch().find_stale || issue.launch().probing)) {
-    const LaneMask hits = lanes_in(footprint, allocation, access.lanes, line.sectors);
+  const bool find_stale = issue.launch().find_stale || issue.launch().probing;
+  if (missing != access.sectors && (find_stale || issue.launch().interests.values)) {
+    const LaneMask hits =
+        missing == 0 ? access.lanes : lanes_in(footprint, allocation, access.lanes, line.sectors);
     load.from_l1 |= hits;
     // With the SM's own store on its way, it is L2 that is behind.
-    if (!sm.queue.claimed(access.line)) {
+    if (find_stale && !sm.queue.claimed(access.line)) {
       load.stale |= stale_lanes(footprint, allocation, hits, load.packet.data());
     }
   }
