@@ -46,7 +46,8 @@ WARPBOX_VECTORS(double, double, 16, 16)
 typedef double4 double4_16a;
 typedef struct __align__(32) double4_32a {
   double x, y, z, w;
-} double4_32a;
+}
+double4_32a;
 
 typedef struct dim3 {
   unsigned int x, y, z;
