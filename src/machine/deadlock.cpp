@@ -57,6 +57,41 @@ bool only_latecomers_left(std::span<Sm* const> sms) {
   return only;
 }
 
+// Lanes that have exited, or were never there, hold junk and do not count.
+bool row_is_unchanged(Warp& warp, ptx::Bank bank, std::size_t offset) {
+  const auto same = [&](RowStorage& now, RowStorage& then, std::size_t bytes) {
+    for (const unsigned lane : EachLane{warp.alive}) {
+      const std::size_t at = offset + lane * bytes;
+      if (std::memcmp(now.data() + at, then.data() + at, bytes) != 0) return false;
+    }
+    return true;
+  };
+  ThreadState& then = warp.watch.snapshot;
+  if (bank == ptx::Bank::Narrow) return same(warp.narrow, then.narrow, 4);
+  if (bank == ptx::Bank::Wide) return same(warp.wide, then.wide, 8);
+  if (bank == ptx::Bank::Constant) return true;
+  LaneMask is = 0, was = 0;
+  std::memcpy(&is, warp.predicates.data() + offset, sizeof is);
+  std::memcpy(&was, then.predicates.data() + offset, sizeof was);
+  return ((is ^ was) & warp.alive) == 0;
+}
+
+bool is_at_snapshot(Warp& warp) {
+  const auto unchanged = [&](ptx::Bank bank, const RowStorage& now, const RowStorage& then,
+                             std::size_t row_bytes) {
+    if (now.size() != then.size()) return false;
+    for (std::size_t offset = 0; offset < now.size(); offset += row_bytes) {
+      if (!row_is_unchanged(warp, bank, offset)) return false;
+    }
+    return true;
+  };
+  const ThreadState& then = warp.watch.snapshot;
+  return warp.groups == then.groups && warp.laps_apart == then.laps_apart &&
+         unchanged(ptx::Bank::Narrow, warp.narrow, then.narrow, ptx::kNarrowRowBytes) &&
+         unchanged(ptx::Bank::Wide, warp.wide, then.wide, ptx::kWideRowBytes) &&
+         unchanged(ptx::Bank::Predicate, warp.predicates, then.predicates, ptx::kPredicateBytes);
+}
+
 // Whether the warp is back at its snapshot, but for registers that its loops only compute with.
 bool differs_only_idly(const ptx::Program& program, Warp& warp) {
   RepeatWatch& watch = warp.watch;
@@ -95,19 +130,8 @@ bool differs_only_idly(const ptx::Program& program, Warp& warp) {
         rows.emplace(instruction.src[i].bank, instruction.src[i].offset);
     }
   }
-  const auto same = [](RowStorage& now, RowStorage& then, std::uint32_t offset, std::size_t bytes) {
-    return std::memcmp(now.data() + offset, then.data() + offset, bytes) == 0;
-  };
-  ThreadState& then = watch.snapshot;
   return std::all_of(rows.begin(), rows.end(), [&](const auto& row) {
-    switch (row.first) {
-      case ptx::Bank::Narrow:
-        return same(warp.narrow, then.narrow, row.second, ptx::kNarrowRowBytes);
-      case ptx::Bank::Wide: return same(warp.wide, then.wide, row.second, ptx::kWideRowBytes);
-      case ptx::Bank::Predicate:
-        return same(warp.predicates, then.predicates, row.second, ptx::kPredicateBytes);
-      default: return true;
-    }
+    return row_is_unchanged(warp, row.first, row.second);
   });
 }
 
@@ -131,7 +155,7 @@ void watch_for_repeat(const ptx::Program& program, Warp& warp) {
   watch.due = false;
   if (watch.repeats) return;
   const ThreadState& state = warp;
-  watch.repeats = watch.laps != 0 && state == watch.snapshot;
+  watch.repeats = watch.laps != 0 && is_at_snapshot(warp);
   if (!std::has_single_bit(++watch.laps)) return;
   watch.repeats |= watch.laps >= kLapsBeforeCloserLook && differs_only_idly(program, warp);
   watch.snapshot = state;

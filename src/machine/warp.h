@@ -48,7 +48,6 @@ struct Group {
 struct RowStorage {
   struct alignas(64) Chunk {
     std::array<std::byte, 64> bytes;
-    bool operator==(const Chunk&) const = default;
   };
   std::vector<Chunk> chunks;
 
@@ -63,7 +62,6 @@ struct RowStorage {
     chunks.resize((bytes + sizeof(Chunk) - 1) / sizeof(Chunk));
     std::fill_n(data(), size(), std::byte{});
   }
-  bool operator==(const RowStorage&) const = default;
 };
 
 /// All that decides what a warp does next, given the same memory.
@@ -71,8 +69,6 @@ struct ThreadState {
   std::vector<Group> groups;     ///< The first is the one that runs, if any can.
   std::uint32_t laps_apart = 0;  ///< Laps since its lanes were last all together.
   RowStorage predicates, narrow, wide;
-
-  bool operator==(const ThreadState&) const = default;
 };
 
 /// Finds out whether a warp is going round in circles: see deadlock.h.

@@ -36,6 +36,12 @@ __global__ void counted_wait(int* flag) {
   while (atomicAdd(flag, 0) == 0) ++spins;
   flag[1] = spins;
 }
+__global__ void lone_lane(int* flag) {
+  // In the lane that stays, x never changes. In the columns of those that left, it would.
+  unsigned x = 1, step = threadIdx.x;
+  if (threadIdx.x != 0) return;
+  while (atomicAdd(flag, 0) != x) x = x * (1 + 4 * step) + step;
+}
 __global__ void bounded_wait(int* flag) {
   for (int spins = 0; spins < 3000 && atomicAdd(flag, 0) == 0; ++spins) {}
 }
@@ -103,7 +109,7 @@ TEST_CASE("a lock that is never released is diagnosed") {
 }
 
 TEST_CASE("loops that go round in circles are deadlocks, through barriers or idle counters too") {
-  for (const char* name : {"barrier_loop", "spin", "counted_wait"}) {
+  for (const char* name : {"barrier_loop", "spin", "counted_wait", "lone_lane"}) {
     Gpu gpu;
     CHECK(launch(gpu, hang_kernels[name], {2, 96}, zeros(gpu, "v")).status ==
           LaunchStatus::Deadlock);
