@@ -1,5 +1,4 @@
-/* NVTX labels a program for NVIDIA's profilers. With none attached, as here, its calls do nothing.
- */
+/* NVTX labels a program for NVIDIA's profilers. None is attached here, so its calls do nothing. */
 #ifndef WARPBOX_NVTOOLSEXT_H
 #define WARPBOX_NVTOOLSEXT_H
 

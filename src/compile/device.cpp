@@ -81,8 +81,9 @@ std::string variable_dimensions(std::string_view ir) {
   std::string pragmas;
   for (std::string_view line : split(ir, '\n')) {
     const std::string_view name = between(line, "@", " ");
-    if (!line.starts_with('@') || !std::all_of(name.begin(), name.end(), is_word_character))
+    if (!line.starts_with('@') || !std::all_of(name.begin(), name.end(), is_word_character)) {
       continue;
+    }
     std::string_view type = after(line, contains(line, " global ") ? " global " : " constant ");
     // Clang gives a partly initialised array a type of its own making, which tells us nothing.
     if (type.empty() || type.starts_with('<') || type.starts_with('{')) continue;

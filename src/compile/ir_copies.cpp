@@ -130,8 +130,9 @@ std::string looped(const Copy& copy) {
 
 /// Inline PTX takes generic addresses. Adds a conversion to `code` if one is needed.
 std::string generic_operand(const IrValue& pointer, const std::string& name, std::string& code) {
-  if (!contains(pointer.type, "addrspace"))
+  if (!contains(pointer.type, "addrspace")) {
     return fmt::format("{} {}", pointer.type, pointer.value);
+  }
   const std::string_view generic = pointer.type.starts_with("ptr") ? "ptr" : "i8*";
   code +=
       fmt::format("  {} = addrspacecast {} {} to {}\n", name, pointer.type, pointer.value, generic);

@@ -82,8 +82,9 @@ void redirect_math(IrLines& lines) {
     const std::string name = library_name(function_named(line));
     if (name.empty()) continue;
     renamed.emplace(function_named(line), "__warpbox_" + name);
-    if (has_address_taken(lines, function_named(line)))
+    if (has_address_taken(lines, function_named(line))) {
       forwarders.push_back(forwarder(line, "__warpbox_" + name));
+    }
   }
   append(lines, declarations);
 
@@ -92,8 +93,9 @@ void redirect_math(IrLines& lines) {
     if (const auto found = renamed.find(function_named(line)); found != renamed.end()) {
       replace_first(line, "@" + found->first + "(", "@" + found->second + "(");
     }
-    if (line.starts_with("declare ") && !declared.emplace(function_named(line)).second)
+    if (line.starts_with("declare ") && !declared.emplace(function_named(line)).second) {
       line.clear();
+    }
   }
   append(lines, forwarders);
 }

@@ -4,7 +4,6 @@
 #include "compile/device_ir.h"
 
 namespace warpbox::compile {
-
 namespace {
 
 /// "fptosi" or "fptoui" for a call or declaration such as that of llvm.fptosi.sat.i32.f32.

@@ -118,16 +118,6 @@ std::string normalise_source(std::string text) {
   return text;
 }
 
-std::string without_comments_and_literals(std::string_view text) {
-  std::string code(text);
-  for (std::size_t at = 0; at < text.size();) {
-    const std::size_t end = skip_comment_or_literal(text, at);
-    if (end == at) at++;
-    for (; at < end; at++) code[at] = text[at] == '\n' ? '\n' : ' ';
-  }
-  return code;
-}
-
 Words leading_headers(std::string_view text) {
   Words headers;
   for (text = trim(text); !text.empty(); text = trim(text)) {

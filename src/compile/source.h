@@ -20,9 +20,6 @@ Source read_source(const std::string& path);
 ///  - a Shift-JIS, GBK or Big5 letter whose second byte is `\` does not continue a // comment.
 std::string normalise_source(std::string text);
 
-/// The text with blanks in place of its comments, strings and character literals.
-std::string without_comments_and_literals(std::string_view text);
-
 /// The slow standard headers that the text includes before anything that could change their
 /// meaning, sorted. Precompiling just these leaves the program the same.
 Words leading_headers(std::string_view text);

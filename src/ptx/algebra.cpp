@@ -67,10 +67,12 @@ void simplify_with_constant(Step& step, const DataFlow& flow, ConstantPool& cons
 }
 
 void simplify_select(Step& step, const DataFlow& flow, const ConstantPool& constants) {
-  if (const auto condition = constants.value_of(step.src[2]))
+  if (const auto condition = constants.value_of(step.src[2])) {
     return become_copy(step, step.src[*condition != 0 ? 0 : 1]);
-  if (const Step* opposite = flow.computed_by(step.src[2], Not))
+  }
+  if (const Step* opposite = flow.computed_by(step.src[2], Not)) {
     step.set_sources({step.src[1], step.src[0], opposite->src[0]});
+  }
 }
 
 /// A `bool` travels as 0 or 1 and is then tested again.
@@ -81,8 +83,9 @@ void simplify_comparison(Step& step, const DataFlow& flow, const ConstantPool& c
              other = constants.value_of(step.src[1]);
   if (!yes || !no || !other) return;
   const std::uint64_t if_yes = evaluate(step.formula, {*yes, *other});
-  if (if_yes != evaluate(step.formula, {*no, *other}))
+  if (if_yes != evaluate(step.formula, {*no, *other})) {
     step.become({if_yes != 0 ? Move : Not, Pred}, {select->src[2]});
+  }
 }
 
 /// A 64-bit product of two values that fit in 32 bits.
@@ -116,11 +119,13 @@ bool fuse(Step& sum, Operand base, Operand term, bool multiplies, const DataFlow
   }
   if (const Step* product = flow.computed_by(term, MultiplyWide)) {
     const std::uint64_t factor = constants.value_of(product->src[1]).value_or(0);
-    if (std::has_single_bit(factor) && factor < 1U << 31)
+    if (std::has_single_bit(factor) && factor < 1U << 31) {
       return scaled(product->src[0], product->formula.type, std::countr_zero(factor));
-    if (multiplies)
+    }
+    if (multiplies) {
       sum.become({MultiplyAddWide, product->formula.type},
                  {product->src[0], product->src[1], base});
+    }
     return multiplies;
   }
   if (const Step* product = flow.computed_by(term, Multiply);
@@ -174,11 +179,13 @@ void fuse_additions(Body& body, const ConstantPool& constants) {
     };
     for (Step& step : block.steps) {
       if (!step.computes(Add) ||
-          (step.formula != Formula{Add, U32} && step.formula != Formula{Add, U64}))
+          (step.formula != Formula{Add, U32} && step.formula != Formula{Add, U64})) {
         continue;
+      }
       const Operand a = step.src[0], b = step.src[1];
-      if (!fuse(step, a, b, is_private(b), flow, constants))
+      if (!fuse(step, a, b, is_private(b), flow, constants)) {
         fuse(step, b, a, is_private(a), flow, constants);
+      }
     }
   }
 }

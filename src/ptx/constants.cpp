@@ -44,8 +44,9 @@ Operand ConstantPool::place(Operand operand) {
     const std::size_t start = program_.constants.size(), size = operand.wide ? 8 : 4;
     row_bytes_.spend(size * kWarpSize);
     program_.constants.resize(start + size * kWarpSize);
-    for (unsigned lane = 0; lane < kWarpSize; ++lane)
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
       std::memcpy(&program_.constants[start + lane * size], &constant.bits, size);
+    }
     constant.offset = start;
     if (constant.launch) constant.launch->row.offset = start;
   }

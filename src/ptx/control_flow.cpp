@@ -108,8 +108,9 @@ std::vector<std::uint32_t> find_dominators(const Blocks& blocks, Budget& work) {
 
 void number_dominator_tree(Blocks& blocks, const std::vector<std::uint32_t>& parent) {
   std::vector<std::uint32_t> size(blocks.size(), 1), next_child(blocks.size(), 1);
-  for (std::size_t index = blocks.size() - 1; index > 0; --index)
+  for (std::size_t index = blocks.size() - 1; index > 0; --index) {
     size[parent[index]] += size[index];
+  }
   blocks[0].tree_begin = 0;
   blocks[0].tree_end = size[0];
   for (std::size_t index = 1; index < blocks.size(); ++index) {
@@ -135,8 +136,9 @@ void find_loops(Blocks& blocks, Budget& work) {
       std::uint32_t index = pending.back();
       pending.pop_back();
       // An inner loop belongs wherever its preheader does.
-      for (; blocks[index].loop != kNone && blocks[index].loop != header; work.spend())
+      for (; blocks[index].loop != kNone && blocks[index].loop != header; work.spend()) {
         index = blocks[blocks[index].loop].preheader;
+      }
       Block& block = blocks[index];
       if (block.loop == header) continue;
       block.loop = header;
@@ -152,8 +154,9 @@ std::vector<std::uint32_t> layout_order(Blocks& blocks) {
       ready_in_loop;
   std::vector<std::uint32_t> order, open_loops{kNone}, waiting(blocks.size());
   for (std::uint32_t index = 0; index < blocks.size(); ++index) {
-    for (const std::uint32_t from : blocks[index].predecessors)
+    for (const std::uint32_t from : blocks[index].predecessors) {
       waiting[index] += from < index ? 1 : 0;
+    }
   }
   ready_in_loop[kNone].emplace(0, 0);
   while (!open_loops.empty()) {

@@ -12,8 +12,9 @@ void for_each_mention(Body& body, Visit visit) {
   std::uint32_t position = 0;
   for (std::uint32_t block = 0; block < body.blocks.size(); ++block) {
     for (Step& step : body.blocks[block].steps) {
-      for (const Operand operand : step.destinations())
+      for (const Operand operand : step.destinations()) {
         visit(2 * operand.offset, Mention{&step, block, position});
+      }
       for (const Operand operand : step.sources()) {
         if (is_register(operand)) visit(2 * operand.offset + 1, Mention{&step, block, position});
       }

@@ -51,15 +51,17 @@ void Decoder::locate_statements() {
 /// Most labels only serve the debugger. Those that a branch names get a block.
 void Decoder::find_labels() {
   for (const syntax::Statement& statement : function_.statements) {
-    if (statement.kind == Kind::Label)
+    if (statement.kind == Kind::Label) {
       bind(statement.scope, statement.text, {.kind = Binding::Kind::Label});
+    }
   }
   for (const syntax::Statement& statement : function_.statements) {
     if (!statement.text.starts_with("bra") || statement.arguments.size() != 1) continue;
     scope_ = statement.scope;
     Binding* label = find(statement.arguments[0].name);
-    if (label != nullptr && label->kind == Binding::Kind::Label && label->first == kNone)
+    if (label != nullptr && label->kind == Binding::Kind::Label && label->first == kNone) {
       label->first = new_block();
+    }
   }
 }
 
@@ -115,8 +117,9 @@ void Decoder::decode_instruction(Mnemonic& mnemonic) {
     use(&Decoder::decode_warp, {"shfl", "vote", "match", "activemask"});
     return methods;
   }();
-  if (const auto method = kMethods.find(mnemonic.name()); method != kMethods.end())
+  if (const auto method = kMethods.find(mnemonic.name()); method != kMethods.end()) {
     return (this->*method->second)(mnemonic);
+  }
   mnemonic.require(decode_regular(mnemonic));
 }
 

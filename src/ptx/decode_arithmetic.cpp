@@ -115,8 +115,9 @@ void take_modifiers(Mnemonic& mnemonic, Formula& formula) {
       break;
     case FindHighestBit: formula.mode = mnemonic.take("shiftamt") ? 1 : 0; break;
     case Permute:
-      if (const auto mode = mnemonic.take_any({"f4e", "b4e", "rc8", "ecl", "ecr", "rc16"}))
+      if (const auto mode = mnemonic.take_any({"f4e", "b4e", "rc8", "ecl", "ecr", "rc16"})) {
         formula.mode = *mode + 1;
+      }
       break;
     case Classify: {
       // PTX counts the zeros as normal numbers.
@@ -180,8 +181,9 @@ bool Decoder::decode_regular(Mnemonic& mnemonic) {
     return regular->shape[index] == 't' ? type : regular->shape[index] == 'u' ? U32 : Pred;
   };
   std::array<Operand, 4> sources;
-  for (std::size_t index = 1; index < count; ++index)
+  for (std::size_t index = 1; index < count; ++index) {
     sources[index - 1] = source(index, type_at(index));
+  }
   Step& step = add(Op::Arithmetic, {sources[0], sources[1], sources[2], sources[3]},
                    {destination(argument(0), type_at(0))});
   step.src_count = count - 1;
@@ -210,9 +212,10 @@ void Decoder::add_with_carry(Mnemonic& mnemonic, bool subtract, Type type, Opera
   ignore_sign_and_size(formula);
   mnemonic.require(bits_of(type) >= 32 || !(reads || writes));
   Operand carry_out;
-  if (writes)
+  if (writes) {
     carry_out = compute(U32, {subtract ? BorrowOut : CarryOut, formula.type},
                         {a, b, reads ? carry_ : number(0)});
+  }
   if (reads) {
     compute_into(result, {subtract ? SubtractWithBorrow : AddWithCarry, formula.type},
                  {a, b, carry_});
@@ -280,8 +283,9 @@ void Decoder::decode_select(Mnemonic& mnemonic) {
     return compute_into(result, select, {number(1, type), number(0, type), is_zero});
   }
   expect_arguments(4);
-  if (mnemonic.name() == "selp")
+  if (mnemonic.name() == "selp") {
     return compute_into(result, select, {source(1, type), source(2, type), source(3, Pred)});
+  }
   const Type tested = take_type(mnemonic, set_of({S32, F32}));
   const Formula not_negative{Compare,
                              tested,
@@ -312,9 +316,10 @@ void Decoder::decode_compare(Mnemonic& mnemonic) {
   const Argument& target = argument(0);
   const bool has_second = to_predicate ? target.kind == Argument::Kind::Pair : pairs;
   Operand first = compute(Pred, comparison, {a, b}), second;
-  if (has_second)
+  if (has_second) {
     second = pairs ? compute(Pred, comparison, {extract(a, F16, 16), extract(b, F16, 16)})
                    : compute({Not, Pred}, {first});
+  }
   if (logic) {
     const Formula combine{std::array{And, Or, Xor}[*logic], Pred};
     const Operand c = source(3, Pred);

@@ -75,9 +75,10 @@ ParameterLayout lay_out_parameters(const syntax::Function& kernel) {
 void Decoder::enter_function() {
   if (function_.is_kernel) {
     const ParameterLayout layout = lay_out_parameters(function_);
-    if (layout.bytes > kMaxParameterBytes)
+    if (layout.bytes > kMaxParameterBytes) {
       throw Refusal(
           fmt::format("the kernel's parameters take more than {} bytes", kMaxParameterBytes));
+    }
     for (std::size_t index = 0; index < layout.parameters.size(); ++index) {
       const KernelParameter& place = layout.parameters[index];
       bind(0, function_.parameters[index].name,
@@ -88,8 +89,9 @@ void Decoder::enter_function() {
   return_block_ = new_block();
   for (const auto* list : {&function_.results, &function_.parameters}) {
     for (const syntax::Declaration& value : *list) {
-      if (value.type == Type::Pred || value.range)
+      if (value.type == Type::Pred || value.range) {
         throw Refusal(fmt::format("the parameter `{}` cannot be passed", value.name));
+      }
       declare(value);
     }
   }
@@ -115,8 +117,9 @@ void Decoder::spill_addressed_parameters() {
   std::unordered_multimap<std::string_view, std::string_view> holders;  // Register to parameter.
   std::unordered_set<std::string_view> addressed;
   for (const syntax::Statement& statement : function_.statements) {
-    if (statement.arguments.size() != 2 || statement.arguments[1].kind != Argument::Kind::Name)
+    if (statement.arguments.size() != 2 || statement.arguments[1].kind != Argument::Kind::Name) {
       continue;
+    }
     const Binding* binding = find(statement.arguments[1].name);
     if (binding == nullptr || !binding->spillable) continue;
     if (statement.text.starts_with("mov")) {
@@ -133,8 +136,9 @@ void Decoder::spill_addressed_parameters() {
   for (const syntax::Statement& statement : function_.statements) {
     for (const Argument& operand : statement.arguments) {
       if (holders.empty()) break;
-      if (&operand != statement.arguments.data() || !statement.text.starts_with("mov"))
+      if (&operand != statement.arguments.data() || !statement.text.starts_with("mov")) {
         use(operand.name);
+      }
       for (const Argument& item : operand.items) use(item.name);
     }
   }
@@ -176,8 +180,9 @@ void Decoder::return_from_function() {
 std::vector<Operand> Decoder::rows_of(const Binding& parameter) const {
   context_.instructions.spend(rows_for(parameter.size));
   std::vector<Operand> rows;
-  for (std::uint32_t row = 0; row < rows_for(parameter.size); ++row)
+  for (std::uint32_t row = 0; row < rows_for(parameter.size); ++row) {
     rows.push_back({parameter.first + row, Bank::Wide, true});
+  }
   return rows;
 }
 
@@ -195,8 +200,9 @@ Operand Decoder::read_parameter(const Binding& parameter, std::uint64_t offset, 
 void Decoder::write_parameter(Binding& parameter, std::uint64_t offset, Operand value, Type type) {
   const unsigned bit = offset % 8 * 8;
   if (bit + bits_of(type) > 64) {
-    for (unsigned byte = 0; byte < bytes_of(type); ++byte)
+    for (unsigned byte = 0; byte < bytes_of(type); ++byte) {
       write_parameter(parameter, offset + byte, extract(value, Type::U8, byte * 8), Type::U8);
+    }
     return;
   }
   const Operand row{static_cast<std::uint32_t>(parameter.first + offset / 8), Bank::Wide, true};
@@ -211,16 +217,18 @@ void Decoder::write_parameter(Binding& parameter, std::uint64_t offset, Operand 
 
 Operand Decoder::call_argument(const Argument& operand, Type type) {
   const Binding* binding = find(operand.name);
-  if (binding == nullptr || binding->kind != Binding::Kind::CallParameter)
+  if (binding == nullptr || binding->kind != Binding::Kind::CallParameter) {
     return source(operand, type);
+  }
   if (binding->size != bytes_of(type)) refuse_operand(operand);
   return read_parameter(*binding, 0, type);
 }
 
 void Decoder::set_call_result(const Argument& operand, Operand value, Type type) {
   Binding* binding = find(operand.name);
-  if (binding == nullptr || binding->kind != Binding::Kind::CallParameter)
+  if (binding == nullptr || binding->kind != Binding::Kind::CallParameter) {
     return assign(operand, value, type);
+  }
   if (binding->size != bytes_of(type)) refuse_operand(operand);
   write_parameter(*binding, 0, value, type);
 }
@@ -247,8 +255,10 @@ void Decoder::decode_call(Mnemonic& mnemonic) {
   }
   const auto symbol = context_.linker.find(unit_, callee.name);
   if (!symbol) return call_undefined(callee.name, arguments, results);
-  if (symbol->kind != Symbol::Kind::Function || context_.linker.definition(symbol->index).is_kernel)
+  if (symbol->kind != Symbol::Kind::Function ||
+      context_.linker.definition(symbol->index).is_kernel) {
     refuse_operand(callee);
+  }
   call.target = symbol->index;
   call_function(std::move(call), arguments, results);
 }
@@ -267,8 +277,9 @@ void Decoder::call_function(Step call, std::span<const Argument> arguments,
     return found ? found->type : operand.kind == Argument::Kind::Float ? Type::F32 : Type::U64;
   };
   for (const Argument& operand : arguments) {
-    if (!add_rows(operand, call.arguments))
+    if (!add_rows(operand, call.arguments)) {
       call.arguments.push_back(resize(source(operand, type_of(operand)), type_of(operand), true));
+    }
   }
   std::vector<std::pair<const Argument*, Operand>> to_registers;
   for (const Argument& operand : results) {
@@ -292,8 +303,9 @@ void Decoder::call_function(Step call, std::span<const Argument> arguments,
   call.op = Op::Call;
   call.location = location_;
   add(Op::Call) = std::move(call);
-  for (const auto& [operand, row] : to_registers)
+  for (const auto& [operand, row] : to_registers) {
     assign(*operand, extract(row, type_of(*operand), 0), type_of(*operand));
+  }
 }
 
 void Decoder::call_undefined(std::string_view name, std::span<const Argument> arguments,
@@ -302,8 +314,9 @@ void Decoder::call_undefined(std::string_view name, std::span<const Argument> ar
                                      [&](const ServiceCall& each) { return each.name == name; });
   const auto math =
       find_math_function(name.starts_with(kMathPrefix) ? name.substr(kMathPrefix.size()) : "");
-  if (!math && service == std::end(kServices))
+  if (!math && service == std::end(kServices)) {
     throw Refusal(fmt::format("undefined reference to `{}` in device code", signature_of(name)));
+  }
   const std::string_view signature =
       math ? math_function(math->index).signature : service->signature;
   if (arguments.size() != signature.size() - 1 ||

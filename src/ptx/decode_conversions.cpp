@@ -41,13 +41,15 @@ void Decoder::decode_move(Mnemonic& mnemonic) {
   const Type part = unsigned_type(bits);
   if (to.kind == Argument::Kind::List) {
     const Operand whole = compute(move, {source(from, type)});
-    for (unsigned index = 0; index < parts.size(); ++index)
+    for (unsigned index = 0; index < parts.size(); ++index) {
       assign(parts[index], extract(whole, part, index * bits), part);
+    }
     return;
   }
   Operand whole = resize(source(parts[0], part), part, is_wide(type));
-  for (unsigned index = 1; index < parts.size(); ++index)
+  for (unsigned index = 1; index < parts.size(); ++index) {
     whole = insert(whole, source(parts[index], part), part, index * bits);
+  }
   compute_into(destination(to, type), move, {whole});
 }
 
@@ -77,8 +79,9 @@ void Decoder::decode_convert(Mnemonic& mnemonic) {
     const Operand high = compute(formula, {value});
     return assign(argument(0), insert(compute(formula, {source(2, from)}), high, F16, 16), to);
   }
-  if (is_float(to) || is_float(from) || formula.saturate)
+  if (is_float(to) || is_float(from) || formula.saturate) {
     return assign(argument(0), compute(formula, {value}), to);
+  }
   // Narrowing only leaves junk above the result.
   const bool widens = bits_of(to) > bits_of(from);
   assign(
@@ -115,8 +118,9 @@ void Decoder::decode_address_space(Mnemonic& mnemonic) {
     const Operand address = source(1, U64);
     const Operand top = compute({And, U64}, {address, number(kWindowMask, U64)});
     Operand inside = compute(Pred, {Compare, U64, Pred, kEqual}, {top, number(window, U64)});
-    if (space == 0)
+    if (space == 0) {
       inside = compute({And, Pred}, {inside, compute({Not, Pred}, {is_constant(address)})});
+    }
     return assign(argument(0), space == 1 ? is_constant(address) : inside, Pred);
   }
   const bool from_generic = mnemonic.take("to");

@@ -183,8 +183,9 @@ void Decoder::decode_atomic(Mnemonic& mnemonic) {
   const std::size_t first = access.reduction ? 0 : 1, values = operation == AtomicOp::Cas ? 2 : 1;
   expect_arguments(first + 1 + values);
   set_address(access, argument(first));
-  for (std::size_t index = 1; index <= values; ++index)
+  for (std::size_t index = 1; index <= values; ++index) {
     access.src[access.src_count++] = source(first + index, type);
+  }
   if (!access.reduction) access.dst[access.dst_count++] = destination(argument(0), type);
   add_machine_step(std::move(access));
 }

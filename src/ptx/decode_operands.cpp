@@ -14,9 +14,10 @@ using syntax::StateSpace;
 
 Decoder::Binding& Decoder::bind(std::uint32_t scope, std::string_view name, Binding binding) {
   const auto [entry, added] = scopes_[scope].names.try_emplace(name);
-  if (!added)
+  if (!added) {
     throw Refusal(fmt::format(
         "the PTX declares `{}` twice; put inline PTX that declares a name in `{{ }}`", name));
+  }
   return entry->second = std::move(binding);
 }
 
@@ -26,9 +27,10 @@ void Decoder::declare(const syntax::Declaration& declaration) {
     binding.first = new_registers(bank_of(declaration.type), declaration.range.value_or(1));
     binding.size = declaration.range.value_or(1);
   } else if (declaration.space == StateSpace::Parameter) {
-    if (declaration.size > kMaxParameterBytes)
+    if (declaration.size > kMaxParameterBytes) {
       throw Refusal(
           fmt::format("a call passes more than {} bytes in one value", kMaxParameterBytes));
+    }
     binding.kind = Binding::Kind::CallParameter;
     binding.first = new_registers(Bank::Wide, rows_for(declaration.size));
     binding.size = declaration.size;
@@ -60,8 +62,9 @@ std::uint32_t Decoder::new_registers(Bank bank, std::uint64_t count) {
 
 Decoder::Binding Decoder::new_local(std::uint64_t size, std::uint32_t alignment) {
   const std::uint32_t offset = (body_.local_bytes + alignment - 1) / alignment * alignment;
-  if (offset + size > (kMaxLocalBytes & ~15U))
+  if (offset + size > (kMaxLocalBytes & ~15U)) {
     throw Refusal("the function's local variables need 512 KiB or more for each thread");
+  }
   body_.local_bytes = offset + size;
   return {.kind = Binding::Kind::Local, .first = offset, .size = static_cast<std::uint32_t>(size)};
 }
@@ -132,8 +135,9 @@ Operand Decoder::loose_source(const Argument& operand, Type type) {
   if (operand.is_number()) return number(operand.bits_as(type), type);
   if (operand.kind != Argument::Kind::Name || operand.negated) refuse_operand(operand);
   if (const auto found = find_register(operand.name)) {
-    if (found->type == Type::Pred || bits_of(found->type) < bits_of(type) || operand.value != 0)
+    if (found->type == Type::Pred || bits_of(found->type) < bits_of(type) || operand.value != 0) {
       refuse_operand(operand);
+    }
     return found->operand;
   }
   const auto special = special_register(operand.name);
@@ -148,8 +152,9 @@ Operand Decoder::loose_source(const Argument& operand, Type type) {
 Operand Decoder::predicate(const Argument& operand) {
   if (operand.is_number()) return number(operand.bits_as(Type::Pred), Type::Pred);
   auto found = find_register(operand.name);
-  if (operand.kind != Argument::Kind::Name || !found || found->type != Type::Pred)
+  if (operand.kind != Argument::Kind::Name || !found || found->type != Type::Pred) {
     refuse_operand(operand);
+  }
   found->operand.negated = operand.negated;
   return found->operand;
 }
@@ -161,8 +166,9 @@ Operand Decoder::destination(const Argument& operand, Type type) {
 }
 
 Decoder::Register Decoder::loose_destination(const Argument& operand, Type type) {
-  if (operand.kind != Argument::Kind::Name || operand.negated || operand.value != 0)
+  if (operand.kind != Argument::Kind::Name || operand.negated || operand.value != 0) {
     refuse_operand(operand);
+  }
   if (operand.name == "_") return {body_.new_register(bank_of(type)), type};
   const auto found = find_register(operand.name);
   if (!found) throw Refusal(fmt::format("the PTX register `{}` is not declared", operand.name));
@@ -173,8 +179,9 @@ Decoder::Register Decoder::loose_destination(const Argument& operand, Type type)
 /// Extends the value if the register is wider than its type.
 void Decoder::assign(const Argument& operand, Operand value, Type type) {
   const Register result = loose_destination(operand, type);
-  if (bits_of(result.type) == bits_of(type))
+  if (bits_of(result.type) == bits_of(type)) {
     return compute_into(result.operand, {Opcode::Move, row_type(type)}, {value});
+  }
   if (type == Type::Pred) refuse_operand(operand);
   const Type from = is_signed(type) ? type : unsigned_type(bits_of(type));
   compute_into(result.operand, {Opcode::Convert, row_type(result.type), from}, {value});
@@ -199,25 +206,29 @@ Operand Decoder::address_of(std::string_view name) {
     }
   }
   if (const auto symbol = context_.linker.find(unit_, name)) return address_of(*symbol, name);
-  if (name.starts_with('%'))
+  if (name.starts_with('%')) {
     throw Refusal(fmt::format("the PTX register `{}` is not declared or not supported", name));
+  }
   throw Refusal(fmt::format("undefined reference to `{}` in device code", signature_of(name)));
 }
 
 Operand Decoder::address_of(Symbol symbol, std::string_view name) {
-  if (symbol.kind == Symbol::Kind::Function)
+  if (symbol.kind == Symbol::Kind::Function) {
     return number(context_.linker.take_address(symbol.index), Type::U64);
+  }
   if (symbol.kind == Symbol::Kind::Variable) {
     return context_.constants.launch_value(
         {.row = {.wide = true}, .value = LaunchValue::Variable, .variable = symbol.index});
   }
   const SharedVariable& variable = context_.program.shared_variables[symbol.index];
-  if (variable.size > kSharedBias)
+  if (variable.size > kSharedBias) {
     throw Refusal(fmt::format("the shared variable `{}` is larger than any GPU's shared memory",
                               variable.name));
+  }
   if (symbol.index != 0) body_.shared_variables.push_back(symbol.index);
-  if (symbol.index == 0 && body_.dynamic_shared_name.empty())
+  if (symbol.index == 0 && body_.dynamic_shared_name.empty()) {
     body_.dynamic_shared_name = variable_name(name);
+  }
   return number(shared_address(symbol.index), Type::U64);
 }
 
@@ -258,15 +269,18 @@ std::optional<Operand> Decoder::special_register(std::string_view name) {
       {"%nsmid", SmCount},
       {"%dynamic_smem_size", DynamicSharedBytes},
       {"%warpbox_cooperative", Cooperative}};
-  if (const auto found = kPerThread.find(name); found != kPerThread.end())
+  if (const auto found = kPerThread.find(name); found != kPerThread.end()) {
     return read_special(found->second);
-  if (const auto found = kPerLaunch.find(name); found != kPerLaunch.end())
+  }
+  if (const auto found = kPerLaunch.find(name); found != kPerLaunch.end()) {
     return context_.constants.launch_value({.value = found->second});
+  }
   if (name == "%clock64") return read_special(Clock, Type::U64);
   if (name == "%globaltimer") return read_special(GlobalTimer, Type::U64);
   if (name == "%clock_hi") return extract(read_special(Clock, Type::U64), Type::U32, 32);
-  if (name == "%globaltimer_hi")
+  if (name == "%globaltimer_hi") {
     return extract(read_special(GlobalTimer, Type::U64), Type::U32, 32);
+  }
 
   const auto from_lane = [&](std::uint32_t bits) {
     return compute({Opcode::ShiftLeft}, {number(bits), read_special(LaneId)});

@@ -118,8 +118,9 @@ class Emitter {
       branch.guard = placed(guard);
     }
     if (next == kNone || next == following) return;
-    if (following != kNone && next < following && is_short_test(blocks_[next], following))
+    if (following != kNone && next < following && is_short_test(blocks_[next], following)) {
       return emit_block(blocks_[next], following);
+    }
     emit_jump(next, block.location);
   }
 
@@ -136,8 +137,9 @@ class Emitter {
       return;
     }
     Instruction instruction = static_cast<const Instruction&>(step);
-    for (unsigned index = 0; index < step.src_count; ++index)
+    for (unsigned index = 0; index < step.src_count; ++index) {
       instruction.src[index] = placed(step.src[index]);
+    }
     if (step.op == Op::Arithmetic) {
       const Cost cost = cost_of(step.formula);
       instruction.unit = cost.unit;
@@ -173,8 +175,9 @@ class Emitter {
     if (is_register(operand)) return operand;
     const Operand row = context_.constants.place(operand);
     const LaunchRow* launch = context_.constants.launch_row(operand);
-    if (launch != nullptr && listed_.insert(row.offset).second)
+    if (launch != nullptr && listed_.insert(row.offset).second) {
       needs_.launch_rows.push_back(*launch);
+    }
     return row;
   }
 

@@ -36,8 +36,9 @@ class OriginFinder {
       : flow_(flow), constants_(context.constants), origins_(body.registers.size()) {
     std::vector<Step*> pending;
     for (auto block = body.blocks.rbegin(); block != body.blocks.rend(); ++block) {
-      for (auto step = block->steps.rbegin(); step != block->steps.rend(); ++step)
+      for (auto step = block->steps.rbegin(); step != block->steps.rend(); ++step) {
         pending.push_back(&*step);
+      }
     }
     while (!pending.empty()) {
       Step& step = *pending.back();
@@ -54,8 +55,9 @@ class OriginFinder {
 
   void describe(const Step& access, AccessFacts& facts) {
     if (access.space == Space::Shared || access.space == Space::Local ||
-        access.space == Space::Parameter)
+        access.space == Space::Parameter) {
       return;
+    }
     const Origins origins = of(access.src[0]);
     const bool far = extend(access.offset, Type::S32) != static_cast<std::uint64_t>(access.offset);
     facts.from_unknown = origins == 0 || (origins & kUnknown) != 0 || far;
@@ -63,8 +65,9 @@ class OriginFinder {
       if ((origins >> (kFirstRootBit + index) & 1) == 0) continue;
       const LaunchRow& root = *constants_.launch_row(roots_[index]);
       if (root.value == LaunchValue::Variable) facts.from_variables.push_back(root.variable);
-      if (root.value == LaunchValue::Parameter)
+      if (root.value == LaunchValue::Parameter) {
         facts.from_parameters.push_back(static_cast<std::uint32_t>(root.offset));
+      }
     }
   }
 
@@ -156,8 +159,9 @@ class FactFinder {
           accesses.push_back(&step);
         }
         if (step.op == Op::Branch) conditions.push_back(step.src[0]);
-        if (step.op == Op::Atomic && static_cast<AtomicOp>(step.variant) == AtomicOp::Cas)
+        if (step.op == Op::Atomic && static_cast<AtomicOp>(step.variant) == AtomicOp::Cas) {
           expected.push_back(step.src[1]);
+        }
         add_computed_sources(step, computed);
         mark_uniform(step, uniform);
         mark_floating(step, floating);
@@ -212,8 +216,9 @@ class FactFinder {
     const auto special = static_cast<SpecialRegister>(step.variant);
     if (step.op == Op::Special &&
         (special <= SpecialRegister::ThreadZ || special == SpecialRegister::LaneId ||
-         special == SpecialRegister::LocalFrame))
+         special == SpecialRegister::LocalFrame)) {
       return;
+    }
     const auto sources = step.sources();
     uniform[step.dst[0].offset] = std::all_of(sources.begin(), sources.end(), [&](Operand source) {
       return !is_register(source) || uniform[source.offset];
@@ -260,8 +265,9 @@ class FactFinder {
       const auto writes = flow_.writes(values[index]);
       work_.spend(writes.size());
       for (const Mention& write : writes.first(std::min(writes.size(), kMaxTracedValues))) {
-        if (write.step->op == Op::Load && loads.size() < kMaxTracedValues)
+        if (write.step->op == Op::Load && loads.size() < kMaxTracedValues) {
           loads.push_back(write.step->target);
+        }
         if (write.step->op == Op::Arithmetic) visit(write.step->sources());
       }
     }

@@ -76,8 +76,9 @@ Bits write(double value, const Formula& formula) {
 }
 
 Bits to_integer(double whole, Type type, Type source) {
-  if (std::isnan(whole))
+  if (std::isnan(whole)) {
     return source == Type::F64 || is_wide(type) ? extend(sign_bit(type), type) : 0;
+  }
   const unsigned bits = bits_of(type) - (is_signed(type) ? 1 : 0);
   const double limit = static_cast<double>(Bits{1} << (bits - 1)) * 2;
   if (whole >= limit) return low_mask(bits);

@@ -46,8 +46,9 @@ void evaluate_each_lane(const Instruction& instruction, Lanes& lanes) {
     for (unsigned index = 0; index < instruction.src_count; ++index) {
       inputs[index] = read_lane(lanes, instruction.src[index], lane);
     }
-    if (divides_integers(formula) && extend(inputs[1], formula.type) == 0)
+    if (divides_integers(formula) && extend(inputs[1], formula.type) == 0) {
       lanes.divided_by_zero |= 1U << lane;
+    }
     write_lane(lanes, instruction.dst[0], lane, evaluate(formula, inputs));
   }
 }

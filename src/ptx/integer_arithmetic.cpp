@@ -107,8 +107,9 @@ Bits permute(PermuteMode mode, Bits bytes, Bits selectors) {
       {0x3210, 0x4321, 0x5432, 0x6543}, {0x5670, 0x6701, 0x7012, 0x0123},
       {0x0000, 0x1111, 0x2222, 0x3333}, {0x3210, 0x3211, 0x3222, 0x3333},
       {0x0000, 0x1110, 0x2210, 0x3210}, {0x1010, 0x3232, 0x1010, 0x3232}};
-  if (mode != PermuteMode::Selectors)
+  if (mode != PermuteMode::Selectors) {
     selectors = kSelectors[static_cast<int>(mode) - 1][selectors & 3];
+  }
   Bits result = 0;
   for (unsigned place = 0; place < 4; ++place) {
     const Bits selector = selectors >> 4 * place;

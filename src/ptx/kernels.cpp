@@ -25,8 +25,9 @@ std::vector<std::uint32_t> reachable_functions(std::uint32_t kernel,
       context.work.spend(16);
       if (!call.indirect) reach(call.function);
       if (!call.indirect ||
-          !indirect_shapes.emplace(call.arguments.size(), call.results.size()).second)
+          !indirect_shapes.emplace(call.arguments.size(), call.results.size()).second) {
         continue;
+      }
       for (std::uint32_t candidate = 0; candidate < program.functions.size(); ++candidate) {
         const Function& function = program.functions[candidate];
         const bool fits = !function.is_kernel &&
@@ -55,8 +56,9 @@ std::string refusal_message(const Needs& needs, const Kernel& kernel, const Prog
   const SourceLocation& place =
       program.locations[needs.refusal_location != 0 ? needs.refusal_location : kernel.location];
   if (place.line == 0) return fmt::format("error: {}", needs.refusal);
-  if (place.column == 0)
+  if (place.column == 0) {
     return fmt::format("{}:{}: error: {}", place.file, place.line, needs.refusal);
+  }
   return fmt::format("{}:{}:{}: error: {}", place.file, place.line, place.column, needs.refusal);
 }
 
@@ -77,8 +79,9 @@ void describe_kernel(Kernel& kernel, const syntax::Module& module, const std::ve
   kernel.parameter_bytes = layout.bytes;
   const auto names = module.parameter_names.find(kernel.symbol);
   if (names != module.parameter_names.end() && names->second.size() == kernel.parameters.size()) {
-    for (std::size_t index = 0; index < names->second.size(); ++index)
+    for (std::size_t index = 0; index < names->second.size(); ++index) {
       kernel.parameters[index].name = names->second[index];
+    }
   }
 
   kernel.functions = reachable_functions(kernel.function, needs, context);
@@ -91,8 +94,9 @@ void describe_kernel(Kernel& kernel, const syntax::Module& module, const std::ve
       if (rows.insert(row.row.offset).second) kernel.launch_rows.push_back(row);
     }
     if (kernel.dynamic_shared_name.empty()) kernel.dynamic_shared_name = need.dynamic_shared_name;
-    if (kernel.unsupported.empty() && !need.refusal.empty())
+    if (kernel.unsupported.empty() && !need.refusal.empty()) {
       kernel.unsupported = refusal_message(need, kernel, context.program);
+    }
   }
   context.work.spend(kernel.unsupported.size() + kernel.signature.size() +
                      kernel.dynamic_shared_name.size());

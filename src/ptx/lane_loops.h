@@ -106,8 +106,9 @@ template <auto Function, class T, class... Sources>
   const LaneMask active = lanes.active;
   if (active == kAllLanes || lanes.whole_row) {
     WARPBOX_INDEPENDENT_LANES
-    for (unsigned lane = 0; lane < kWarpSize; ++lane)
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
       row[lane] = to_cell(Function(sources[lane]...));
+    }
     return;
   }
   WARPBOX_INDEPENDENT_LANES

@@ -16,8 +16,9 @@ Linker::Linker(const std::vector<syntax::Module>& modules, Program& program)
   for (std::uint32_t unit = 0; unit < modules.size(); ++unit) {
     for (const syntax::Declaration& variable : modules[unit].variables) {
       if (variable.space == StateSpace::Shared) {
-        if (variable.linkage.external)
+        if (variable.linkage.external) {
           units_[unit].try_emplace(variable.name, add_variable(unit, variable));
+        }
       } else if (!variable.linkage.external) {
         resolve_initialiser(variable, units_[unit].at(variable.name).index);
       }
@@ -64,12 +65,14 @@ void Linker::define_all(std::uint32_t unit, const syntax::Module& module) {
         {.symbol = std::string(function.name), .is_kernel = function.is_kernel});
   }
   for (const syntax::Declaration& variable : module.variables) {
-    if (!variable.linkage.external)
+    if (!variable.linkage.external) {
       define(unit, variable.name, variable.linkage, add_variable(unit, variable));
+    }
   }
   for (const auto& [alias, name] : module.aliases) {
-    if (const auto symbol = find(unit, name))
+    if (const auto symbol = find(unit, name)) {
       define(unit, alias, {.visible = true, .weak = true}, *symbol);
+    }
   }
 }
 
@@ -103,8 +106,9 @@ Symbol Linker::add_variable(std::uint32_t unit, const syntax::Declaration& decla
 void Linker::resolve_initialiser(const syntax::Declaration& declaration, std::uint32_t index) {
   Variable& variable = program_.variables[index];
   for (const auto& [offset, name, addend] : declaration.references) {
-    if (offset + 8 > variable.size)
+    if (offset + 8 > variable.size) {
       throw CompileError(fmt::format("error: an address runs past the end of `{}`", variable.name));
+    }
     // A vtable names functions that nobody defines, such as __cxa_pure_virtual. Those stay null.
     const auto symbol = find(variable.unit, name);
     if (!symbol) continue;
@@ -119,8 +123,9 @@ void Linker::resolve_initialiser(const syntax::Declaration& declaration, std::ui
       initial_bytes_.spend(offset + 8 - variable.initial.size());
       variable.initial.resize(offset + 8);
     }
-    for (unsigned byte = 0; byte < 8; ++byte)
+    for (unsigned byte = 0; byte < 8; ++byte) {
       variable.initial[offset + byte] = static_cast<std::byte>(address >> 8 * byte);
+    }
   }
 }
 

@@ -97,8 +97,9 @@ class LifetimeFinder {
 std::vector<Lifetime> find_lifetimes(Body& body, Budget& work) {
   LifetimeFinder finder(body, work);
   std::vector<Lifetime> lifetimes(body.registers.size());
-  for (std::uint32_t number = 0; number < lifetimes.size(); ++number)
+  for (std::uint32_t number = 0; number < lifetimes.size(); ++number) {
     lifetimes[number] = finder.find(number);
+  }
   return lifetimes;
 }
 

@@ -58,8 +58,9 @@ Program load_program(const std::vector<std::string>& units, const LoadOptions& o
       if (function.is_kernel) program.kernels.push_back({.unit = unit, .function = index});
     }
   }
-  for (Kernel& kernel : program.kernels)
+  for (Kernel& kernel : program.kernels) {
     describe_kernel(kernel, modules[kernel.unit], needs, context);
+  }
   return program;
 }
 

@@ -24,8 +24,9 @@ class Locations {
   std::uint32_t index_of(const syntax::Module& module, syntax::Position position,
                          std::uint32_t text_line) {
     static const std::string kPtx = "ptx";
-    if (module.files.empty())
+    if (module.files.empty()) {
       return intern(kPtx, position.line != 0 ? position.line : text_line, position.column);
+    }
     const auto file = module.files.find(position.file);
     if (position.line == 0 || file == module.files.end()) return 0;
     return intern(file->second, position.line, position.column);

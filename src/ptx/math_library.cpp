@@ -11,7 +11,7 @@ namespace {
 using In = const MathArguments&;
 using Long = long double;  // Spare bits, so that a double result is rounded only once.
 
-constexpr double kNotANumber = std::numeric_limits<double>::quiet_NaN();
+constexpr double kUndefined = std::numeric_limits<double>::quiet_NaN();
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr Long kPi = std::numbers::pi_v<Long>;
 constexpr Long kRootTwo = std::numbers::sqrt2_v<Long>;
@@ -51,7 +51,7 @@ double cos_pi(double x) {
 
 /// Newton's method on the logarithm of erfc, which is nearly a parabola.
 double inverse_erfc_of_tail(double y) {
-  if (y <= 0) return y == 0 ? kInfinity : kNotANumber;
+  if (y <= 0) return y == 0 ? kInfinity : kUndefined;
   const Long goal = std::log(Long{y});
   Long x = std::sqrt(-goal);
   for (int round = 0; round < 6; ++round) {
@@ -192,9 +192,9 @@ constexpr MathFunction kFunctions[] = {
     {"y0", "rr", 70, [](In a) { return ::y0(a.x); }},
     {"y1", "rr", 70, [](In a) { return ::y1(a.x); }},
     {"jn", "rir", 200,
-     [](In a) { return has_order(a.x) ? ::jn(static_cast<int>(a.x), a.y) : kNotANumber; }},
+     [](In a) { return has_order(a.x) ? ::jn(static_cast<int>(a.x), a.y) : kUndefined; }},
     {"yn", "rir", 200,
-     [](In a) { return has_order(a.x) ? ::yn(static_cast<int>(a.x), a.y) : kNotANumber; }},
+     [](In a) { return has_order(a.x) ? ::yn(static_cast<int>(a.x), a.y) : kUndefined; }},
     {"cyl_bessel_i0", "rr", 40, [](In a) { return modified_bessel(0, a.x); }},
     {"cyl_bessel_i1", "rr", 40, [](In a) { return modified_bessel(1, a.x); }},
 };

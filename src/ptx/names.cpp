@@ -34,8 +34,9 @@ std::string demangle(std::string_view symbol) {
       abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr), std::free);
   std::string result = text ? text.get() : std::string(symbol);
   constexpr std::string_view kAnonymous = "(anonymous namespace)::";
-  for (std::size_t at = 0; (at = result.find(kAnonymous, at)) != std::string::npos;)
+  for (std::size_t at = 0; (at = result.find(kAnonymous, at)) != std::string::npos;) {
     result.erase(at, kAnonymous.size());
+  }
   return result;
 }
 

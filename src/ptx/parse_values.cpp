@@ -111,10 +111,12 @@ Argument Parser::unary_constant(std::uint32_t depth) {
   Argument result = unary_constant(depth + 1);
   if (operation == '~') result.value = ~result.value;
   if (operation == '-' && result.kind == Argument::Kind::Integer) result.value = 0 - result.value;
-  if (operation == '-' && result.kind == Argument::Kind::Float)
+  if (operation == '-' && result.kind == Argument::Kind::Float) {
     result.value ^= std::uint64_t{1} << 31;
-  if (operation == '-' && result.kind == Argument::Kind::Double)
+  }
+  if (operation == '-' && result.kind == Argument::Kind::Double) {
     result.value ^= std::uint64_t{1} << 63;
+  }
   return result;
 }
 
@@ -147,8 +149,9 @@ Argument Parser::argument(std::uint32_t depth) {
     open_lists_ = close == "}" ? 1 : 0;
     result.kind = Argument::Kind::List;
     if (!lexer_.at(close)) {
-      do result.items.push_back(argument(depth + 1));
-      while (lexer_.accept(","));
+      do {
+        result.items.push_back(argument(depth + 1));
+      } while (lexer_.accept(","));
     }
     expect(close);
     open_lists_ = 0;
@@ -157,8 +160,9 @@ Argument Parser::argument(std::uint32_t depth) {
     result.negated = lexer_.accept("!");
     result.name = name();
     result.value = optional_offset();
-    if (depth == 0 && lexer_.accept("|"))
+    if (depth == 0 && lexer_.accept("|")) {
       return {.kind = Argument::Kind::Pair, .items = {result, argument(depth + 1)}};
+    }
   } else {
     result = constant();
   }
@@ -182,8 +186,9 @@ Declaration Parser::attributes(StateSpace space) {
   for (;;) {
     if (lexer_.accept(".align")) {
       result.alignment = small_integer();
-      if (!std::has_single_bit(result.alignment) || result.alignment > 65536)
+      if (!std::has_single_bit(result.alignment) || result.alignment > 65536) {
         fail("an alignment that is a power of two up to 65536 before this");
+      }
     } else if (lexer_.accept(".attribute")) {
       for (const char* text : {"(", ".managed", ")"}) expect(text);
     } else if (space != StateSpace::Register && (lexer_.at(".v2") || lexer_.at(".v4"))) {
@@ -227,8 +232,9 @@ std::vector<std::uint64_t> Parser::declarator(Declaration& declaration) {
   const bool is_vector = declaration.size > bytes_of(declaration.type);
   for (auto stride = strides.rbegin(); stride != strides.rend(); ++stride) {
     const std::uint64_t count = std::exchange(*stride, declaration.size);
-    if (count != 0 && declaration.size > kMaxVariableBytes / count)
+    if (count != 0 && declaration.size > kMaxVariableBytes / count) {
       fail("a variable of at most 64 GiB before this");
+    }
     declaration.size *= count;
   }
   if (is_vector) strides.push_back(bytes_of(declaration.type));
@@ -244,8 +250,9 @@ void Parser::declarations(const Declaration& common, std::vector<Declaration>& i
         lexer_.accept("=")) {
       const std::uint64_t end = initialiser(variable, strides, 0, 0);
       if (variable.size == 0) variable.size = end;
-      if (end > variable.size || variable.initial.size() > variable.size)
+      if (end > variable.size || variable.initial.size() > variable.size) {
         fail("an initialiser that fits its variable before this");
+      }
     }
     into.push_back(std::move(variable));
   } while (lexer_.accept(","));
@@ -263,8 +270,9 @@ std::uint64_t Parser::initialiser(Declaration& variable, const std::vector<std::
   }
   expect("{");
   while (!lexer_.accept("}")) {
-    if (initialiser(variable, strides, depth + 1, offset) > offset + strides[depth])
+    if (initialiser(variable, strides, depth + 1, offset) > offset + strides[depth]) {
       fail("an initialiser that fits its row before this");
+    }
     offset += strides[depth];
     if (!lexer_.at("}")) expect(",");
   }
@@ -287,8 +295,9 @@ void Parser::initial_value(Declaration& variable, std::uint64_t offset) {
   const std::uint64_t end = offset + bytes_of(variable.type);
   budgets_.initial.spend(end - variable.initial.size());
   variable.initial.resize(end);
-  for (std::uint64_t at = offset; at < end; ++at)
+  for (std::uint64_t at = offset; at < end; ++at) {
     variable.initial[at] = static_cast<std::byte>(bits >> 8 * (at - offset));
+  }
 }
 
 // address = (name | "generic" "(" name [offset] ")") [offset]

@@ -19,8 +19,9 @@ std::string unescape(std::string_view text) {
     }
     const std::size_t first = ++at;
     unsigned code = 0;
-    while (at < text.size() && at < first + 3 && text[at] >= '0' && text[at] <= '7')
+    while (at < text.size() && at < first + 3 && text[at] >= '0' && text[at] <= '7') {
       code = code * 8 + (text[at++] - '0');
+    }
     if (at == first) {
       const std::size_t named = std::string_view("bfnrt").find(text[at]);
       code = static_cast<unsigned char>(named == std::string_view::npos ? text[at]
@@ -77,8 +78,9 @@ void Parser::module_item() {
   if (lexer_.accept(".version")) {
     number();
   } else if (lexer_.accept(".target")) {
-    do name();
-    while (lexer_.accept(","));
+    do {
+      name();
+    } while (lexer_.accept(","));
   } else if (lexer_.accept(".address_size")) {
     expect("64");
   } else if (lexer_.accept(".file")) {
@@ -98,8 +100,9 @@ void Parser::module_item() {
     linkage.weak = lexer_.accept(".weak") || lexer_.accept(".common");
     linkage.visible = lexer_.accept(".visible") || linkage.weak;
     if (lexer_.at(".entry") || lexer_.at(".func")) return function(linkage);
-    if (!lexer_.at(".global") && !lexer_.at(".const") && !lexer_.at(".shared"))
+    if (!lexer_.at(".global") && !lexer_.at(".const") && !lexer_.at(".shared")) {
       fail("a function or a variable");
+    }
     Declaration common = attributes(state_space().value_or(StateSpace::Global));
     common.linkage = linkage;
     declarations(common, module_.variables);
@@ -122,7 +125,7 @@ void Parser::file() {
 }
 
 // pragma = ".pragma" string {"," string}
-// Ours is "parameters KERNEL name...", where a lone `_` stands for a parameter with no name,
+// Ours are "parameters KERNEL name...", where a lone `_` stands for a parameter with no name,
 // and "dimensions VARIABLE size...".
 void Parser::pragma() {
   do {
@@ -135,12 +138,14 @@ void Parser::pragma() {
       if (words.back() == "_") words.back().clear();
       start = end + 1;
     }
-    if (words.size() >= 2 && words[0] == "parameters")
+    if (words.size() >= 2 && words[0] == "parameters") {
       module_.parameter_names[words[1]].assign(words.begin() + 2, words.end());
+    }
     if (words.size() >= 2 && words[0] == "dimensions") {
       std::vector<std::uint64_t>& sizes = module_.dimensions[words[1]];
-      for (std::size_t i = 2; i < words.size(); ++i)
+      for (std::size_t i = 2; i < words.size(); ++i) {
         sizes.push_back(std::strtoull(words[i].c_str(), nullptr, 10));
+      }
     }
   } while (lexer_.accept(","));
 }
@@ -272,8 +277,9 @@ void Parser::instruction(Statement& statement) {
   if (lexer_.accept(";")) return;
   statement.arguments.reserve(3);
   in_call_ = statement.text.starts_with("call");
-  do statement.arguments.push_back(argument());
-  while (lexer_.accept(","));
+  do {
+    statement.arguments.push_back(argument());
+  } while (lexer_.accept(","));
   expect(";");
 }
 

@@ -22,8 +22,9 @@ Expression expression_of(const Step& step) {
   Expression expression{step.op == Op::Arithmetic
                             ? pack(step.formula)
                             : ~(step.variant * 2 + (step.dst[0].wide ? 1 : 0))};
-  for (unsigned index = 0; index < step.src_count; ++index)
+  for (unsigned index = 0; index < step.src_count; ++index) {
     expression[index + 1] = step.src[index].offset * 2 + (is_register(step.src[index]) ? 1 : 0);
+  }
   return expression;
 }
 
@@ -36,8 +37,9 @@ class Propagator {
     std::vector<Block*> decided;
     for (Block& block : body_.blocks) {
       for (Step& step : block.steps) visit(step, block);
-      if (block.taken != kNone && !is_register(block.steps.back().src[0]))
+      if (block.taken != kNone && !is_register(block.steps.back().src[0])) {
         decided.push_back(&block);
+      }
     }
     for (Block* block : decided) {
       const Operand condition = block->steps.back().src[0];
@@ -84,16 +86,18 @@ class Propagator {
 
   /// Computes a step whose sources are all known.
   bool fold(Step& step) {
-    if (step.op != Op::Arithmetic || step.computes(Opcode::Move) || step.computes(Opcode::Math))
+    if (step.op != Op::Arithmetic || step.computes(Opcode::Move) || step.computes(Opcode::Math)) {
       return false;
+    }
     Inputs inputs{};
     for (unsigned index = 0; index < step.src_count; ++index) {
       const auto value = constants_.value_of(step.src[index]);
       if (!value) return false;
       inputs[index] = *value;
     }
-    if (divides_integers(step.formula) && extend(inputs[1], step.formula.type) == 0)
+    if (divides_integers(step.formula) && extend(inputs[1], step.formula.type) == 0) {
       return false;  // A finding.
+    }
     const Type type = type_of_row(step.dst[0]);
     step.become({Opcode::Move, type}, {constants_.number(evaluate(step.formula, inputs), type)});
     return true;

@@ -22,8 +22,9 @@ class Rows {
  public:
   /// Lifetimes must come in the order in which they begin.
   std::uint32_t take(const Lifetime& lifetime) {
-    for (; !busy_.empty() && busy_.top().first <= lifetime.front().begin; busy_.pop())
+    for (; !busy_.empty() && busy_.top().first <= lifetime.front().begin; busy_.pop()) {
       free_.push(busy_.top().second);
+    }
     if (free_.empty()) free_.push(count_++);
     const std::uint32_t row = free_.top();
     free_.pop();

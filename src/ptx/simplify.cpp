@@ -45,8 +45,9 @@ void drop_unread_atomic_results(Body& body) {
   const DataFlow flow(body);
   for (Block& block : body.blocks) {
     for (Step& step : block.steps) {
-      if (step.op != Op::Atomic || step.dst_count == 0 || !flow.reads(step.dst[0].offset).empty())
+      if (step.op != Op::Atomic || step.dst_count == 0 || !flow.reads(step.dst[0].offset).empty()) {
         continue;
+      }
       step.dst = {};
       step.dst_count = 0;
     }
@@ -74,8 +75,9 @@ void hoist_invariants(Body& body) {
       std::uint32_t target = kNone;
       if (is_worth_hoisting(step) && flow.is_stable(step.dst[0]) && flow.has_stable_sources(step)) {
         std::uint32_t latest = 0;
-        for (const Operand source : step.sources())
+        for (const Operand source : step.sources()) {
           latest = std::max(latest, is_register(source) ? home[source.offset] : 0);
+        }
         for (std::uint32_t loop = block.loop;
              loop != kNone && loop > latest && hoisted[loop] < kMaxHoistedPerLoop;
              loop = body.blocks[target].loop) {
@@ -115,8 +117,9 @@ void sink_local_addresses(Body& body) {
     // What it is made from must stay where it is.
     const Step* frame = flow.definition(sum != nullptr ? sum->src[0] : step.src[0]);
     if (frame == nullptr || is_register(step.src[1]) ||
-        (sum != nullptr && is_register(sum->src[1])))
+        (sum != nullptr && is_register(sum->src[1]))) {
       continue;
+    }
     if (!frame->computes(Opcode::Bounds) || sunk[frame->dst[0].offset]) continue;
     if (sum != nullptr && flow.reads(sum->dst[0].offset).size() == 1) {
       arrivals.emplace(read->position, *sum);
@@ -133,8 +136,9 @@ void sink_local_addresses(Body& body) {
         block.steps.push_back(arrival->second);
         block.steps.back().location = step.location;
       }
-      if (step.op != Op::Arithmetic || !sunk[step.dst[0].offset])
+      if (step.op != Op::Arithmetic || !sunk[step.dst[0].offset]) {
         block.steps.push_back(std::move(step));
+      }
     }
   }
 }
@@ -143,8 +147,9 @@ void sink_local_addresses(Body& body) {
 
 void simplify(Body& body, Context& context) {
   // Deciding a branch leaves some registers with a single write, which may decide more.
-  for (int round = 0; round < 3 && propagate_values(body, context.constants); ++round)
+  for (int round = 0; round < 3 && propagate_values(body, context.constants); ++round) {
     arrange_blocks(body, context.work);
+  }
   remove_dead_steps(body);
   hoist_invariants(body);
   fuse_additions(body, context.constants);

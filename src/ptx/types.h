@@ -50,8 +50,9 @@ constexpr std::optional<Type> type_named(std::string_view name) {
   const std::string_view bits = name.substr(1);
   const int size = bits == "32" ? 2 : bits == "64" ? 3 : bits == "16" ? 1 : bits == "8" ? 0 : -1;
   if (size < 0) return std::nullopt;
-  if (name[0] == 'u' || name[0] == 'b')
+  if (name[0] == 'u' || name[0] == 'b') {
     return std::array{Type::U8, Type::U16, Type::U32, Type::U64}[size];
+  }
   if (name[0] == 's') return std::array{Type::S8, Type::S16, Type::S32, Type::S64}[size];
   if (name[0] == 'f' && size > 0) return std::array{Type::F16, Type::F32, Type::F64}[size - 1];
   return std::nullopt;

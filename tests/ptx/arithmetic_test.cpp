@@ -50,8 +50,9 @@ std::uint64_t result_of(const Program& program, const Inputs& inputs) {
 
 void check_everywhere(const std::string& code, const Inputs& inputs, std::uint64_t expected) {
   INFO(fmt::format("{} on {:#x} {:#x} {:#x}", code, inputs[0], inputs[1], inputs[2]));
-  for (const HandlerSet set : handler_sets())
+  for (const HandlerSet set : handler_sets()) {
     CHECK(result_of(load(harness(code), {true, set}), inputs) == (expected & result_mask(code)));
+  }
   CHECK(result_of(load(harness(code, &inputs)), {}) == (expected & result_mask(code)));
 }
 
@@ -78,9 +79,10 @@ Memory random_inputs(std::mt19937_64& random, bool all_lanes) {
   // clang-format on
   Memory memory{};
   for (auto& words : memory) {
-    for (unsigned index = 1; index <= 4; ++index)
+    for (unsigned index = 1; index <= 4; ++index) {
       words[index] =
           random() % 3 != 0 ? kEdges[random() % std::size(kEdges)] : random() >> random() % 2 * 48;
+    }
     words[kEnabled] = all_lanes ? 1 : random() % 2;
   }
   return memory;
@@ -135,8 +137,9 @@ TEST_CASE("the vectorised handlers agree with the reference and leave idle lanes
   for (const std::string& code : codes) {
     INFO(code);
     std::vector<Program> programs;
-    for (const HandlerSet set : handler_sets())
+    for (const HandlerSet set : handler_sets()) {
       programs.push_back(load(harness(code), {true, set}));
+    }
     // Which of two double NaNs a result copies is up to the host.
     const auto comparable = [&](std::uint64_t bits) {
       return mentions(code, ".f64") && std::isnan(std::bit_cast<double>(bits)) ? kNan64 : bits;
@@ -149,8 +152,9 @@ TEST_CASE("the vectorised handlers agree with the reference and leave idle lanes
         CHECK(actual.divided_by_zero == expected.divided_by_zero);
         for (unsigned lane = 0; lane < kWarpSize; ++lane) {
           if (comparable(actual.memory[lane][kResult]) ==
-              comparable(expected.memory[lane][kResult]))
+              comparable(expected.memory[lane][kResult])) {
             continue;
+          }
           FAIL_CHECK(fmt::format("set {}: {:#x}, {:#x} gives {:#x}, not {:#x}", set,
                                  inputs[lane][1], inputs[lane][2], actual.memory[lane][kResult],
                                  expected.memory[lane][kResult]));
@@ -212,8 +216,9 @@ TEST_CASE("the math functions that C lacks match published values") {
       {"rcbrt", -8, -0.5},
       {"exp10", 3, 1000},
       {"rsqrt", 16, 0.25}};
-  for (const auto& [name, x, expected] : values)
+  for (const auto& [name, x, expected] : values) {
     CHECK(math(name, x) == doctest::Approx(expected).epsilon(1e-14).scale(0));
+  }
   CHECK(math("sinpi", 1e15) == 0);
   CHECK(math("cospi", 1.5) == 0);
   CHECK(d(math("erfinv", 1)) == kInf64);

@@ -219,8 +219,9 @@ TEST_CASE("warp instructions, barriers and services decode to their operations")
       {"vote.sync.ballot.b32 %r1, %p2, -1;", WarpOp::Ballot},
       {"match.any.sync.b64 %d1, %base, -1;", WarpOp::MatchAny},
       {"match.all.sync.b32 %r1|%p1, %lane, -1;", WarpOp::MatchAll}};
-  for (const auto& [code, operation] : warp)
+  for (const auto& [code, operation] : warp) {
     CHECK(static_cast<WarpOp>(last_before_exit(code).variant) == operation);
+  }
   CHECK(static_cast<BarrierOp>(last_before_exit("bar.red.popc.u32 %r1, 0, %p1;").variant) ==
         BarrierOp::Count);
   CHECK(static_cast<BarrierOp>(

@@ -15,8 +15,9 @@ Program load_body(const std::string& body, const std::string& declarations = "")
 /// One letter for each instruction, in the order of Op.
 std::string outline(const Program& program) {
   std::string letters;
-  for (const Instruction& in : program.code)
+  for (const Instruction& in : program.code) {
     letters += "asLSAFbcrxtzBWVU"[static_cast<unsigned>(in.op)];
+  }
   return letters;
 }
 
@@ -100,8 +101,9 @@ TEST_CASE("lanes that continue a loop early wait for the others") {
 
 TEST_CASE("a long function with short lifetimes needs few rows") {
   std::string body = ".reg .b32 v<20001>; ld.u32 v0, [%mine];";
-  for (int index = 0; index < 20000; ++index)
+  for (int index = 0; index < 20000; ++index) {
     body += fmt::format("xor.b32 v{}, v{}, %lane;", index + 1, index);
+  }
   const Function function = load_body(body + "st.u32 [%mine], v20000;").functions[0];
   CHECK(function.narrow_rows == 2);
   CHECK(function.wide_rows == 1);

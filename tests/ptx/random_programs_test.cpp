@@ -81,15 +81,17 @@ Bits mask_of(char kind) { return low_mask(kind == 'p' ? 1 : kind == 'r' ? 32 : 6
 class RandomProgram {
  public:
   explicit RandomProgram(unsigned seed) : random_(seed), reuse_(seed % 4 * 12) {
-    for (std::size_t index = 0; index < kLength; ++index)
+    for (std::size_t index = 0; index < kLength; ++index) {
       statements_.push_back(make_statement(index));
+    }
   }
 
   std::string text() const {
     std::string body =
         ".reg .b32 r<200>, fuel; .reg .b64 d<200>; .reg .pred p<200>, go; mov.u32 fuel, 0;\n";
-    for (std::size_t index = 0; index < kLength; ++index)
+    for (std::size_t index = 0; index < kLength; ++index) {
       body += fmt::format("L{}: {}\n", index, spell(statements_[index], index));
+    }
     return kernel_around(body);
   }
 
@@ -127,8 +129,9 @@ class RandomProgram {
   Value source(char kind, bool may_be_immediate = true) {
     constexpr Bits kNumbers[] = {0, 1, 2, 3, 4, 8, 31, 100, 0x80000000, ~Bits{0}};
     const std::vector<Value>& known = written(kind);
-    if (may_be_immediate && (known.empty() || chance(25)))
+    if (may_be_immediate && (known.empty() || chance(25))) {
       return {kind, true, kNumbers[random_() % std::size(kNumbers)] & mask_of(kind)};
+    }
     if (known.empty()) return result(kind);
     return known[known.size() - 1 -
                  random_() % std::min<std::size_t>(known.size(), 1 + random_() % 6)];
@@ -150,15 +153,17 @@ class RandomProgram {
     s.negated = chance(50);
     if (s.guarded) s.guard = source('p', false);
     s.place = random_() % kWords;
-    if (s.kind == Statement::Kind::Jump)
+    if (s.kind == Statement::Kind::Jump) {
       s.place = chance(45) ? index - random_() % std::min<std::size_t>(index, 25)
                            : index + 1 + random_() % 7;
+    }
     if (s.kind == Statement::Kind::Load) s.values[0] = result(kind);
     if (s.kind == Statement::Kind::Store) s.values[0] = source(kind, false);
     if (s.kind != Statement::Kind::Compute) return s;
     s.operation = &kOperations[random_() % std::size(kOperations)];
-    for (std::size_t at = 1; at < s.operation->shape.size(); ++at)
+    for (std::size_t at = 1; at < s.operation->shape.size(); ++at) {
       s.values[at] = source(s.operation->shape[at]);
+    }
     s.values[0] = result(s.operation->shape[0]);
     return s;
   }
@@ -173,19 +178,24 @@ class RandomProgram {
         s.guarded ? fmt::format("{}{}", s.negated ? "!" : "", spell(s.guard)) : "1";
     const std::string guard = s.guarded ? fmt::format("@{} ", condition) : "";
     const int bits = s.values[0].kind == 'r' ? 32 : 64;
-    if (s.kind == Statement::Kind::Load)
+    if (s.kind == Statement::Kind::Load) {
       return fmt::format("{}ld.u{} {}, [%mine+{}];", guard, bits, spell(s.values[0]), 8 * s.place);
-    if (s.kind == Statement::Kind::Store)
+    }
+    if (s.kind == Statement::Kind::Store) {
       return fmt::format("{{ .reg .b64 a; add.s64 a, %mine, {}; {}st.u{} [a+-8], {}; }}",
                          8 * s.place + 8, guard, bits, spell(s.values[0]));
-    if (s.kind == Statement::Kind::Jump && s.place > index)
+    }
+    if (s.kind == Statement::Kind::Jump && s.place > index) {
       return fmt::format("{}bra L{};", guard, s.place);
-    if (s.kind == Statement::Kind::Jump)
+    }
+    if (s.kind == Statement::Kind::Jump) {
       return fmt::format("add.u32 fuel, fuel, 1; setp.lt.and.u32 go, fuel, {}, {}; @go bra L{};",
                          kFuel, condition, s.place);
+    }
     std::string text = guard + s.operation->mnemonic;
-    for (std::size_t at = 0; at < s.operation->shape.size(); ++at)
+    for (std::size_t at = 0; at < s.operation->shape.size(); ++at) {
       text += fmt::format("{} {}", at == 0 ? "" : ",", spell(s.values[at]));
+    }
     return text + ";";
   }
 

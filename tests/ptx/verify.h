@@ -73,8 +73,9 @@ class Verifier {
     require(
         !last.guarded && (last.op == Op::Branch || last.op == Op::Return || last.op == Op::Exit),
         "no function runs off its end");
-    for (std::uint32_t pc = function.entry; pc < function.end; ++pc)
+    for (std::uint32_t pc = function.entry; pc < function.end; ++pc) {
       check_instruction(program_.code[pc]);
+    }
   }
 
   void check_instruction(const Instruction& in) const {
@@ -124,11 +125,13 @@ class Verifier {
     if (in.op == Op::Store) require(in.src_count == in.vector + 1, "a store has its data");
     require(in.target < program_.accesses.size(), "an access has facts");
     const AccessFacts& facts = program_.accesses[in.target];
-    for (const std::uint32_t pc : facts.fed_by)
+    for (const std::uint32_t pc : facts.fed_by) {
       require(pc < program_.code.size() && program_.code[pc].op == Op::Load,
               "stores are fed by loads");
-    for (const std::uint32_t variable : facts.from_variables)
+    }
+    for (const std::uint32_t variable : facts.from_variables) {
       require(variable < program_.variables.size(), "an origin is a variable");
+    }
   }
 
   void check_call(const Instruction& in) const {
@@ -136,8 +139,9 @@ class Verifier {
     const Call& call = program_.calls[in.target];
     check_wide_rows(call.arguments, false);
     check_wide_rows(call.results, true);
-    if (call.indirect)
+    if (call.indirect) {
       return require(in.src_count == 1 && in.src[0].wide, "an indirect call has an address");
+    }
     require(call.function < program_.functions.size(), "a callee exists");
     const Function& callee = program_.functions[call.function];
     require(!callee.is_kernel && callee.parameters.size() == call.arguments.size() &&

@@ -27,8 +27,9 @@ struct Frame {
         wide(function.wide_rows + 1),
         predicates(function.predicates + 1),
         stack(stack_start) {
-    for (auto* bank : {&narrow, &wide, &predicates})
+    for (auto* bank : {&narrow, &wide, &predicates}) {
       std::memset(bank->data(), 0x5a, bank->size() * sizeof(Row));
+    }
     lanes.banks = {constants[0].bytes.data(), narrow[0].bytes.data(), wide[0].bytes.data(),
                    predicates[0].bytes.data()};
   }
@@ -52,8 +53,9 @@ class Warp {
     const Function& function = program_.functions[kernel.function];
     Frame frame(function, constants_, 0);
     for (const LaunchRow& row : kernel.launch_rows) {
-      for (unsigned lane = 0; lane < kWarpSize; ++lane)
+      for (unsigned lane = 0; lane < kWarpSize; ++lane) {
         set(frame.lanes, row.row, lane, row.offset == 0 ? kDataAddress : 5);
+      }
     }
     run_function(function, frame, kAllLanes);
     return outcome_;
@@ -62,8 +64,9 @@ class Warp {
  private:
   void run_function(const Function& function, Frame& frame, LaneMask alive) {
     std::array<std::uint32_t, kWarpSize> pcs{};
-    for (unsigned lane = 0; lane < kWarpSize; ++lane)
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
       pcs[lane] = alive >> lane & 1 ? function.entry : function.end;
+    }
     for (std::uint32_t pc = function.entry; pc != function.end;
          pc = *std::min_element(pcs.begin(), pcs.end())) {
       if (++executed_ > 1'000'000) throw std::runtime_error("the kernel does not end");
@@ -74,8 +77,9 @@ class Warp {
         active |= 1U << lane;
         ++pcs[lane];
       }
-      if (in.guarded)
+      if (in.guarded) {
         active &= *frame.lanes.row<LaneMask>(in.guard) ^ (in.guard.negated ? kAllLanes : 0);
+      }
       frame.lanes.active = active;
       if (in.op == Op::Arithmetic) in.handler(in, frame.lanes);
       if (in.op == Op::Barrier) outcome_.barriers.push_back(active);
@@ -101,12 +105,14 @@ class Warp {
       const Function& callee = program_.functions.at(
           site.indirect ? get(frame.lanes, in.src[0], lane) - kFunctionWindow : site.function);
       Frame inner(callee, constants_, frame.stack + caller.local_bytes);
-      for (std::size_t row = 0; row < site.arguments.size(); ++row)
+      for (std::size_t row = 0; row < site.arguments.size(); ++row) {
         set(inner.lanes, callee.parameters.at(row), lane,
             get(frame.lanes, site.arguments[row], lane));
+      }
       run_function(callee, inner, 1U << lane);
-      for (std::size_t row = 0; row < site.results.size(); ++row)
+      for (std::size_t row = 0; row < site.results.size(); ++row) {
         set(frame.lanes, site.results[row], lane, get(inner.lanes, callee.results.at(row), lane));
+      }
     }
   }
 
@@ -129,8 +135,9 @@ class Warp {
         continue;
       }
       std::memcpy(&value, place, in.size);
-      if (in.type == ValueType::Signed && value >> (8 * in.size - 1) != 0)
+      if (in.type == ValueType::Signed && value >> (8 * in.size - 1) != 0) {
         value |= ~low_mask(8 * in.size);
+      }
       set(lanes, in.dst[element], lane, value);
     }
   }

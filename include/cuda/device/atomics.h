@@ -40,33 +40,35 @@
   WARPBOX_ATOMIC(name, unsigned, instruction ".u32", "r") \
   WARPBOX_ATOMIC(name, unsigned long long, instruction ".u64", "l")
 
-// Textbooks written for older GPUs define the double atomicAdd themselves.
-#define WARPBOX_ATOMICS(scope, atom)                                                               \
-  WARPBOX_ATOMIC_NUMBERS(atomicAdd##scope, atom ".add")                                            \
-  WARPBOX_ATOMIC(atomicAdd##scope, float, atom ".add.f32", "f")                                    \
-  WARPBOX_YIELDING WARPBOX_ATOMIC(atomicAdd##scope, double, atom ".add.f64",                       \
-                                  "d") WARPBOX_ATOMIC_NUMBERS(atomicMin##scope, atom ".min")       \
-      WARPBOX_ATOMIC(atomicMin##scope, long long, atom ".min.s64", "l") WARPBOX_ATOMIC_NUMBERS(    \
-          atomicMax##scope, atom ".max") WARPBOX_ATOMIC(atomicMax##scope, long long,               \
-                                                        atom ".max.s64", "l")                      \
-          WARPBOX_ATOMIC(atomicInc##scope, unsigned, atom ".inc.u32", "r") WARPBOX_ATOMIC(         \
-              atomicDec##scope, unsigned, atom ".dec.u32", "r")                                    \
-              WARPBOX_ATOMIC_LOGIC(atomicAnd##scope, atom ".and") WARPBOX_ATOMIC_LOGIC(            \
-                  atomicOr##scope, atom ".or") WARPBOX_ATOMIC_LOGIC(atomicXor##scope, atom ".xor") \
-                  WARPBOX_ATOMIC_BITS(atomicExch##scope, atom ".exch") WARPBOX_ATOMIC(             \
-                      atomicExch##scope, float, atom ".exch.b32", "f")                             \
-                      WARPBOX_ATOMIC_CAS(atomicCAS##scope, unsigned short, atom ".cas.b16", "h")   \
-                          WARPBOX_ATOMIC_CAS(atomicCAS##scope, int, atom ".cas.b32", "r")          \
-                              WARPBOX_ATOMIC_CAS(atomicCAS##scope, unsigned, atom ".cas.b32", "r") \
-                                  WARPBOX_ATOMIC_CAS(atomicCAS##scope, unsigned long long,         \
-                                                     atom ".cas.b64", "l")                         \
-                                      WARPBOX_DEVICE int atomicSub##scope(int* address,            \
-                                                                          int value) {             \
-    return atomicAdd##scope(address, 0u - value);                                                  \
-  }                                                                                                \
-  WARPBOX_DEVICE unsigned atomicSub##scope(unsigned* address, unsigned value) {                    \
-    return atomicAdd##scope(address, 0u - value);                                                  \
+#define WARPBOX_ATOMIC_SUB(scope, Value)                               \
+  WARPBOX_DEVICE Value atomicSub##scope(Value* address, Value value) { \
+    return atomicAdd##scope(address, 0u - value);                      \
   }
+
+// Textbooks written for older GPUs define the double atomicAdd themselves.
+// clang-format off
+#define WARPBOX_ATOMICS(scope, atom)                                              \
+  WARPBOX_ATOMIC_NUMBERS(atomicAdd##scope, atom ".add")                           \
+  WARPBOX_ATOMIC(atomicAdd##scope, float, atom ".add.f32", "f")                   \
+  WARPBOX_YIELDING WARPBOX_ATOMIC(atomicAdd##scope, double, atom ".add.f64", "d") \
+  WARPBOX_ATOMIC_SUB(scope, int)                                                  \
+  WARPBOX_ATOMIC_SUB(scope, unsigned)                                             \
+  WARPBOX_ATOMIC_NUMBERS(atomicMin##scope, atom ".min")                           \
+  WARPBOX_ATOMIC(atomicMin##scope, long long, atom ".min.s64", "l")               \
+  WARPBOX_ATOMIC_NUMBERS(atomicMax##scope, atom ".max")                           \
+  WARPBOX_ATOMIC(atomicMax##scope, long long, atom ".max.s64", "l")               \
+  WARPBOX_ATOMIC(atomicInc##scope, unsigned, atom ".inc.u32", "r")                \
+  WARPBOX_ATOMIC(atomicDec##scope, unsigned, atom ".dec.u32", "r")                \
+  WARPBOX_ATOMIC_LOGIC(atomicAnd##scope, atom ".and")                             \
+  WARPBOX_ATOMIC_LOGIC(atomicOr##scope, atom ".or")                               \
+  WARPBOX_ATOMIC_LOGIC(atomicXor##scope, atom ".xor")                             \
+  WARPBOX_ATOMIC_BITS(atomicExch##scope, atom ".exch")                            \
+  WARPBOX_ATOMIC(atomicExch##scope, float, atom ".exch.b32", "f")                 \
+  WARPBOX_ATOMIC_CAS(atomicCAS##scope, unsigned short, atom ".cas.b16", "h")      \
+  WARPBOX_ATOMIC_CAS(atomicCAS##scope, int, atom ".cas.b32", "r")                 \
+  WARPBOX_ATOMIC_CAS(atomicCAS##scope, unsigned, atom ".cas.b32", "r")            \
+  WARPBOX_ATOMIC_CAS(atomicCAS##scope, unsigned long long, atom ".cas.b64", "l")
+// clang-format on
 
 WARPBOX_ATOMICS(, "atom")
 WARPBOX_ATOMICS(_block, "atom.cta")

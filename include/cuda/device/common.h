@@ -66,18 +66,6 @@ WARPBOX_WORD(uint4)
 template <class Value>
 using WordOf = typename Word<sizeof(Value)>::Type;
 
-/// A type of the same shape with no constructor, for a __shared__ variable whose own type has one.
-template <class Value>
-struct Bare {
-  struct alignas(Value) Type {
-    char bytes[sizeof(Value)];
-  };
-};
-template <class Element, size_t count>
-struct Bare<Element[count]> {
-  typedef typename Bare<Element>::Type Type[count];
-};
-
 /// Keeps a parameter out of template deduction, so that its argument converts.
 template <class Value>
 struct Same {

@@ -137,13 +137,17 @@ WARPBOX_MEMBER unsigned char compare_and_swap(unsigned char* address, unsigned c
                                  thread_scope scope) {                                            \
     cases return false;                                                                           \
   }
-#define WARPBOX_INTEGER_CHANGES(Value, sign, bits, kind)                                      \
-  WARPBOX_TRY_CHANGE(                                                                         \
-      Value,                                                                                  \
-      WARPBOX_CASE(exchange, ".exch.b" bits, kind) WARPBOX_CASE(add, ".add.u" bits, kind)     \
-          WARPBOX_CASE(bit_and, ".and.b" bits, kind) WARPBOX_CASE(bit_or, ".or.b" bits, kind) \
-              WARPBOX_CASE(bit_xor, ".xor.b" bits, kind) WARPBOX_CASE(                        \
-                  least, ".min." sign bits, kind) WARPBOX_CASE(greatest, ".max." sign bits, kind))
+// clang-format off
+#define WARPBOX_INTEGER_CHANGES(Value, sign, bits, kind)          \
+  WARPBOX_TRY_CHANGE(Value,                                       \
+                     WARPBOX_CASE(exchange, ".exch.b" bits, kind) \
+                     WARPBOX_CASE(add, ".add.u" bits, kind)       \
+                     WARPBOX_CASE(bit_and, ".and.b" bits, kind)   \
+                     WARPBOX_CASE(bit_or, ".or.b" bits, kind)     \
+                     WARPBOX_CASE(bit_xor, ".xor.b" bits, kind)   \
+                     WARPBOX_CASE(least, ".min." sign bits, kind) \
+                     WARPBOX_CASE(greatest, ".max." sign bits, kind))
+// clang-format on
 WARPBOX_INTEGER_CHANGES(int, "s", "32", "r")
 WARPBOX_INTEGER_CHANGES(unsigned, "u", "32", "r")
 WARPBOX_INTEGER_CHANGES(long, "s", "64", "l")

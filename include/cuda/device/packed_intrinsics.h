@@ -20,8 +20,9 @@ WARPBOX_DEVICE int saturate(int x) {
 /// Adds up the products of the parts of `x` with the bytes of `y` from `first_byte` on.
 template <class Part, class Byte>
 WARPBOX_DEVICE unsigned dot(unsigned x, unsigned y, int first_byte, unsigned sum) {
-  for (int i = 0; i < 4 / sizeof(Part); i++)
+  for (int i = 0; i < 4 / sizeof(Part); i++) {
     sum += part<Part>(x, i) * part<Byte>(y, first_byte + i);
+  }
   return sum;
 }
 
