@@ -47,7 +47,7 @@ std::string after_opt(const Toolchain& toolchain, std::string_view ir) {
                          [&](std::string_view path) { return is_library_header(toolchain, path); });
   drop_pattern_fills(lines);
   lower_copies(lines);
-  bound_locals(lines);
+  bound_locals(lines, toolchain.version < 15);
   lower_conversions(lines);
   redirect_math(lines);
   flatten_initial_pointers(lines);
@@ -119,6 +119,17 @@ std::string explain_failure(const Source& source, std::string_view errors) {
   if (contains(errors, "dynamic_stackalloc") || contains(errors, "dynamic alloca")) {
     return refusal(source.path, "stack memory sized at run time in kernels", "alloca");
   }
+  // nvcc refuses these two as well.
+  if (contains(errors, "Circular dependency found in global variable set")) {
+    return fmt::format(
+        "{}: error: the initial values of device variables point at each other in a circle\n"
+        "help: set one of the pointers in a kernel\n",
+        source.path);
+  }
+  if (contains(errors, "Symbol name with unsupported characters")) {
+    return fmt::format("{}: error: the names of kernels and of device variables must be ASCII\n",
+                       source.path);
+  }
   return fmt::format("{}: error: cannot generate device code\n{}\n", source.path,
                      trim(errors.substr(0, 2000)));
 }
@@ -146,6 +157,7 @@ PassResult compile_device(const Build& build, const Source& source) {
   if (step.status == 0) {
     result.output = step.output + parameter_names(result.output, step.output) +
                     variable_dimensions(result.output);
+    if (build.relocatable) result.output += ".pragma \"relocatable\";\n";
     return result;
   }
   return {false, "", result.messages + explain_failure(source, step.errors)};

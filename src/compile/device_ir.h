@@ -43,7 +43,7 @@ void drop_pattern_fills(IrLines& lines);
 /// make byte loops at line 0. (ir_copies.cpp)
 void lower_copies(IrLines& lines);
 /// Tells the machine the extent of each local variable that stayed in memory. (ir_locals.cpp)
-void bound_locals(IrLines& lines);
+void bound_locals(IrLines& lines, bool typed_pointers);
 /// Float to integer saturates on a GPU, and Clang is asked to say so, or opt would make nonsense of
 /// `int best = INFINITY`. What opt has not folded becomes the one instruction. A char or a short
 /// goes by way of an int, as under nvcc: a pixel of 300.0f becomes 44. (ir_numbers.cpp)

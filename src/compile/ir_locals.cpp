@@ -6,11 +6,7 @@
 
 namespace warpbox::compile {
 
-void bound_locals(IrLines& lines) {
-  const bool typed = std::none_of(lines.begin(), lines.end(), [](std::string_view line) {
-    return !line.starts_with('@') && !line.starts_with('!') && !line.starts_with("source_") &&
-           !line.starts_with(';') && (contains(line, " ptr ") || contains(line, "(ptr "));
-  });
+void bound_locals(IrLines& lines, bool typed_pointers) {
   for (std::size_t i = 0; i < lines.size(); i++) {
     if (!operation_of(lines[i]).starts_with("alloca ")) continue;
     const auto operands = split_operands(after(lines[i], " = alloca "));
@@ -20,7 +16,7 @@ void bound_locals(IrLines& lines) {
         R"(  {2} = call {4} asm sideeffect "warpbox.bounds.b64 $0, $1, $2;", "=l,l,l")"
         "({4} %unbounded{0}, i64 ptrtoint ({4} getelementptr ({3}, {4} null, i32 1) to i64))",
         i, operation_of(lines[i]), result_of(lines[i]), operands[0],
-        typed ? fmt::format("{}*", operands[0]) : "ptr");
+        typed_pointers ? fmt::format("{}*", operands[0]) : "ptr");
   }
 }
 

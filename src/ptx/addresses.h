@@ -15,6 +15,12 @@ inline constexpr std::uint64_t kLocalWindow = std::uint64_t{0x2} << 60;
 inline constexpr std::uint64_t kParameterWindow = std::uint64_t{0x3} << 60;  ///< Plus the offset.
 inline constexpr std::uint64_t kFunctionWindow = std::uint64_t{0x4} << 60;   ///< Plus the index.
 
+/// What a program holds as a pointer to a function: twice its address, which a call halves again.
+/// It must be even, because C++ takes an odd pointer to a member for a virtual function.
+constexpr std::uint64_t function_pointer(std::uint32_t function) {
+  return 2 * (kFunctionWindow + function);
+}
+
 // Shared: each variable starts in the middle of its own mebibyte. The generic address is the
 // window plus this one. Variable 0 is the dynamic one that every `extern __shared__` names.
 inline constexpr unsigned kSharedVariableBits = 20;

@@ -250,7 +250,8 @@ void Decoder::decode_call(Mnemonic& mnemonic) {
   Step call;
   if (find_register(callee.name)) {
     call.indirect = true;
-    call.src[0] = source(callee, Type::U64);
+    // See function_pointer.
+    call.src[0] = compute({Opcode::ShiftRight, Type::U64}, {source(callee, Type::U64), number(1)});
     return call_function(std::move(call), arguments, results);
   }
   const auto symbol = context_.linker.find(unit_, callee.name);

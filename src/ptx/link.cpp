@@ -20,7 +20,8 @@ Linker::Linker(const std::vector<syntax::Module>& modules, Program& program)
           units_[unit].try_emplace(variable.name, add_variable(unit, variable));
         }
       } else if (!variable.linkage.external) {
-        resolve_initialiser(variable, units_[unit].at(variable.name).index);
+        const std::uint32_t index = units_[unit].at(variable.name).index;
+        if (program_.variables[index].unit == unit) resolve_initialiser(variable, index);
       }
     }
   }
@@ -40,7 +41,7 @@ Symbol Linker::add_private_variable(std::uint32_t unit, const syntax::Declaratio
 
 std::uint64_t Linker::take_address(std::uint32_t function) {
   address_taken_[function] = true;
-  return kFunctionWindow + function;
+  return function_pointer(function);
 }
 
 void Linker::define(std::uint32_t unit, std::string_view name, syntax::Linkage linkage,
@@ -51,21 +52,35 @@ void Linker::define(std::uint32_t unit, std::string_view name, syntax::Linkage l
         fmt::format("error: `{}` is defined twice in the device code", signature_of(name)));
   }
   if (!linkage.visible) return;
+  if (linkage.weak && modules_[unit].relocatable) common_.try_emplace(name, symbol);
   Symbol& chosen = visible_.try_emplace(name, symbol).first->second;
   if (chosen.weak && !symbol.weak) chosen = symbol;
 }
 
+/// Every unit that uses something inline, or a template, defines it weakly. Under -rdc all those
+/// definitions are one, as in C++; otherwise each unit keeps its own, as under nvcc.
+bool Linker::adopt(std::uint32_t unit, std::string_view name, syntax::Linkage linkage,
+                   Symbol::Kind kind) {
+  const auto first = common_.find(name);
+  return linkage.weak && modules_[unit].relocatable && first != common_.end() &&
+         first->second.kind == kind && units_[unit].insert(*first).second;
+}
+
 void Linker::define_all(std::uint32_t unit, const syntax::Module& module) {
   for (const syntax::Function& function : module.functions) {
-    define(unit, function.name, function.linkage,
-           {Symbol::Kind::Function, static_cast<std::uint32_t>(definitions_.size())});
+    if (!adopt(unit, function.name, function.linkage, Symbol::Kind::Function)) {
+      define(unit, function.name, function.linkage,
+             {Symbol::Kind::Function, static_cast<std::uint32_t>(definitions_.size())});
+    }
     definitions_.push_back(&function);
     address_taken_.push_back(false);
     program_.functions.push_back(
         {.symbol = std::string(function.name), .is_kernel = function.is_kernel});
   }
   for (const syntax::Declaration& variable : module.variables) {
-    if (!variable.linkage.external) {
+    const auto kind =
+        variable.space == StateSpace::Shared ? Symbol::Kind::Shared : Symbol::Kind::Variable;
+    if (!variable.linkage.external && !adopt(unit, variable.name, variable.linkage, kind)) {
       define(unit, variable.name, variable.linkage, add_variable(unit, variable));
     }
   }

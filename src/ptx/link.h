@@ -37,6 +37,7 @@ class Linker {
   using Table = std::unordered_map<std::string_view, Symbol>;
 
   void define(std::uint32_t unit, std::string_view name, syntax::Linkage linkage, Symbol symbol);
+  bool adopt(std::uint32_t unit, std::string_view name, syntax::Linkage linkage, Symbol::Kind kind);
   void define_all(std::uint32_t unit, const syntax::Module& module);
   Symbol add_variable(std::uint32_t unit, const syntax::Declaration& declaration);
   void resolve_initialiser(const syntax::Declaration& declaration, std::uint32_t variable);
@@ -45,6 +46,7 @@ class Linker {
   Program& program_;
   std::vector<Table> units_;
   Table visible_;
+  Table common_;  ///< The first weak definition of each name among the relocatable units.
   std::vector<const syntax::Function*> definitions_;
   std::vector<bool> address_taken_;
   Budget initial_bytes_{kMaxInitialBytes, "bytes of initialised variables"};

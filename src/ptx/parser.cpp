@@ -126,7 +126,7 @@ void Parser::file() {
 
 // pragma = ".pragma" string {"," string}
 // Ours are "parameters KERNEL name...", where a lone `_` stands for a parameter with no name,
-// and "dimensions VARIABLE size...".
+// "dimensions VARIABLE size..." and "relocatable".
 void Parser::pragma() {
   do {
     const std::string text = string();
@@ -138,6 +138,7 @@ void Parser::pragma() {
       if (words.back() == "_") words.back().clear();
       start = end + 1;
     }
+    if (text == "relocatable") module_.relocatable = true;
     if (words.size() >= 2 && words[0] == "parameters") {
       module_.parameter_names[words[1]].assign(words.begin() + 2, words.end());
     }

@@ -95,6 +95,7 @@ struct Module {
   std::map<std::uint32_t, std::string> files;
   std::map<std::string, std::vector<std::string>, std::less<>> parameter_names;  ///< By kernel.
   std::map<std::string, std::vector<std::uint64_t>, std::less<>> dimensions;     ///< By variable.
+  bool relocatable = false;  ///< Compiled with -rdc.
 };
 
 /// What all the units of a program may take together.

@@ -87,9 +87,8 @@ TEST_CASE("a loop's updates of one word are not gathered in a register") {
 
 TEST_CASE("what follows an unrolled loop comes after all its rounds") {
   check_outline(R"(__global__ void k(int* v) {
-      for (int i = 0; i < 3; i++) {
+      for (int i = 0; i < 3; i++)
         if (threadIdx.x == i) atomicAdd(v, 1);
-      }
       v[1] = 0;
     })",
                 "branch atom@3 branch atom@3 branch atom@3 st@4");

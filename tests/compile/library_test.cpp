@@ -24,6 +24,7 @@ TEST_CASE("halves round alike on host and device") { check_program("half.cu"); }
 TEST_CASE("copies and fills move the right bytes") { check_program("copies.cu"); }
 TEST_CASE("groups share, reduce and wait") { check_program("groups.cu"); }
 TEST_CASE("atomics work in every type and scope") { check_program("atomics.cu"); }
+TEST_CASE("a pointer to a member calls that member") { check_program("members.cu"); }
 TEST_CASE("code that nvcc accepts is accepted") { check_program("nvcc_habits.cu", "-std=c++11"); }
 
 TEST_CASE("conversions and initial pointers are a GPU's") { check_program("numbers.cu"); }

@@ -84,7 +84,7 @@ TEST_CASE("initialisers hold numbers, addresses and implied zeros") {
   CHECK(program.variables[1].constant);
   CHECK(word_at(program.variables[1], 0) == 0x3fc00000);
   CHECK(word_at(program.variables[1], 8) == 0xbf80000040000000);
-  CHECK(word_at(program.variables[2], 16) == kFunctionWindow);
+  CHECK(word_at(program.variables[2], 16) == function_pointer(0));
   REQUIRE(program.variables[2].pointers.size() == 1);
   CHECK(program.variables[2].pointers[0].offset == 8);
   CHECK(program.variables[2].pointers[0].addend == 8);
