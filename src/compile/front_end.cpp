@@ -7,6 +7,7 @@
 
 #include "compile/diagnostics.h"
 #include "compile/files.h"
+#include "compile/inputs.h"
 #include "compile/precompile.h"
 
 namespace warpbox::compile {
@@ -62,46 +63,6 @@ std::string as_argument(const Source& source) {
   return source.path.find_first_of("-@") == 0 ? "./" + source.path : source.path;
 }
 
-/// The files where an #include would have looked before it found `header`, or may look next time.
-Words rivals_of(const std::string& header, const Words& folders) {
-  Words rivals;
-  for (const std::string& home : folders) {
-    const bool implied = home == "." && !header.starts_with('/');
-    if (!implied && !header.starts_with(home + "/")) continue;
-    const std::string name = implied ? header : header.substr(home.size() + 1);
-    for (const std::string& folder : folders) rivals.push_back(fmt::format("{}/{}", folder, name));
-  }
-  return rivals;
-}
-
-std::optional<std::vector<Input>> inputs_of(const Build& build, const Source& source,
-                                            const Words& flags, const Words& files,
-                                            timespec start) {
-  if (files.empty() && source.on_disk) return std::nullopt;
-  Words folders = {folder_of(source.path)};
-  for (const std::string& flag : flags) {
-    if (flag.starts_with("-I")) folders.push_back(flag.substr(2));
-  }
-  std::vector<Input> inputs;
-  for (const std::string& file : files) {
-    if (!exists(file)) return std::nullopt;
-    if (is_library_header(build.toolchain, file)) {
-      inputs.push_back(installed_input(file));
-      continue;
-    }
-    if (is_in_cache(file)) continue;
-    const std::optional<Input> input = edited_input(file, start);
-    if (!input) return std::nullopt;
-    inputs.push_back(*input);
-    for (const std::string& rival : rivals_of(file, folders)) {
-      if (!exists(rival)) inputs.push_back(installed_input(rival));
-    }
-  }
-  // The key was made from the text as it was read, a moment before `start`.
-  if (source.on_disk && read_source(source.path).text != source.text) return std::nullopt;
-  return inputs;
-}
-
 bool blames_precompiled_header(std::string_view errors) {
   return contains(errors, "precompiled header") || contains(errors, "PCH file") ||
          contains(errors, "AST file");
@@ -145,7 +106,7 @@ PassResult run_clang(const Build& build, Pass pass, const Source& source, const 
       }
       std::sort(files.begin(), files.end());
       files.erase(std::unique(files.begin(), files.end()), files.end());
-      done.inputs = inputs_of(build, source, call.command, files, start);
+      done.inputs = inputs_of(build.toolchain, source, call.command, files, start);
       return done;
     }
     // Which headers the source uses shows only now. Untrusted source must not get us to read any.

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "compile/files.h"
+#include "compile/inputs.h"
 
 namespace warpbox::compile {
 namespace {
@@ -85,30 +86,6 @@ std::vector<CacheEntry> precompiled_headers(const Build& build, Pass pass, const
 Words clang_command(const Toolchain& toolchain) {
   if (environment("CPATH").empty()) return {toolchain.clang};
   return {"/usr/bin/env", "-u", "CPATH", toolchain.clang};
-}
-
-Words dependency_flags(const std::string& path) {
-  return {"-Xclang", "-dependency-file", "-Xclang", path,      "-Xclang",
-          "-MT",     "-Xclang",          "result",  "-Xclang", "-sys-header-deps"};
-}
-
-Words read_dependencies(const std::string& path) {
-  const std::string rule = read_file(path).value_or("");
-  if (!rule.ends_with('\n')) return {};
-  const std::string_view text = after(rule, "result:");
-  Words files(1);
-  for (std::size_t i = 0; i < text.size(); i++) {
-    const std::string_view pair = text.substr(i, 2);
-    if (pair == "\\ " || pair == "\\#" || pair == "$$") {
-      files.back() += text[++i];
-    } else if (pair != "\\\n" && text[i] != ' ' && text[i] != '\n') {
-      files.back() += text[i];
-    } else if (!files.back().empty()) {
-      files.emplace_back();
-    }
-  }
-  files.pop_back();
-  return files;
 }
 
 }  // namespace warpbox::compile

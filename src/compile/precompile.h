@@ -12,8 +12,5 @@ std::vector<CacheEntry> precompiled_headers(const Build& build, Pass pass, const
 
 /// Clang's own command line: the program, without the CPATH that `pass_flags` has taken over.
 Words clang_command(const Toolchain& toolchain);
-/// Flags that make Clang list the files it reads in `path`, and the files in such a list.
-Words dependency_flags(const std::string& path);
-Words read_dependencies(const std::string& path);
 
 }  // namespace warpbox::compile

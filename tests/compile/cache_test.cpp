@@ -40,6 +40,32 @@ TEST_CASE("a header is noticed when it changes, even to the same size and time")
   CHECK(scratch.run(run).out == "3\n");
 }
 
+TEST_CASE("a new header is noticed wherever it takes the place of another") {
+  const Scratch scratch;
+  scratch.write("a.cu", kProgram);
+  scratch.write("value.h", "#include \"parts/sum.h\"\n");
+  scratch.write("parts/sum.h", "#include \"number.h\"\n#include \"error.h\"\n");
+  scratch.write("far/number.h", "#define VALUE 1\n");
+  const std::string run = "warpbox run a.cu -Ifar/";
+  CHECK(scratch.run(run).out == "1\n");
+  scratch.write("parts/number.h", "#define VALUE 2\n");  // Beside the header that includes it.
+  CHECK(scratch.run(run).out == "2\n");
+  scratch.write("far/error.h", "#undef VALUE\n#define VALUE 3\n");  // The C library has one too.
+  CHECK(scratch.run(run).out == "3\n");
+}
+
+TEST_CASE("a new header is noticed among hundreds in many folders") {
+  const Scratch scratch;
+  scratch.write("a.cu", kProgram);
+  scratch.write("far/number.h", "#define VALUE 1\n");
+  scratch.run(R"sh(for n in $(seq 120); do
+      mkdir $n; echo '#include "number.h"' > $n/part.h; echo "#include \"$n/part.h\""
+    done > value.h)sh");
+  CHECK(scratch.run("warpbox run a.cu -Ifar").out == "1\n");
+  scratch.write("120/number.h", "#undef VALUE\n#define VALUE 2\n");
+  CHECK(scratch.run("warpbox run a.cu -Ifar").out == "2\n");
+}
+
 TEST_CASE("warnings are shown again when the program comes from the cache") {
   const Scratch scratch;
   scratch.write("a.cu", "__global__ void k(int* v) { *v = __shfl_down(*v, 1); }\nint main() {}");
