@@ -60,6 +60,7 @@ bool is_about_missing_name(std::string_view headline) {
   return headline.ends_with("file not found") || contains(headline, "undeclared identifier") ||
          headline.starts_with("unknown type name") || headline.starts_with("no template named") ||
          headline.starts_with("no member named 'this_cluster") ||
+         headline.starts_with("no member named 'barrier_arrive' in 'cooperative_groups") ||
          headline.starts_with("no type named 'cluster_group");
 }
 
@@ -72,7 +73,7 @@ bool is_device_side_launch(std::string_view headline) {
 
 /// A student's own undeclared variable may be called `texture` or `cub`.
 bool is_everyday_word(const Message& message, std::string_view name) {
-  return is_one_of(name, "texture surface cub thrust") &&
+  return is_one_of(name, "texture surface cub thrust barrier_arrive") &&
          message.headline.starts_with("use of undeclared") &&
          !contains(message.text, fmt::format("{}<", name)) &&
          !contains(message.text, fmt::format("{}::", name));
@@ -170,7 +171,10 @@ std::string explain_link_failure(std::string_view output) {
     const std::string_view symbol = contains(line, "undefined symbol: ")
                                         ? after(line, "undefined symbol: ")
                                         : between(line, "undefined reference to `", "'");
-    if (auto feature = unsupported_feature(symbol)) return refusal("link", *feature, symbol);
+    // CUDA's libraries have C names. One with parameters is the program's own C++ function.
+    if (auto feature = unsupported_feature(symbol); feature && !contains(symbol, "(")) {
+      return refusal("link", *feature, symbol);
+    }
     if (symbol == "main") return "error: the program has no `main` function\n";
     if (!contains(line, "linker command failed")) kept += fmt::format("{}\n", line);
   }

@@ -34,16 +34,25 @@ std::size_t past(std::string_view text, std::string_view mark, std::size_t from)
   return at == kNowhere ? text.size() : at + mark.size();
 }
 
+/// The letters and digits that end just before `at`.
+std::string_view word_before(std::string_view text, std::size_t at) {
+  std::size_t start = at;
+  while (start > 0 && is_word_character(text[start - 1])) start--;
+  return text.substr(start, at - start);
+}
+
 /// Where the comment or literal that starts at `at` ends; `at` itself if none starts there.
 std::size_t skip_comment_or_literal(std::string_view text, std::size_t at) {
   const std::string_view rest = text.substr(at);
   if (rest.starts_with("//")) return past(text, "\n", at);
   if (rest.starts_with("/*")) return past(text, "*/", at + 2);
-  if (rest.starts_with("R\"")) {
-    return past(text, fmt::format("){}\"", before(rest.substr(2, 16), "(")), at);
+  if (rest[0] != '"' && rest[0] != '\'') return at;
+  const std::string_view prefix = word_before(text, at);
+  if (rest[0] == '"' && is_one_of(prefix, "R LR uR UR u8R")) {
+    return past(text, fmt::format("){}\"", before(rest.substr(1, 16), "(")), at);
   }
-  const bool in_number = at > 0 && std::isxdigit(static_cast<unsigned char>(text[at - 1]));
-  if (rest[0] != '"' && (rest[0] != '\'' || in_number)) return at;
+  const bool in_number = !prefix.empty() && !is_one_of(prefix, "L u U u8 case return");
+  if (rest[0] == '\'' && in_number) return at;  // As in 1'000.
   std::size_t end = at + 1;
   while (end < text.size() && text[end] != rest[0] && text[end] != '\n') {
     end += text[end] == '\\' ? 2 : 1;

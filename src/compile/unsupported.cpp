@@ -34,19 +34,22 @@ constexpr Feature kFeatures[] = {
      "cudaGraph* cudaStreamBeginCapture* cudaStreamEndCapture cudaStreamIsCapturing "
      "cudaStreamCapture* cudaKernelNodeParams cudaMemsetParams cudaHostNodeParams"},
     {"textures",
-     "texture textureReference texture_* cuda_texture_types.h tex1D* tex2D* tex3D* texCubemap* "
+     "texture textureReference texture_types.h texture_fetch_functions.h "
+     "texture_indirect_functions.h cuda_texture_types.h tex1D* tex2D* tex3D* texCubemap* "
      "cudaTexture* cudaBindTexture* cudaUnbindTexture cudaCreateTextureObject "
      "cudaDestroyTextureObject cudaResource* cudaChannelFormat* cudaCreateChannelDesc* "
      "channel_descriptor.h cudaArray* cudaMallocArray cudaMalloc3DArray cudaFreeArray "
      "cudaMemcpyToArray* cudaMemcpyFromArray* cudaMemcpy2DToArray* cudaMemcpy2DFromArray* "
      "cudaMipmappedArray* cudaReadMode* cudaFilterMode* cudaAddressMode*"},
     {"surfaces",
-     "surface surface_* cuda_surface_types.h surf1D* surf2D* surf3D* cudaSurface* "
+     "surface surface_types.h surface_functions.h surface_indirect_functions.h "
+     "cuda_surface_types.h surf1D* surf2D* surf3D* cudaSurface* "
      "cudaBindSurface* cudaCreateSurfaceObject cudaDestroySurfaceObject"},
     {"tensor cores", "mma.h nvcuda wmma"},
     {"bfloat16 and 8-bit floats", "cuda_bf16.h cuda_fp8.h __nv_bfloat16* nv_bfloat16* __nv_fp8*"},
     {"asynchronous copies and barriers in kernels",
-     "cuda/barrier cuda/pipeline cuda_pipeline* cuda_awbarrier* cooperative_groups/memcpy_async.h"},
+     "cuda/barrier cuda/pipeline cuda_pipeline* cuda_awbarrier* cooperative_groups/memcpy_async.h "
+     "barrier_arrive"},
     {"thread block clusters", "__cluster_dims__ this_cluster cluster_group"},
     {"warp reductions of sm_80", "__reduce_*"},
     {"libcu++ beyond <cuda/atomic>", "cuda/* nvfunctional nv/*"},

@@ -60,6 +60,9 @@ TEST_CASE("what warpbox does not run is refused by name, in one message") {
        "__global__ void k(cudaTextureObject_t t, float* v) { *v = tex2D<float>(t, 0, 0); }"},
       {"surfaces", "surface<void, 2> image;"},
       {"CUDA graphs", "void f() { cudaGraph_t graph; cudaGraphCreate(&graph, 0); }"},
+      {"asynchronous copies and barriers",
+       "#include <cooperative_groups.h>\n"
+       "__global__ void k() { cooperative_groups::this_thread_block().barrier_arrive(); }"},
       {"memory pools", "cudaMemPool_t pool;"},
       {"launch attributes", "cudaLaunchConfig_t config;"},
       {"stack memory", "__global__ void k(int n, void** p) { *p = __builtin_alloca(n); }"},
@@ -81,9 +84,34 @@ TEST_CASE("a __shared__ variable with an initialiser is a mistake, as under nvcc
         kExitCompile);
 }
 
-TEST_CASE("a student's own undeclared `texture` is an ordinary mistake") {
-  CHECK(contains(try_compiling("int main() { return texture; }").err,
-                 "undeclared identifier 'texture'"));
+TEST_CASE(
+    "a student's own name that is missing is an ordinary mistake, though it looks like CUDA's") {
+  const std::pair<std::string, std::string> cases[] = {
+      {"undeclared identifier 'texture'", "int main() { return texture; }"},
+      {"undeclared identifier 'surface_area'", "int main() { return surface_area; }"},
+      {"'texture_loader.h' file not found", "#include \"texture_loader.h\""},
+      {"undefined", "int tex2Dsample(int);\nint main() { return tex2Dsample(1); }"},
+  };
+  for (const auto& mistake : cases) {
+    const std::string errors = try_compiling(mistake.second).err;
+    INFO(errors);
+    CHECK(contains(errors, mistake.first));
+    CHECK_FALSE(contains(errors, "does not support"));
+  }
+}
+
+TEST_CASE("what stops the code generator is explained, and not called a crash") {
+  const std::pair<std::string, std::string> cases[] = {
+      {"in a circle", "__device__ void* self = &self;"},
+      {"must be ASCII", "__global__ void gr\u00f6\u00dfe() {}"},
+  };
+  for (const auto& mistake : cases) {
+    const Outcome outcome = try_compiling(mistake.second + "\nint main() {}");
+    INFO(outcome.err);
+    CHECK(outcome.status == kExitCompile);
+    CHECK(contains(outcome.err, mistake.first));
+    CHECK_FALSE(contains(outcome.err, "crash"));
+  }
 }
 
 TEST_CASE("untrusted source reaches tools only through the hook, and is not cached") {

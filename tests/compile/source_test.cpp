@@ -12,6 +12,12 @@ TEST_CASE("a launch that an editor spaced out is closed up, and no column moves"
   CHECK(normalise_source("k < < <n >> 1, 2> > >(x);") == "k <<<  n >> 1, 2>>>  (x);");
 }
 
+TEST_CASE("a launch is found after quotes that only look raw or open") {
+  for (const std::string start : {"puts(COLOR\"a\");", "n = 1'000;", "case'\"':", "u8R\"(\")\";"}) {
+    CHECK(normalise_source(start + "k<< <1, 1>> >();") == start + "k<<< 1, 1>>> ();");
+  }
+}
+
 TEST_CASE("brackets that are no launch stay as they are") {
   for (const std::string text :
        {"friend S& operator<< <T>(S&, V<T>);", "puts(\"<< <\"); // << <\n", "/* << < */ a << b;",

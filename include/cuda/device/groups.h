@@ -137,4 +137,10 @@ WARPBOX_MEMBER auto group_size(const Group& group) -> decltype(group.size()) {
   return group.size();
 }
 
+/// One member calls the function. The others do not wait for it.
+template <class Group, class Function, class... Arguments>
+WARPBOX_MEMBER void invoke_one(const Group& group, Function&& function, Arguments&&... arguments) {
+  if (group.thread_rank() == 0) function(static_cast<Arguments&&>(arguments)...);
+}
+
 }  // namespace cooperative_groups

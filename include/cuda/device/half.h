@@ -74,6 +74,14 @@ struct __half {
   }
   WARPBOX_BOTH operator __half_raw() const { return __half_raw{__x}; }
 
+  // As in CUDA, a volatile half is read and written only as a __half_raw.
+  WARPBOX_BOTH operator __half_raw() const volatile { return __half_raw{__x}; }
+  WARPBOX_YIELDING WARPBOX_BOTH void operator=(const __half_raw& raw) volatile { __x = raw.x; }
+  WARPBOX_YIELDING WARPBOX_BOTH __half& operator=(const __half_raw& raw) {
+    __x = raw.x;
+    return *this;
+  }
+
   unsigned short __x;
 };
 
@@ -167,6 +175,9 @@ WARPBOX_BOTH __half __hfma(__half a, __half b, __half c) {
 }
 WARPBOX_BOTH __half __hfma_sat(__half a, __half b, __half c) {
   return __warpbox::saturate_half(__hfma(a, b, c));
+}
+WARPBOX_BOTH __half __hfma_relu(__half a, __half b, __half c) {
+  return __hmax_nan(__hfma(a, b, c), 0);
 }
 
 // The forms ending in `u` are also true when either side is NaN.

@@ -82,6 +82,9 @@ WARPBOX_BOTH __half2 __hfma2(__half2 a, __half2 b, __half2 c) {
 WARPBOX_BOTH __half2 __hfma2_sat(__half2 a, __half2 b, __half2 c) {
   return {__hfma_sat(a.x, b.x, c.x), __hfma_sat(a.y, b.y, c.y)};
 }
+WARPBOX_BOTH __half2 __hfma2_relu(__half2 a, __half2 b, __half2 c) {
+  return {__hfma_relu(a.x, b.x, c.x), __hfma_relu(a.y, b.y, c.y)};
+}
 
 // A comparison gives 1.0 or 0.0 for each half, 16 bits of mask for each, or whether both hold.
 #define WARPBOX_PAIR_TEST(name)                                               \

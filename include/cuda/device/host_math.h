@@ -83,3 +83,12 @@ WARPBOX_HOST_MATH(normcdfinv, -M_SQRT2* __warpbox::inverse_erfc(2 * x))
 WARPBOX_YIELDING inline void sincos(float x, float* sine, float* cosine) {
   sincosf(x, sine, cosine);
 }
+
+#define WARPBOX_SINCOSPI(name, Real)                                    \
+  WARPBOX_YIELDING inline void name(Real x, Real* sine, Real* cosine) { \
+    *sine = sinpi(x);                                                   \
+    *cosine = cospi(x);                                                 \
+  }
+WARPBOX_SINCOSPI(sincospi, double)
+WARPBOX_SINCOSPI(sincospi, float)
+WARPBOX_SINCOSPI(sincospif, float)

@@ -176,5 +176,7 @@ WARPBOX_DEVICE int __isnanf(float x) { return __builtin_isnan(x); }
 WARPBOX_DEVICE int __isnan(double x) { return __builtin_isnan(x); }
 WARPBOX_DEVICE int __isinff(float x) { return __builtin_isinf(x); }
 WARPBOX_DEVICE int __isinf(double x) { return __builtin_isinf(x); }
+WARPBOX_DEVICE int __signbitf(float x) { return __builtin_signbit(x) != 0; }
+WARPBOX_DEVICE int __signbit(double x) { return __builtin_signbit(x) != 0; }
 WARPBOX_DEVICE int __finitef(float x) { return __builtin_isfinite(x); }
 WARPBOX_DEVICE int __finite(double x) { return __builtin_isfinite(x); }

@@ -41,6 +41,11 @@ __global__ void within_block() {
   EXPECT(cg::reduce(thirds, 1, cg::plus<int>()) == (rank % 32 % 3 == 2 ? 10 : 11));
   EXPECT(thirds.ballot(thirds.thread_rank() == 2) == 4);
   EXPECT(cg::binary_partition(warp, rank % 32 < 5).size() == (rank % 32 < 5 ? 5 : 27));
+
+  int calls = 0;
+  cg::invoke_one(
+      four, [&](int step) { calls += step; }, 3);
+  EXPECT(cg::reduce(warp, calls, cg::plus<int>()) == 24);
 }
 
 __device__ int ring[128];

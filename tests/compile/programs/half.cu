@@ -38,7 +38,16 @@ __global__ void gather() {
   atomicAdd(&sums, __floats2half2_rn(1, -2));
 }
 
-__global__ void inspect() { EXPECT(sum == __half(496) && sums == __floats2half2_rn(32, -64)); }
+__global__ void inspect() {
+  EXPECT(sum == __half(496) && sums == __floats2half2_rn(32, -64));
+  EXPECT(__hfma2_relu(sums, sums, __floats2half2_rn(-2000, 4)) == __floats2half2_rn(0, 4100));
+
+  volatile __half* watched = &sum;
+  *watched = __half(1.5f);
+  __half copy = *watched;
+  EXPECT(copy == __half(1.5f));
+  EXPECT((copy = __half_raw{0x4000}) == __half(2) && (copy = {}) == __half(0));
+}
 
 int main() {
   on_device<<<kCases / 64, 64>>>();

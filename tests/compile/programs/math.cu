@@ -29,6 +29,7 @@ __host__ __device__ int evaluate(Real x, Real y, double* out) {
   out[n++] = std::modf(-y, &part), out[n++] = part;
   out[n++] = std::remquo(y, x, &whole), out[n++] = whole % 8;
   sincos(x, &part, &other), out[n++] = part, out[n++] = other;
+  sincospi(x, &part, &other), out[n++] = part, out[n++] = other;
   out[n++] = std::ldexp(x, 3), out[n++] = std::scalbn(x, -3), out[n++] = std::fma(x, y, x);
   out[n++] = pow(y, 3), out[n++] = std::pow(2, 10), out[n++] = sqrt(16), out[n++] = abs(-y);
   out[n++] = cuCabs(cuCdiv(make_cuDoubleComplex(x, y), make_cuDoubleComplex(y, 1)));
@@ -43,6 +44,7 @@ __global__ void on_device(Real x, Real y) {
   evaluate(x, y, from_device);
   const Real infinity = opaque<Real>(CUDART_INF);
   EXPECT(std::isinf(infinity) && isnan(infinity - infinity) && !isfinite(infinity));
+  EXPECT(__signbitf(-x) == 1 && __signbit(x) == 0);
   EXPECT(signbit(-x) && max(x, infinity - infinity) == x);
   EXPECT(std::abs(opaque(-3LL)) == 3 && max(opaque(-1), 1u) == ~0u && min(opaque(-1), 1) == -1);
   EXPECT(std::fmod(opaque(1e20f), 3.0f) == 2 && std::round(opaque(0.49999997f)) == 0);
