@@ -111,7 +111,8 @@ int main(int argc, char** argv) {
   auto wanted = [&](const char* part) { return argc < 2 || strcmp(argv[1], part) == 0; };
   if (wanted("cas")) show_cas();
   if (wanted("float")) show_float_max();
-  if (wanted("unfenced"))
+  if (wanted("unfenced")) {
     show_lock("Counting under a lock without fences", count_under_lock<false>);
+  }
   if (wanted("fenced")) show_lock("Counting under a lock with fences", count_under_lock<true>);
 }

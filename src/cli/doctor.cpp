@@ -109,8 +109,9 @@ void examine_programs(Examination& examination, const Build& build) {
 void examine_sandbox(Examination& examination) {
   const ToolResult run = run_tool(
       {.command = {"bwrap", "--unshare-all", "--ro-bind", "/", "/", "true"}, .max_seconds = 10});
-  if (run.status == 0)
+  if (run.status == 0) {
     return examination.note(Health::Good, "bubblewrap", "can confine submissions");
+  }
   examination.note(Health::Limited, "bubblewrap",
                    run.status == 127 ? "for grading, `sudo apt install bubblewrap`"
                                      : "cannot run here; only grading uses it\n" + run.errors);

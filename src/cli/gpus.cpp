@@ -80,8 +80,9 @@ void print_table(const std::vector<Column>& columns) {
 
 void show(const Arguments& arguments) {
   const std::string text = arguments.size() == 2 ? builtin_profile_text(arguments[1]) : "";
-  if (text.empty())
+  if (text.empty()) {
     throw UsageError("--show takes the name of one profile that `warpbox gpus` lists");
+  }
   fmt::print("{}", text);
 }
 

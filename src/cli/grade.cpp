@@ -81,8 +81,9 @@ void write_html(const std::string& file, const course::Result& result) {
   const auto failed = std::find_if(result.tests.begin(), result.tests.end(),
                                    [](const course::TestResult& test) { return !test.passed(); });
   const std::string& page = (failed != result.tests.end() ? *failed : result.tests.back()).html;
-  if (page.empty())
+  if (page.empty()) {
     return fmt::print(stderr, "warpbox: no trial to draw, so {} is not written\n", file);
+  }
   report::write_file(file, page);
 }
 

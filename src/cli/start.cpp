@@ -16,8 +16,9 @@ int start_command(const Arguments& arguments) {
   if (!parsed) return 0;
   const std::string& folder = parsed->words[0];
   std::vector<course::Lab> labs;
-  for (std::size_t i = 1; i < parsed->words.size(); ++i)
+  for (std::size_t i = 1; i < parsed->words.size(); ++i) {
     labs.push_back(course::find_lab(parsed->words[i]));
+  }
   if (labs.empty()) {
     for (const std::string& name : course::course_lab_names()) {
       labs.push_back(course::load_lab(course::course_folder() + "/" + name));

@@ -89,8 +89,9 @@ bool was_saved(Exercise& exercise) {
 /// The next typed character, or 0 after a short wait. Once input has ended, it only waits.
 char next_key(pollfd& keyboard) {
   char key = 0;
-  if (poll(&keyboard, 1, kPollMilliseconds) > 0 && read(keyboard.fd, &key, 1) <= 0)
+  if (poll(&keyboard, 1, kPollMilliseconds) > 0 && read(keyboard.fd, &key, 1) <= 0) {
     keyboard.fd = -1;
+  }
   return key;
 }
 
@@ -123,8 +124,9 @@ int watch_command(const Arguments& arguments) {
   if (!parsed) return 0;
   std::vector<Exercise> exercises;
   if (parsed->words.size() == 2) {
-    if (!compile::exists(parsed->words[1]))
+    if (!compile::exists(parsed->words[1])) {
       throw UsageError("there is no file " + parsed->words[1]);
+    }
     exercises.push_back({course::find_lab(parsed->words[0]), parsed->words[1]});
     watch(exercises, exercises.data(), parsed->grade_settings());
     return 0;

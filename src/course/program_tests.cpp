@@ -141,8 +141,9 @@ void run_once(const Attempt& attempt, const std::string& program, const PlannedT
 
 std::string describe_input(const PlannedTest& test, Schedule schedule) {
   std::string text;
-  if (!test.arguments.empty())
+  if (!test.arguments.empty()) {
     text += fmt::format("run as:  program {}\n", join(test.arguments, " "));
+  }
   if (!test.input.empty()) text += "input:\n" + indent(first_lines(test.input, 5), "  ");
   return text + fmt::format("on:      the {} schedule\n", to_string(schedule));
 }

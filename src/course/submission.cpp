@@ -71,8 +71,9 @@ std::string choose_source(const std::string& folder, const Names& paths, const L
     const std::string parent = compile::name_of(compile::folder_of(path));
     if (!is_cuda(path) || (parent != lab.name && contains(course, parent))) continue;
     all.push_back(path);
-    if (compile::name_of(path) == "exercise.cu")
+    if (compile::name_of(path) == "exercise.cu") {
       (parent == lab.name ? of_lab : exercises).push_back(path);
+    }
   }
   const Names& best = !of_lab.empty() ? of_lab : !exercises.empty() ? exercises : all;
   if (best.empty()) throw Rejection({"empty", folder + " holds no .cu file for this lab"});

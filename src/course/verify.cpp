@@ -38,8 +38,9 @@ void add_wrong_answers(const Grader& grader, std::vector<Claim>& claims) {
   std::sort(names.begin(), names.end());
   for (const std::string& name : names) {
     const std::string file = "near_misses/" + name;
-    if (name.ends_with(".cu"))
+    if (name.ends_with(".cu")) {
       claims.push_back(fails_for(grader, file, declared_reason(lab.file(file))));
+    }
   }
 }
 

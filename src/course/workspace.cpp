@@ -24,8 +24,9 @@ class FolderLock {
  public:
   explicit FolderLock(const std::string& folder)
       : folder_(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
-    if (folder_.get() < 0)
+    if (folder_.get() < 0) {
       throw UsageError(fmt::format("cannot use {}: {}", folder, strerror(errno)));
+    }
     // Some network file systems have no locks. Replacing the file in one step still keeps it whole.
     flock(folder_.get(), LOCK_EX);
   }

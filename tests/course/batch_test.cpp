@@ -32,8 +32,9 @@ TEST_CASE("a class with good and bad submissions gets a result for each, in ever
   const json results = json::parse(room.read("r.json"));
   CHECK(results["version"] == 1);
   std::string scores;
-  for (const json& result : results["results"])
+  for (const json& result : results["results"]) {
     scores += result["submission"].dump() + result["score"].dump();
+  }
   CHECK(scores == R"("=1+1.cu"0"alice.cu"100"bob"100"carol"0"dave <&>.CU"0)");
   CHECK(results["results"][0]["tests"][0]["passed"] == false);
   CHECK(text(room.read("r.csv")) == has("\r\n\"'=1+1.cu\",0,100,"));

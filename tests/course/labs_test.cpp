@@ -9,8 +9,9 @@ namespace {
 std::vector<course::Lab> labs() {
   std::vector<course::Lab> all;
   for (const std::string& name : course::course_lab_names()) {
-    if (name.starts_with(compile::environment("WARPBOX_TEST_LAB")))
+    if (name.starts_with(compile::environment("WARPBOX_TEST_LAB"))) {
       all.push_back(course::find_lab(name));
+    }
   }
   REQUIRE(!all.empty());
   return all;
