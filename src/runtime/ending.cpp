@@ -1,17 +1,22 @@
 #include "runtime/ending.h"
 
 #include <dirent.h>
-#include <semaphore.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <csignal>
+#include <ctime>
 #include <fstream>
 #include <iostream>
 
 #include "report/report.h"
 #include "runtime/host_faults.h"
 #include "runtime/runtime.h"
+#include "runtime/spare_heap.h"
+
+/// `sigaction` under the name that ThreadSanitizer does not intercept. It would hold Ctrl-C back
+/// until the program next called libc, which an endless loop never does.
+extern "C" int __sigaction(int signal, const struct sigaction* action, struct sigaction* old);
 
 namespace warpbox::runtime {
 namespace {
@@ -23,7 +28,8 @@ constexpr const char* kThreadName = "warpbox-thread";
 pid_t owning_process = 0;         // A forked child leaves the reports to its parent.
 std::atomic<int> stop_signal{0};  // Ctrl-C or its kin.
 std::atomic<int> crash_signal{0};
-sem_t stop_requested;
+std::atomic<std::time_t> crash_deadline{0};
+std::atomic<int> end_requests{0};  // Wakes `wait_for_stop_signal`.
 int exit_status = 0;
 void* spare_memory = nullptr;  // Given back to make room for the reports.
 bool concluded = false;        // Guarded by the runtime's lock.
@@ -74,10 +80,11 @@ int print_and_write_reports(bool program_failed, const Finding* cut_short) {
   const auto reader = [&](const std::string& file) { return state.source.text(file); };
   if (state.settings.stats) print_error(report::stats_text(result, colour, reader));
   print_error(report::summary_text(result, colour));
+  const bool has_error = result.has_error();
   // Whoever reads only the files must not take a run that was cut short for a clean one.
   if (cut_short != nullptr) result.findings.push_back(*cut_short);
   const bool written = write_reports(state, result);
-  if (result.has_error()) return kExitFinding;
+  if (has_error) return kExitFinding;
   return written ? 0 : kExitUsage;
 }
 
@@ -97,11 +104,33 @@ void flush_program_output() {
   std::fflush(stdout);
 }
 
-[[noreturn]] void end_by_signal(int signal) {
-  const int status = conclude(signal == crash_signal);
+[[noreturn]] void end_by_signal(int signal, const Finding* cut_short = nullptr) {
+  const int status = conclude(signal == crash_signal, cut_short);
   if (ftrylockfile(stdout) == 0) std::fflush(stdout);
   if (status == kExitFinding) exit_at_once(status);
   die_of(signal);
+}
+
+/// The emulator shares the program's heap, so a crash in our code usually began in the program's.
+Finding announce_crash_in_runtime() {
+  Finding finding{
+      .kind = "unfinished",
+      .message = "the program crashed inside the CUDA runtime, so not all of it was checked",
+      .helps = {
+          "look for a bad pointer in a call, or a host array that is overrun or freed twice"}};
+  print_error(report::finding_text(finding, report::wants_colour(STDERR_FILENO)) + "\n");
+  return finding;
+}
+
+/// The findings themselves may be overwritten, so the reports say only that the run was cut short.
+[[noreturn]] void end_after_second_crash() {
+  static bool tried = false;
+  if (!std::exchange(tried, true)) {
+    const Finding cut_short = announce_crash_in_runtime();
+    Runtime& state = runtime();
+    write_reports(state, {state.settings.options, state.gpu.profile(), {cut_short}});
+  }
+  die_of(crash_signal);
 }
 
 /// Kernels that nobody waited for still run, since their mistakes count too.
@@ -134,21 +163,30 @@ __attribute__((destructor)) void end_with_program() {
   exit_at_once(status);
 }
 
+/// A bare futex, as a semaphore would lead into ThreadSanitizer.
+void request_end() {
+  ++end_requests;
+  end_requests.notify_one();
+}
+
 // The handler may have interrupted anything, so it leaves the work to a thread that only waits for
 // this. A running launch notices `stop_signal` by itself, and then says where its warps were.
 void on_stop_signal(int signal) {
   if (getpid() != owning_process) die_of(signal);
   int none = 0;
-  if (!stop_signal.compare_exchange_strong(none, signal)) return;
-  std::signal(SIGALRM, [](int) { die_of(stop_signal); });
-  alarm(kSecondsForReports);
-  sem_post(&stop_requested);
+  if (stop_signal.compare_exchange_strong(none, signal)) request_end();
 }
 
 void wait_for_stop_signal() {
   pthread_setname_np(pthread_self(), kThreadName);
-  while (sem_wait(&stop_requested) != 0) {
+  end_requests.wait(0);
+  if (crash_signal != 0) {
+    // An alarm would not do: ThreadSanitizer holds signals back from a thread that is stuck in it.
+    while (std::time(nullptr) <= crash_deadline) sleep(1);
+    die_of(crash_signal);
   }
+  std::signal(SIGALRM, [](int) { die_of(stop_signal); });
+  alarm(kSecondsForReports);
   const Entry entry;
   end_by_signal(stop_signal);
 }
@@ -184,7 +222,6 @@ void watch_for_endings() {
   if (gettid() == owning_process && pthread_key_create(&key, end_with_last_thread) == 0) {
     pthread_setspecific(key, &owning_process);
   }
-  sem_init(&stop_requested, 0, 0);
   sigset_t all, before;
   sigfillset(&all);
   pthread_sigmask(SIG_BLOCK, &all, &before);  // The new thread must not take the program's signals.
@@ -192,7 +229,13 @@ void watch_for_endings() {
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
 
   for (int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXCPU}) {
-    if (std::signal(signal, on_stop_signal) == SIG_IGN) std::signal(signal, SIG_IGN);
+    struct sigaction action {};
+    __sigaction(signal, nullptr, &action);
+    if (action.sa_handler == SIG_IGN) continue;
+    action = {};
+    action.sa_handler = on_stop_signal;
+    action.sa_flags = SA_RESTART;
+    __sigaction(signal, &action, nullptr);
   }
   watch_for_faults();
   at_quick_exit([] {
@@ -206,7 +249,7 @@ void watch_exit_status() {
 }
 
 bool may_continue() {
-  if (crash_signal != 0) alarm(kSecondsForReports);
+  if (crash_signal != 0) crash_deadline = std::time(nullptr) + kSecondsForReports;
   return stop_signal == 0;
 }
 
@@ -235,16 +278,20 @@ void begin_crash(int signal) {
   if (getpid() != owning_process) die_of(signal);
   int first = 0;
   if (!crash_signal.compare_exchange_strong(first, signal)) {
-    if (Entry::current() != nullptr) die_of(first);  // Reporting has crashed too.
-    for (;;) pause();                                // Another thread is reporting.
+    if (Entry::current() != nullptr) end_after_second_crash();
+    for (;;) pause();  // Another thread is reporting.
   }
-  std::signal(SIGALRM, [](int) { die_of(crash_signal); });
-  alarm(kSecondsForReports);
+  abandon_heap();
+  crash_deadline = std::time(nullptr) + kSecondsForReports;
+  request_end();
 }
 
-void end_after_crash(bool run_queued) {
-  if (run_queued) run_what_is_queued();
-  end_by_signal(crash_signal);
+void end_after_crash(bool in_call, bool explained) {
+  // `free` of a device pointer crashes inside ThreadSanitizer, which can then report no more.
+  if (!in_call && !(explained && runtime().gpu.options().tsan)) run_what_is_queued();
+  if (!in_call || explained) end_by_signal(crash_signal);
+  const Finding cut_short = announce_crash_in_runtime();
+  end_by_signal(crash_signal, &cut_short);
 }
 
 void exit_at_once(int status) {

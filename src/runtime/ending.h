@@ -19,10 +19,11 @@ bool may_continue();
 /// For a launch that will never finish.
 [[noreturn]] void end_after_hang();
 
-/// Allows the reports a few seconds, as a crash may have left the heap or a lock unusable.
+/// Leaves the heap, and allows the reports a few seconds, as a lock may be unusable too.
 void begin_crash(int signal);
-/// Needs the lock. Queued kernels still run if the runtime itself is intact.
-[[noreturn]] void end_after_crash(bool run_queued);
+/// Needs the lock. Queued kernels still run, unless the crash came `in_call` to the runtime. It is
+/// `explained` if it has a finding of its own.
+[[noreturn]] void end_after_crash(bool in_call, bool explained);
 
 /// Ends the process, past every handler.
 [[noreturn]] void exit_at_once(int status);

@@ -107,7 +107,7 @@ void on_fault(int signal, siginfo_t* info, void* raw_context) {
     if (call == nullptr) entry.emplace();
     const auto finding = bad_address ? explain(address, is_write(context), call) : std::nullopt;
     if (finding) runtime().gpu.add_finding(*finding);
-    end_after_crash(call == nullptr);
+    end_after_crash(call != nullptr, finding.has_value());
   }
   errno = saved_errno;
 }

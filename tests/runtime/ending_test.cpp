@@ -9,7 +9,8 @@ TEST_CASE("a race is reported once however the program ends") {
   for (const std::string scenario :
        {"ends_by_return", "ends_by_exit", "ends_by_underscore_exit", "ends_by_abort",
         "ends_by_exception", "ends_by_crash", "ends_by_sigterm", "ends_by_last_thread",
-        "ends_after_a_child", "ends_elsewhere"}) {
+        "ends_after_a_child", "ends_elsewhere", "ends_by_freeing_twice", "ends_by_stack_overflow",
+        "ends_in_another_thread"}) {
     const Run run = mistake(scenario);
     INFO(scenario, "\n", run.err);
     CHECK(run.status == 66);
@@ -31,6 +32,15 @@ TEST_CASE("without an error the program's own status stands, and reports are sti
     CHECK(run.status == ending.second);
     CHECK(run.has_json);
   }
+}
+
+TEST_CASE("a program that breaks the heap under the runtime is told so, also in the JSON") {
+  const Run run = mistake("overruns_the_heap");
+  INFO(run.err);
+  CHECK((run.status == 134 || run.status == 139));
+  CHECK(contains(run.err, "a host array that is overrun"));
+  REQUIRE(run.findings.size() == 1);
+  CHECK(run.findings[0].kind == "unfinished");
 }
 
 TEST_CASE("the program's exit handlers run and its output is flushed before status 66") {

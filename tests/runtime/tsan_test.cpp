@@ -97,6 +97,18 @@ TEST_CASE("our other checkers stay on beside ThreadSanitizer") {
   }
 }
 
+TEST_CASE("ThreadSanitizer neither holds back a signal nor hangs after a crash inside it") {
+  const std::pair<const char*, const char*> endings[] = {
+      {"ends_by_sigterm_in_a_loop", "race"}, {"frees_a_device_pointer", "out-of-bounds"}};
+  for (const auto& ending : endings) {
+    const Run run = sanitized("mistakes", ending.first);
+    INFO(ending.first, "\n", run.err);
+    CHECK(run.status == 66);
+    REQUIRE(run.findings.size() == 1);
+    CHECK(run.findings[0].kind == ending.second);
+  }
+}
+
 TEST_CASE("ThreadSanitizer reports no correct program") {
   for (const std::string& scenario : lines_of(sanitized("correct", "").out)) {
     const Run run = sanitized("correct", scenario);

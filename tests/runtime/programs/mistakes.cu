@@ -1,6 +1,7 @@
 // One mistake per scenario. Tests find the lines by the names in the comments.
 #include <pthread.h>
 #include <signal.h>
+#include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -185,11 +186,65 @@ SCENARIO(ends_by_crash) {
   *static_cast<volatile int*>(nullptr) = 1;
 }
 
+SCENARIO(ends_by_freeing_twice) {
+  race();
+  void* volatile blocks[] = {malloc(40000), malloc(40000)};
+  free(blocks[0]);
+  free(blocks[0]);
+}
+
+SCENARIO(frees_a_device_pointer) {
+  race();
+  free(ten_ints());
+}
+
+static int descend(int depth) {
+  volatile int frame[256] = {depth};
+  return depth < 0 ? 0 : descend(depth + 1) + frame[0];
+}
+
+SCENARIO(ends_by_stack_overflow) {
+  const rlimit small = {1 << 20, 1 << 20};
+  setrlimit(RLIMIT_STACK, &small);
+  race();
+  descend(0);
+}
+
+SCENARIO(ends_in_another_thread) {
+  race();
+  pthread_t other;
+  const auto work = [](void*) -> void* { abort(); };
+  pthread_create(&other, nullptr, work, nullptr);
+  pthread_join(other, nullptr);
+}
+
+// The size lacks its `* sizeof(int)`, and the next large allocation finds the heap broken.
+SCENARIO(overruns_the_heap) {
+  const int n = 10000;
+  int* values = static_cast<int*>(malloc(n));
+  for (int i = 0; i < n; i++) values[i] = -1;
+  for (void* more;;) cudaMalloc(&more, n * sizeof(int));
+}
+
 SCENARIO(ends_by_sigterm) {
   race();
   cudaDeviceSynchronize();
   kill(getpid(), SIGTERM);
   for (;;) pause();
+}
+
+SCENARIO(ends_by_sigterm_in_a_loop) {
+  race();
+  cudaDeviceSynchronize();
+  sigevent event = {};
+  event.sigev_notify = SIGEV_SIGNAL;
+  event.sigev_signo = SIGTERM;
+  timer_t timer;
+  timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer);
+  const itimerspec soon = {{0, 0}, {0, 50000000}};
+  timer_settime(timer, 0, &soon, nullptr);
+  for (volatile int turn = 0;; turn = 1) {
+  }
 }
 
 SCENARIO(ends_by_last_thread) {
