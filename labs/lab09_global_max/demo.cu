@@ -73,9 +73,7 @@ float microseconds(Kernel kernel, int n) {
   cudaEvent_t start, stop;
   cudaEventCreate(&start);
   cudaEventCreate(&stop);
-  // A real GPU loads a kernel when it is first used. Asking about it keeps that out of the timing.
-  cudaFuncAttributes attributes;
-  cudaFuncGetAttributes(&attributes, kernel);
+  kernel<<<1, 32>>>(d_values, d_words);  // Keeps start-up costs out of the time.
   cudaEventRecord(start);
   kernel<<<n / 256, 256>>>(d_values, d_words);
   cudaEventRecord(stop);

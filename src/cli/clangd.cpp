@@ -1,6 +1,8 @@
 // `warpbox clangd`: tells the language server behind most editors how we compile a .cu file.
 #include <fmt/core.h>
 
+#include <filesystem>
+
 #include "cli/commands.h"
 #include "compile/front_end.h"
 
@@ -21,6 +23,17 @@ std::string quoted(const std::string& word) {
   return text + "'";
 }
 
+/// clangd would look for a relative folder beside each file that it opens.
+Arguments with_absolute_folders(Arguments flags) {
+  for (std::size_t i = 0; i < flags.size(); i++) {
+    const bool joined = flags[i].size() > 2 && flags[i].starts_with("-I");
+    if (!joined && (i == 0 || flags[i - 1] != "-I" || flags[i].empty())) continue;
+    const std::string folder = std::filesystem::absolute(flags[i].substr(joined ? 2 : 0));
+    flags[i] = joined ? "-I" + folder : folder;
+  }
+  return flags;
+}
+
 void print_section(std::string_view extensions, const compile::Words& flags) {
   fmt::print("If:\n  PathMatch: '.*\\.({})'\nCompileFlags:\n  Add:\n", extensions);
   for (const std::string& flag : flags) fmt::print("    - {}\n", quoted(flag));
@@ -37,7 +50,8 @@ int clangd_command(const Arguments& arguments) {
   if (!arguments.empty() && !arguments[0].starts_with('-')) {
     throw UsageError("`clangd` takes only compiler options, such as -I and -D");
   }
-  Words flags = pass_flags(Build({.flags = arguments}), Pass::Host);
+  const Arguments own = with_absolute_folders(arguments);
+  Words flags = pass_flags(Build({.flags = own}), Pass::Host);
   append(flags, {"-include", cuda_headers() + "/cuda_runtime.h"});
   print_section("cu|cuh", flags);
   fmt::print("---\n");

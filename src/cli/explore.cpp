@@ -10,6 +10,7 @@
 
 #include "cli/program_arguments.h"
 #include "compile/files.h"
+#include "course/strings.h"
 #include "gpu/settings.h"
 #include "report/report.h"
 
@@ -17,6 +18,7 @@ namespace warpbox::cli {
 namespace {
 
 namespace po = boost::program_options;
+using course::shell_word;
 
 constexpr std::string_view kExploreHelp =
     R"(Usage: warpbox explore FILE.cu... [--seeds N] [OPTIONS] [-- ARGUMENTS]
@@ -141,16 +143,6 @@ class Explorer {
   std::map<std::pair<std::string, int>, Outcome> seen_;
   std::uint64_t done_ = 0, bytes_kept_ = 0;
 };
-
-std::string shell_word(const std::string& word) {
-  const bool plain = std::all_of(word.begin(), word.end(), [](char c) {
-    return compile::is_word_character(c) || compile::contains("-+=./,:", {&c, 1});
-  });
-  if (plain && !word.empty()) return word;
-  std::string quoted = "'";
-  for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return quoted + "'";
-}
 
 std::string replay_command(const ProgramArguments& program, Options options, std::uint64_t seed) {
   std::string command = "warpbox run";

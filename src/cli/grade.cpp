@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "cli/course_arguments.h"
+#include "cli/report_path.h"
 #include "compile/files.h"
 #include "course/batch.h"
 #include "course/gradebook.h"
@@ -104,7 +105,7 @@ void write_files(const CourseArguments& parsed, const course::Lab& lab, std::uin
 void check_outputs(const CourseArguments& parsed, bool single) {
   for (const std::string option : {"json", "csv", "junit", "gradescope", "html"}) {
     if (!parsed.has(option)) continue;
-    report::check_writable(parsed.text(option));
+    check_report_path(option, parsed.text(option));
     if (!single && (option == "gradescope" || option == "html")) {
       throw UsageError(fmt::format("--{} is for one submission: give a file, or --single", option));
     }

@@ -39,6 +39,7 @@ std::string next_hint(const course::Lab& lab, const std::string& place) {
   const std::string folder = workspace ? *workspace : state_folder();
   std::uint64_t step = 1;
   try {
+    if (folder.empty()) throw UsageError("HOME is not set");
     course::update_progress(folder, [&](course::Progress& progress) {
       std::uint64_t& seen = progress[lab.name].hints_seen;
       step = seen = std::min<std::uint64_t>(seen + 1, lab.hints.size());
@@ -60,7 +61,7 @@ int hint_command(const Arguments& arguments) {
                   {{"step", "N", "show the first N hints"}}});
   if (!parsed) return 0;
   const course::Lab lab = course::find_lab(parsed->words.empty() ? "." : parsed->words[0]);
-  if (parsed->has("step")) {
+  if (parsed->has("step") && !lab.hints.empty()) {
     fmt::print("{}", hints_up_to(lab, parsed->number("step", 1, 1, lab.hints.size())));
     return 0;
   }

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "cli/course_arguments.h"
+#include "compile/files.h"
 #include "course/gradebook.h"
 #include "course/strings.h"
 #include "course/workspace.h"
@@ -18,7 +19,10 @@ std::string standing(const course::LabProgress& lab) {
 std::string next_step(const std::string& workspace) {
   course::Progress progress = course::read_progress(workspace);
   for (const std::string& name : course::course_lab_names()) {
-    if (!progress[name].done()) return fmt::format("Next: read {}/{}/README.md\n", workspace, name);
+    if (progress[name].done()) continue;
+    const std::string lesson = course::lab_file(workspace, name, "README.md");
+    if (compile::exists(lesson)) return fmt::format("Next: read {}\n", lesson);
+    return fmt::format("Next: warpbox start {} {}\n", course::shell_word(workspace), name);
   }
   return "You have finished the course.\n";
 }

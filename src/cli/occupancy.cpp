@@ -8,6 +8,7 @@
 #include <iostream>
 
 #include "cli/commands.h"
+#include "cli/report_path.h"
 #include "gpu/settings.h"
 #include "report/report.h"
 #include "report/terminal.h"
@@ -131,7 +132,10 @@ int occupancy_command(const Arguments& arguments) {
   const Occupancy fit = occupancy(gpu, needs);
 
   const std::string json = values.count("json") ? values["json"].as<std::string>() : "";
-  if (values.count("json") != 0) report::write_file(json, to_json(gpu, fit));
+  if (values.count("json") != 0) {
+    check_report_path("json", json);
+    report::write_file(json, to_json(gpu, fit));
+  }
   if (json != "/dev/stdout") print(gpu, needs, fit);
   return 0;
 }

@@ -29,10 +29,15 @@ int start_command(const Arguments& arguments) {
   const course::Started started = course::start_course(folder, labs);
   fmt::print("Copied {} files into {}", started.copied, folder);
   if (started.kept > 0) fmt::print(", and left the {} that were there as they are", started.kept);
+  // Only the course's own labs can be found again by the name of their copy.
+  const course::Lab& first = labs[0];
+  const std::string which =
+      first.built_in ? "" : " " + course::shell_word(first.folder) + " exercise.cu";
   fmt::print(
-      ".\n\n  cd {}\n\nRead README.md there. `warpbox watch` grades exercise.cu each time you save "
+      ".\n\n  cd {}\n\nRead README.md there. `warpbox watch{}` grades exercise.cu each time you "
+      "save "
       "it.\n",
-      course::shell_word(folder + "/" + labs[0].name));
+      course::shell_word(folder + "/" + first.name), which);
   return 0;
 }
 

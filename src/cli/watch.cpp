@@ -43,11 +43,15 @@ std::string contents_of(const Exercise& exercise) {
 std::vector<Exercise> exercises_in(const std::string& workspace) {
   std::vector<Exercise> exercises;
   for (const std::string& name : course::course_lab_names()) {
-    const std::string file = fmt::format("{}/{}/exercise.cu", workspace, name);
+    const std::string file = course::lab_file(workspace, name, "exercise.cu");
     if (!compile::exists(file)) continue;
     exercises.push_back({course::load_lab(course::course_folder() + "/" + name), file});
   }
-  if (exercises.empty()) throw UsageError(workspace + " holds none of the course's exercises");
+  if (exercises.empty()) {
+    throw UsageError(
+        workspace +
+        " holds none of the course's exercises; for another lab, use `warpbox watch LAB FILE`");
+  }
   return exercises;
 }
 

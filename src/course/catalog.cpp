@@ -42,9 +42,8 @@ Lab find_lab(const std::string& wanted) {
     if (goes_by(name, wanted) || name == copy) return load_lab(course_folder() + "/" + name);
   }
   throw UsageError(fmt::format(
-      "there is no lab `{}`: give a number or a name from `warpbox labs`, or a folder with a "
-      "lab.toml",
-      wanted));
+      "{}: give a number or a name from `warpbox labs`, or a folder with a lab.toml",
+      wanted == "." ? "this folder is no lab's" : fmt::format("there is no lab `{}`", wanted)));
 }
 
 }  // namespace warpbox::course

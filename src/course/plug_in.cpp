@@ -13,8 +13,8 @@ namespace warpbox::course {
 namespace {
 
 bool is_as_new_as(const std::string& file, const std::string& source) {
-  struct stat made {
-  }, written{};
+  struct stat made {};
+  struct stat written {};
   return stat(file.c_str(), &made) == 0 && stat(source.c_str(), &written) == 0 &&
          made.st_mtime >= written.st_mtime;
 }

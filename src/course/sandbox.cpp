@@ -7,17 +7,15 @@
 #include <algorithm>
 
 #include "compile/files.h"
+#include "compile/strings.h"
 #include "course/confine/confine.h"
 #include "course/strings.h"
 
 namespace warpbox::course {
 namespace {
 
-using Words = std::vector<std::string>;
-
-void append(Words& words, const Words& more) {
-  words.insert(words.end(), more.begin(), more.end());
-}
+using compile::append;
+using compile::Words;
 
 bool is_within(const std::string& path, const std::string& folder) {
   return !folder.empty() && (path == folder || path.starts_with(folder + "/"));

@@ -66,7 +66,7 @@ std::string first_lines(std::string_view text, std::size_t count) {
 
 std::string shell_word(const std::string& text) {
   constexpr std::string_view kPlain =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./,:@";
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=./,:@";
   if (!text.empty() && text.find_first_not_of(kPlain) == std::string::npos) return text;
   return "'" + replace_all(text, "'", R"('\'')") + "'";
 }

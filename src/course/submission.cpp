@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "compile/files.h"
 #include "compile/source.h"
@@ -102,6 +103,16 @@ Names survey(const Submission& submission, const Lab& lab, Snapshot& snapshot) {
   return paths;
 }
 
+/// The student's own copy of one wins. A whole program has its top folder on the include path.
+void add_starter_headers(Snapshot& snapshot, const Lab& lab) {
+  const std::string& source = snapshot.sources[0];
+  const std::string place = lab.whole_program ? "" : source.substr(0, source.rfind('/') + 1);
+  for (const std::string& name : starter_headers(lab)) {
+    snapshot.files.try_emplace(place + name,
+                               compile::normalise_source(read_text_file(lab.file(name))));
+  }
+}
+
 }  // namespace
 
 Roster find_submissions(const std::string& folder) {
@@ -144,6 +155,21 @@ std::string read_untrusted(const std::string& path, std::uint64_t limit) {
   return bytes;
 }
 
+Names starter_headers(const Lab& lab) {
+  Names headers;
+  std::string text = decode_text(compile::read_file(lab.file("exercise.cu")).value_or(""));
+  for (bool grew = true; std::exchange(grew, false);) {
+    for (const std::string& name : visible_names(lab.folder)) {
+      if (!is_header(name) || contains(headers, name)) continue;
+      if (!compile::contains(text, fmt::format("\"{}\"", name))) continue;
+      headers.push_back(name);
+      text += read_text_file(lab.file(name));
+      grew = true;
+    }
+  }
+  return headers;
+}
+
 Snapshot take_snapshot(const Submission& submission, const Lab& lab) {
   Snapshot snapshot;
   Names others = survey(submission, lab, snapshot);
@@ -165,6 +191,7 @@ Snapshot take_snapshot(const Submission& submission, const Lab& lab) {
   if (std::all_of(snapshot.sources.begin(), snapshot.sources.end(), is_blank)) {
     throw Rejection({"empty", snapshot.folder + snapshot.sources[0] + " is empty"});
   }
+  add_starter_headers(snapshot, lab);
   return snapshot;
 }
 

@@ -35,6 +35,10 @@ struct Snapshot {
   void write_to(const std::string& target) const;
 };
 
+/// The headers in the lab's folder that its starter includes, directly or through each other.
+/// Students are given these, and need not hand them back.
+std::vector<std::string> starter_headers(const Lab& lab);
+
 /// Throws Rejection for a submission that is empty, unreadable, ambiguous or too large.
 Snapshot take_snapshot(const Submission& submission, const Lab& lab);
 

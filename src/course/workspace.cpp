@@ -7,11 +7,13 @@
 #include <warpbox/text.h>
 
 #include <cstring>
+#include <filesystem>
 #include <iomanip>
 #include <sstream>
 
 #include "compile/files.h"
 #include "course/strings.h"
+#include "course/submission.h"
 
 namespace warpbox::course {
 namespace {
@@ -37,7 +39,7 @@ class FolderLock {
 
 bool is_for_students(const std::string& name) {
   return name == "README.md" || name.starts_with("demo") || name.starts_with("exercise") ||
-         name.ends_with(".cuh");
+         (name.ends_with(".cuh") && !name.starts_with("solution"));
 }
 
 void copy_if_absent(const std::string& from, const std::string& to, Started& started) {
@@ -46,7 +48,9 @@ void copy_if_absent(const std::string& from, const std::string& to, Started& sta
     ++started.kept;
     return;
   }
-  compile::write_file(to, read_text_file(from));
+  const std::optional<std::string> bytes = compile::read_file(from);
+  if (!bytes) throw UsageError(fmt::format("cannot read {}: {}", from, strerror(errno)));
+  compile::write_file(to, *bytes);
   ++started.copied;
 }
 
@@ -105,6 +109,11 @@ std::optional<std::string> find_workspace(const std::string& path) {
   return std::nullopt;
 }
 
+std::string lab_file(const std::string& workspace, const std::string& lab, const char* name) {
+  const std::filesystem::path path = std::filesystem::path(workspace) / lab / name;
+  return path.lexically_proximate(compile::real_path("."));
+}
+
 Started start_course(const std::string& folder, const std::vector<Lab>& labs) {
   if (!compile::make_folders(folder)) {
     throw UsageError(fmt::format("cannot make the folder {}: {}", folder, strerror(errno)));
@@ -115,8 +124,11 @@ Started start_course(const std::string& folder, const std::vector<Lab>& labs) {
   for (const Lab& lab : labs) {
     const std::string target = folder + "/" + lab.name + "/";
     compile::make_folders(target);
+    const std::vector<std::string> headers = starter_headers(lab);
     for (const std::string& name : compile::list_folder(lab.folder)) {
-      if (is_for_students(name)) copy_if_absent(lab.file(name), target + name, started);
+      if (!is_for_students(name) && !contains(headers, name)) continue;
+      if (compile::is_regular_file(lab.file(name)))
+        copy_if_absent(lab.file(name), target + name, started);
     }
   }
   return started;

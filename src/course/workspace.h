@@ -32,6 +32,8 @@ void record_score(const std::string& folder, const Lab& lab, const Result& resul
 
 /// The nearest folder at or above `path` that `start_course` made.
 std::optional<std::string> find_workspace(const std::string& path);
+/// A file of one lab's copy, as the student would type its path in the current folder.
+std::string lab_file(const std::string& workspace, const std::string& lab, const char* name);
 
 struct Started {
   std::size_t copied = 0, kept = 0;

@@ -2,6 +2,8 @@
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
+#include <nlohmann/json.hpp>
+
 #include "support/process.h"
 
 using namespace warpbox;
@@ -14,6 +16,11 @@ constexpr const char* kGreedyProgram = R"(#include <cstdio>
 __device__ __noinline__ int down(int n) { return n == 0 ? 0 : 1 + down(n - 1); }
 __global__ void recurse(int n) { down(n); }
 __global__ void talk() { for (int i = 0; i < 300; i++) printf("%1000d\n", i); }
+__global__ void hoard() {
+  int mebibytes = 0;
+  while (malloc(1 << 20) != nullptr) mebibytes++;
+  printf("%d MiB\n", mebibytes);
+}
 int main(int, char** argv) {
   const std::string wish = argv[1];
   void* memory;
@@ -21,6 +28,10 @@ int main(int, char** argv) {
   while (wish == "crumbs" && cudaMalloc(&memory, 16) == cudaSuccess) {}
   if (wish == "deep") recurse<<<1, 1>>>(5000);
   if (wish == "talk") talk<<<1, 256>>>();
+  if (wish == "heap") hoard<<<1, 1>>>();
+  if (wish == "block") recurse<<<1, dim3(1, 1, 65)>>>(0);
+  if (wish == "grid") recurse<<<dim3(1, 65536), 1>>>(0);
+  for (int i = 0; wish == "launches" && i < 10'003; i++) recurse<<<1, 1>>>(0);
   if (wish == "stacks" || wish == "stacks-at-exit") recurse<<<40, 1024>>>(4000);
   if (wish == "stacks-at-exit") return 0;
   cudaDeviceSynchronize();
@@ -32,7 +43,7 @@ Outcome run_capped(const Scratch& scratch, const std::string& wish, int mebibyte
   scratch.write("a.cu", kGreedyProgram);
   return scratch.run(
       fmt::format("warpbox cc a.cu && ulimit -s 8192 && ulimit -v {} && "
-                  "WARPBOX_OPTIONS='--check --jobs 2 --json r.json' ./a.out {} > /dev/null",
+                  "WARPBOX_OPTIONS='--check --jobs 2 --json r.json' ./a.out {} > out",
                   mebibytes * 1024, wish));
 }
 
@@ -43,6 +54,42 @@ TEST_CASE("past a limit of the GPU, a program under a memory cap is told which")
   CHECK(contains(run_capped(scratch, "memory", 1000).err, "cudaErrorMemoryAllocation"));
   CHECK(contains(run_capped(scratch, "deep", 1000).err, "error[stack-overflow]"));
   CHECK(contains(run_capped(scratch, "talk", 1000).err, "cudaLimitPrintfFifoSize"));
+  for (const char* wish : {"block", "grid"}) {
+    CHECK(run_capped(scratch, wish, 1000).err == "cudaErrorInvalidValue\n");
+  }
+  CHECK(run_capped(scratch, "heap", 1000).status == 0);
+  CHECK(scratch.read("out") == "7 MiB\n");  // Of 8: blocks take a little more than they hold.
+  CHECK(run_capped(scratch, "launches", 1000).status == 0);
+  const auto report = nlohmann::json::parse(scratch.read("r.json"));
+  CHECK(report["launches"].size() == 10'000);
+  CHECK(report["launches_left_out"] == 3);
+}
+
+TEST_CASE("an endless or huge input is refused under a memory cap, with its limit") {
+  const Scratch scratch;
+  scratch.write("a.cu",
+                "#include <cstdio>\nint main() { while (getchar() != 'x') puts(\"more and more and "
+                "more\"); }");
+  REQUIRE(scratch
+              .run("mkdir lab; truncate -s 17M big.cu; for name in big.toml big.supp lab/lab.toml; "
+                   "do ln -s "
+                   "/dev/zero $name; done")
+              .status == 0);
+  const std::tuple<std::string, int, std::string> cases[] = {
+      {"warpbox run big.cu", kExitCompile, "16 MiB"},
+      {"warpbox run a.cu --gpu big.toml", kExitUsage, "32768 bytes"},
+      {"warpbox check a.cu --suppressions big.supp", kExitUsage, "1048576 bytes"},
+      {"warpbox verify-lab lab", kExitUsage, "16777216 bytes"},
+      {"warpbox run a.cu --jobs 1025", kExitUsage, "1024"},
+      {"warpbox explore a.cu --seeds 1000001", kExitUsage, "1000000"},
+      {"warpbox explore a.cu < /dev/zero", kExitUsage, "64 MiB"},
+      {"warpbox explore a.cu --jobs 1", kExitUsage, "64 MiB for one run"}};
+  for (const auto& bad : cases) {
+    const Outcome outcome = scratch.run("ulimit -v 1000000; " + std::get<0>(bad));
+    INFO(std::get<0>(bad), "\n", outcome.err);
+    CHECK(outcome.status == std::get<1>(bad));
+    CHECK(contains(outcome.err, std::get<2>(bad)));
+  }
 }
 
 TEST_CASE("when the emulator runs out of memory it says so, also in the JSON") {

@@ -27,6 +27,33 @@ TEST_CASE("doctor passes here, and says what to install where the compiler is mi
   CHECK(contains(sick.out, "sudo apt install clang-99"));
 }
 
+TEST_CASE("a CUDA toolkit on the PATH and in the environment is never used") {
+  const Scratch scratch;
+  for (const std::string tool : {"nvcc", "ptxas", "fatbinary", "nvlink"}) {
+    scratch.write("cuda/bin/" + tool,
+                  "#!/bin/sh\necho \"$0\" >> " + scratch.path("used") + "\nexit 1\n");
+  }
+  for (const std::string header : {"cuda.h", "cuda_runtime.h", "cuda_runtime_api.h"}) {
+    scratch.write("cuda/include/" + header, "#error the toolkit's header\n");
+  }
+  for (const char* library : {"lib64/libcudart.so", "nvvm/libdevice/libdevice.10.bc"}) {
+    scratch.write(std::string("cuda/") + library, "not a library\n");
+  }
+  scratch.write("a.cu", R"(#include <cuda.h>
+    #include <cuda_runtime.h>
+    #include <cstdio>
+    __global__ void k(float x) { printf("%.1f\n", sqrtf(x)); }
+    int main() { k<<<1, 1>>>(9); cudaDeviceSynchronize(); }  // )" +
+                            scratch.folder());
+  const Outcome outcome = scratch.run(R"(chmod +x cuda/bin/*; cuda=$PWD/cuda
+    export PATH=$cuda/bin:$PATH CUDA_HOME=$cuda CUDA_PATH=$cuda CPLUS_INCLUDE_PATH=$cuda/include
+    export LIBRARY_PATH=$cuda/lib64 LD_LIBRARY_PATH=$cuda/lib64
+    warpbox check a.cu -lcudart && warpbox env nvcc a.cu -lcudart --run)");
+  CHECK(outcome.err == "");
+  CHECK(outcome.out == "3.0\n3.0\n");
+  CHECK(scratch.read("used") == "");
+}
+
 TEST_CASE("bash completes commands, options and their values") {
   const Scratch scratch;
   scratch.write("try", R"(source <(warpbox completion bash)
@@ -40,11 +67,13 @@ TEST_CASE("bash completes commands, options and their values") {
 TEST_CASE("clangd finds no fault in a .cu file once it has our configuration" *
           doctest::skip(warpbox::run_tool({.command = {"clangd", "--version"}}).status != 0)) {
   const Scratch scratch;
-  scratch.write("a.cu", R"(#include <vector>
+  scratch.write("include/size.h", "#define SIZE 1\n");
+  scratch.write("src/a.cu", R"(#include <vector>
+    #include "size.h"
     __global__ void k(int* v) { __shared__ int s; atomicAdd(v, threadIdx.x + s); __syncthreads(); }
-    int main() { k<<<1, 1>>>(nullptr); cudaDeviceSynchronize(); })");
+    int main() { k<<<1, SIZE>>>(nullptr); cudaDeviceSynchronize(); })");
   const Outcome outcome =
-      scratch.run("warpbox clangd > .clangd && clangd --check=a.cu --check-lines=1");
+      scratch.run("warpbox clangd -I include > .clangd && clangd --check=src/a.cu --check-lines=1");
   INFO(outcome.err);
   CHECK(outcome.status == 0);
 }

@@ -88,6 +88,30 @@ TEST_CASE("a lab can allow a race, demand a reasoned suppression and set an occu
         "occupancy");
 }
 
+TEST_CASE("a lab's headers go out with its starter, and need not be handed back") {
+  const Classroom room;
+  const course::Lab lab = write_lab(room, kManifest);
+  room.write("lab/exercise.cu", "#include \"outer.h\"\n");
+  room.write("lab/outer.h", "#include \"inner.cuh\"\n");
+  room.write("lab/inner.cuh", "#define ERROR 0.0001f\n");
+  room.write("lab/solution.cuh", kMark);
+  room.write("lab/demo.pgm", "P5\r\n\xff\xfe");
+  room.write("lab/demo_data/large", "");
+  CHECK(text(room.run("warpbox start my lab").output) == has("/lab exercise.cu` grades"));
+  CHECK(room.run("ls my/lab | LC_ALL=C sort").output ==
+        "demo.pgm\nexercise.cu\ninner.cuh\nouter.h\n");
+  CHECK(room.read("my/lab/demo.pgm") == room.read("lab/demo.pgm"));
+
+  const course::Grader grader(lab, {.only_test = 1});
+  const std::string source =
+      "#include \"outer.h\"\n" + course::replace_all(kMark, "0.0001f", "ERROR");
+  CHECK(room.grade(grader, source).passed());
+  CHECK(room.grade(grader, "#include \"solution.cuh\"\n").failed_for("compile-error"));
+  room.write("ann/work/exercise.cu", source);
+  room.write("ann/work/inner.cuh", "#define ERROR 1\n");
+  CHECK(grader.grade({"ann", room.path("ann")}).reasons() == "wrong-result");
+}
+
 TEST_CASE("a broken lab grades nobody, and says what is wrong with it") {
   const Classroom room;
   const course::Lab renamed = write_lab(room, course::replace_all(kManifest, "slim", "thin"));

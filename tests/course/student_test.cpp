@@ -41,6 +41,26 @@ TEST_CASE("in a lab's folder, grade needs neither the lab nor the file") {
   }
 }
 
+TEST_CASE("the next step is a lesson that is there, or the command that fetches it") {
+  const Classroom room;
+  const std::string labs = "cd my/lab04* && warpbox labs";
+  CHECK(text(room.run("warpbox start my 4; " + labs).output) == has("/my lab01_thread_indices\n"));
+  CHECK(text(room.run("warpbox start my 1; " + labs).output) ==
+        has("Next: read ../lab01_thread_indices/README.md\n"));
+}
+
+TEST_CASE("a report never replaces the exercise") {
+  const Classroom room;
+  room.write("exercise.cu", kRight);
+  for (const std::string command :
+       {"grade 4 --json", "grade 4 --html", "grade 4 --csv", "occupancy --threads 32 --json"}) {
+    const ToolResult run = room.run("warpbox " + command + " exercise.cu");
+    CHECK(run.status == kExitUsage);
+    CHECK(text(run.errors) == has("the name of a source file"));
+    CHECK(room.read("exercise.cu") == kRight);
+  }
+}
+
 TEST_CASE("hints come one at a time, inside a copy of the course or outside") {
   const Classroom room;
   room.run("warpbox start my 4");
@@ -107,6 +127,7 @@ TEST_CASE("watch grades again when the exercise is saved") {
       cp ../right.cu draft; mv draft lab04_lost_updates/exercise.cu
       await ': 100/100'; echo q; } | warpbox watch >log)");
   CHECK(run.status == 0);
+  CHECK(text(room.read("my/log")) == has("--> lab04_lost_updates/exercise.cu:"));
   CHECK(course::read_progress(room.path("my"))["lab04_lost_updates"].done());
 }
 
