@@ -36,6 +36,29 @@ bool is_in_idle_loop(const ptx::Program& program, const ptx::Instruction& read) 
   return false;
 }
 
+bool share_a_loop(const ptx::Program& program, std::uint32_t one, std::uint32_t other) {
+  const auto goes_back = [&](const ptx::Instruction& each) {
+    return each.op == Op::Branch && each.target <= std::min(one, other);
+  };
+  return std::any_of(program.code.begin() + std::max(one, other), program.code.end(), goes_back);
+}
+
+std::optional<std::uint32_t> barrier_between(const ptx::Program& program, std::uint32_t one,
+                                             std::uint32_t other) {
+  const auto place = [&](std::uint32_t pc) -> const SourceLocation& {
+    return program.locations[program.code[pc].location];
+  };
+  const auto [low, high] = std::minmax(place(one).line, place(other).line);
+  for (std::uint32_t pc = std::min(one, other); pc < std::max(one, other); ++pc) {
+    const SourceLocation& at = place(pc);
+    if (program.code[pc].op == Op::Barrier && at.file == place(one).file &&
+        at.file == place(other).file && low < at.line && at.line < high) {
+      return at.line;
+    }
+  }
+  return std::nullopt;
+}
+
 Habits habits_of(const Launch& launch) {
   Habits habits;
   bool swaps = false, releases = false, signals = false, in_shared = false;
@@ -43,6 +66,8 @@ Habits habits_of(const Launch& launch) {
     using enum ptx::AtomicOp;
     const bool fences = instruction.op == Op::Fence || instruction.order >= ptx::Order::Acquire;
     habits.barrier |= instruction.op == Op::Barrier;
+    habits.warp_sync |= instruction.op == Op::WarpSync &&
+                        static_cast<ptx::WarpOp>(instruction.variant) == ptx::WarpOp::Sync;
     habits.block_fence |= fences && instruction.scope == ptx::Scope::Block;
     habits.device_fence |= fences && instruction.scope != ptx::Scope::Block;
     signals |= instruction.op == Op::Atomic && instruction.dst_count != 0;
@@ -60,7 +85,8 @@ Habits habits_of(const Launch& launch) {
     habits.waits |= is_in_idle_loop(*launch.program, instruction);
     swaps |= is_atomic(instruction, Cas) || is_atomic(instruction, Exchange);
   });
-  habits.polls |= habits.device_fence && signals;  // The result may go through shared memory.
+  // The atomic's result may go through shared memory.
+  habits.polls |= (habits.device_fence || habits.block_fence) && signals;
   habits.waits |= swaps && releases;
   habits.waits_in_block = habits.waits && in_shared;
   return habits;

@@ -1,12 +1,14 @@
 // Guesses from a kernel's code how its author meant to synchronise, so that help can fit.
 #pragma once
 
+#include <optional>
+
 #include "machine/events.h"
 
 namespace warpbox::check {
 
 struct Habits {
-  bool barrier = false, block_fence = false, device_fence = false;
+  bool barrier = false, warp_sync = false, block_fence = false, device_fence = false;
   bool polls = false;  ///< A strong read decides what a thread does next.
   bool waits = false;  ///< And that read is part of a lock, or of a loop that does nothing else.
   bool waits_in_block = false;  ///< It may be on shared memory.
@@ -16,5 +18,12 @@ Habits habits_of(const machine::Launch& launch);
 
 /// Whether this read, an element of `program.code`, is in a loop that only waits.
 bool is_in_idle_loop(const ptx::Program& program, const ptx::Instruction& read);
+
+/// Whether some loop holds both of these instructions.
+bool share_a_loop(const ptx::Program& program, std::uint32_t one, std::uint32_t other);
+
+/// The line of a barrier that stands between two instructions, in the code and in the source.
+std::optional<std::uint32_t> barrier_between(const ptx::Program& program, std::uint32_t one,
+                                             std::uint32_t other);
 
 }  // namespace warpbox::check

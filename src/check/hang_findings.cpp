@@ -78,11 +78,12 @@ void explain_deadlock(const Launch& launch, const machine::Outcome& outcome,
     finding.helps = {"check that each round changes what the loop's condition tests"};
   }
   if (outcome.blocks_waiting != 0 && polls) {
+    constexpr const char* kLimits[] = {"threads", "block slots", "registers", "shared memory"};
     finding.notes.push_back(fmt::format(
-        "{} have not started: only {} fit at once ({} per SM, limited by {}), and a block keeps "
+        "{} cannot start: only {} fit at once ({} per SM, limited by {}), and a block keeps "
         "its place until it ends",
         counted(outcome.blocks_waiting, "block"), grouped(launch.seats()),
-        launch.occupancy.blocks_per_sm, to_string(launch.occupancy.limited_by)));
+        launch.occupancy.blocks_per_sm, kLimits[static_cast<int>(launch.occupancy.limited_by)]));
   }
 }
 

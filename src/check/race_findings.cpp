@@ -51,28 +51,26 @@ void help_with_signal(const Scene& scene, std::string_view fence, Finding& findi
       fence));
   if (scene.habits.device_fence) {
     finding.helps.emplace_back(
-        "if those fences are there, check that a lock is taken with one atomic, that the lock or "
-        "flag "
-        "covers both accesses, and that a `__syncthreads()` comes before one thread signals for "
-        "its block");
+        "if those fences are there, check that a lock is taken with one atomic, that one and the "
+        "same lock or flag covers both accesses, and that a `__syncthreads()` comes before one "
+        "thread signals for its block");
   }
 }
 
-void help_within_block(const Scene& scene, Finding& finding) {
-  // A barrier inside a critical section would hang.
-  const bool guarded =
-      scene.race.allocation != nullptr ? scene.habits.waits : scene.habits.waits_in_block;
-  if (guarded && !scene.habits.device_fence && !scene.habits.block_fence) {
-    return help_with_signal(
-        scene, scene.race.allocation == nullptr ? "__threadfence_block()" : "__threadfence()",
-        finding);
+// What the kernel has in place of a barrier, and why that is not enough.
+void note_stand_ins(const Scene& scene, Finding& finding) {
+  const Habits& habits = scene.habits;
+  if ((habits.block_fence || habits.device_fence) && !habits.polls) {
+    finding.notes.emplace_back("a fence is no barrier: it makes no thread wait for another");
   }
-  finding.message =
-      fmt::format("two threads access `{}` with no barrier between them", scene.element);
-  finding.notes.emplace_back(
-      scene.race.distance == Distance::SameWarp
-          ? "these threads are in one warp, but its lanes are not promised to run in step"
-          : "warps advance independently, so either access can come first");
+  if (habits.warp_sync && !habits.barrier && scene.race.distance == Distance::SameBlock) {
+    finding.notes.emplace_back("`__syncwarp()` covers one warp only, and these threads are in two");
+  }
+}
+
+void place_barrier(const Scene& scene, Finding& finding) {
+  const ptx::Program& program = *scene.launch.program;
+  const std::uint32_t first = scene.race.earlier.pc, second = scene.race.later.pc;
   const char* barrier = scene.race.distance == Distance::SameWarp
                             ? "`__syncwarp()` or `__syncthreads()`"
                             : "`__syncthreads()`";
@@ -81,34 +79,89 @@ void help_within_block(const Scene& scene, Finding& finding) {
         "call {} between one thread's access and the other's: at the end of each round of a loop, "
         "or after reading into a local variable and before storing",
         barrier));
-  } else if (scene.first_at.file == scene.second_at.file &&
-             scene.first_at.line > scene.second_at.line && scene.habits.barrier) {
+    return;
+  }
+  // In an unrolled loop, the next round's earlier lines come later in the code.
+  const bool next_round = scene.first_at.file == scene.second_at.file &&
+                          scene.first_at.line > scene.second_at.line &&
+                          (first < second || share_a_loop(program, first, second));
+  if (next_round && scene.habits.barrier) {
     finding.helps.push_back(fmt::format(
         "call {} {}; in a loop, one is also needed after line {}, before the next round starts",
         barrier, scene.between(), scene.first_at.line));
+  } else if (const auto skipped = barrier_between(program, first, second)) {
+    finding.helps.push_back(
+        fmt::format("the barrier on line {} did not come between them: every thread of the block "
+                    "must reach that "
+                    "`__syncthreads()`, so move it out of any condition that some of them skip",
+                    *skipped));
   } else {
     finding.helps.push_back(fmt::format("call {} {}", barrier, scene.between()));
   }
 }
 
+void help_within_block(const Scene& scene, Finding& finding) {
+  // A barrier inside a critical section would hang.
+  const bool guarded =
+      scene.race.allocation != nullptr ? scene.habits.waits : scene.habits.waits_in_block;
+  if (guarded) {
+    help_with_signal(scene,
+                     scene.race.allocation == nullptr ? "__threadfence_block()" : "__threadfence()",
+                     finding);
+    if (scene.habits.device_fence || scene.habits.block_fence) {
+      finding.helps.push_back(fmt::format(
+          "if no lock or flag is meant to cover them, call `__syncthreads()` {}", scene.between()));
+    }
+    return;
+  }
+  finding.message =
+      fmt::format("two threads access `{}` with no barrier between them", scene.element);
+  finding.notes.emplace_back(
+      scene.race.distance == Distance::SameWarp
+          ? "these threads are in one warp, but its lanes are not promised to run in step"
+          : "warps advance independently, so either access can come first");
+  note_stand_ins(scene, finding);
+  place_barrier(scene, finding);
+}
+
 void help_across_blocks(const Scene& scene, Finding& finding) {
   finding.notes.emplace_back(
       "blocks run in any order, on SMs whose L1 caches do not see each other");
-  if (scene.habits.block_fence) {
+  note_stand_ins(scene, finding);
+  if (scene.habits.block_fence && scene.habits.polls) {
     finding.helps.emplace_back(
         "`__threadfence_block()` and block scope order memory for one block only; between blocks "
         "use `__threadfence()` or device scope");
     return;
   }
   if (scene.habits.polls) help_with_signal(scene, "__threadfence()", finding);
-  if (!scene.habits.waits) {
+  if (scene.habits.waits) return;
+  if (scene.habits.barrier) finding.notes.emplace_back(kBarrierNote);
+  finding.helps.emplace_back(
+      "end this kernel after the first step and do the second in another: only the end of a "
+      "kernel waits for every block");
+  if (!scene.habits.polls) {
+    finding.helps.emplace_back("if the kernel works in place, write to a second buffer");
+  }
+}
+
+void help_atomic_with_plain(const Scene& scene, bool has_store, Finding& finding) {
+  if (has_store && !scene.habits.polls) {
+    finding.notes.emplace_back(
+        "an atomic protects only against other atomics; this plain write can wipe out its work");
     if (scene.habits.barrier) finding.notes.emplace_back(kBarrierNote);
     finding.helps.emplace_back(
-        "end this kernel after the first step and do the second in another: only the end of a "
-        "kernel waits for every block");
-    if (!scene.habits.polls)
-      finding.helps.emplace_back("if the kernel works in place, write to a second buffer");
+        "set the starting value before the launch, with `cudaMemset` or in an earlier kernel; "
+        "within this one, update it with atomics only");
+    return;
   }
+  finding.notes.emplace_back(
+      "an atomic protects only against other atomics; this plain access races with it");
+  finding.helps.emplace_back(
+      has_store ? "write with `atomicExch`; to release a lock or raise a flag, call "
+                  "`__threadfence()` first"
+                : "use the value that the atomic returns, or make the read atomic too, as "
+                  "`atomicAdd(p, 0)`, or move it to another kernel");
 }
 
 std::string unordered_message(const std::string& element) {
@@ -121,31 +174,9 @@ void explain_unordered(const Scene& scene, Finding& finding) {
   const bool both_store = scene.first.op == Op::Store && scene.second.op == Op::Store;
   const bool decides = scene.steers(scene.first) || scene.steers(scene.second);
   const bool far = scene.race.distance == Distance::OtherBlock;
-
   const bool has_store = scene.first.op == Op::Store || scene.second.op == Op::Store;
-  if (one_atomic && far && has_store && !scene.habits.polls) {
-    finding.notes.emplace_back(
-        "an atomic protects only against other atomics; this plain write can wipe out its work");
-    if (scene.habits.barrier) finding.notes.emplace_back(kBarrierNote);
-    finding.helps.emplace_back(
-        "set the starting value before the launch, with `cudaMemset` or in an earlier kernel; "
-        "within this one, update it with atomics only");
-    return;
-  }
-  if (one_atomic && far) {
-    finding.notes.emplace_back(
-        "an atomic protects only against other atomics; this plain access races with it");
-    if (has_store) {
-      finding.helps.emplace_back(
-          "write with `atomicExch`; to release a lock or raise a flag, call `__threadfence()` "
-          "first");
-      return;
-    }
-    finding.helps.emplace_back(
-        "use the value that the atomic returns, or make the read atomic too, as `atomicAdd(p, 0)`, "
-        "or move it to another kernel");
-    return;
-  }
+
+  if (one_atomic && far) return help_atomic_with_plain(scene, has_store, finding);
   if (both_store && scene.race.earlier.pc == scene.race.later.pc && !scene.habits.waits) {
     finding.message =
         fmt::format("two threads write `{}` with nothing to order them", scene.element);
@@ -194,8 +225,8 @@ void explain_missing_acquire(const Scene& scene, Finding& finding) {
             "read an old one from its SM's L1 cache");
   finding.helps.push_back(fmt::format(
       "add the missing `__threadfence()` after the atomic or volatile read that sees the signal, "
-      "before {}",
-      line_text(scene.second_at, scene.second_at)));
+      "before line {}",
+      scene.second_at.line));
 }
 
 void explain(const Scene& scene, Finding& finding) {

@@ -203,8 +203,9 @@ std::string StoryTeller::narrate(const Step& step, const Step* previous) const {
     return fmt::format("{} atomically turns {} into {} in {}", who, step.before, shown.value,
                        place);
   }
-  if (shown.value == shown.memory)
+  if (shown.value == shown.memory) {
     return fmt::format("{} reads {} from {}", who, shown.value, place);
+  }
   if (shown.stale) {
     return fmt::format("{} reads a stale {} from L1, while L2 holds {}", who, shown.value,
                        shown.memory);

@@ -22,11 +22,6 @@ std::string thread_text(const ThreadId& id) {
                      id.block.x, id.block.y, id.block.z);
 }
 
-std::string line_text(const SourceLocation& location, const SourceLocation& from) {
-  if (location.file == from.file) return fmt::format("line {}", location.line);
-  return fmt::format("{}:{}", location.file, location.line);
-}
-
 std::string access_word(const ptx::Instruction& instruction) {
   switch (instruction.op) {
     case ptx::Op::Load: return "read";
@@ -48,6 +43,14 @@ std::string access_verb(const ptx::Instruction& instruction) {
 std::string space_word(const machine::Allocation* allocation) {
   if (allocation == nullptr) return "shared";
   return allocation->kind == MemoryKind::Constant ? "constant" : "global";
+}
+
+bool is_whole_element(const machine::Launch& launch, const machine::Allocation* allocation,
+                      std::uint32_t shared_variable, std::uint64_t offset, std::uint32_t bytes) {
+  const auto starts_element = [&](std::uint64_t at) {
+    return machine::element_name(launch, allocation, shared_variable, at, bytes).ends_with(']');
+  };
+  return starts_element(offset) && starts_element(offset + bytes);
 }
 
 Site site_at(const machine::Launch& launch, const machine::Position& position,

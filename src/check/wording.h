@@ -13,8 +13,6 @@ std::string grouped(std::uint64_t number);
 std::string counted(std::uint64_t number, std::string_view noun);
 /// "thread (5,0,0) of block (1,0,0)"
 std::string thread_text(const ThreadId& id);
-/// "line 7", or "util.cuh:7" where that is not the file of `from`.
-std::string line_text(const SourceLocation& location, const SourceLocation& from);
 
 /// "read", "write", "atomic", "barrier" or "call".
 std::string access_word(const ptx::Instruction& instruction);
@@ -22,6 +20,10 @@ std::string access_word(const ptx::Instruction& instruction);
 std::string access_verb(const ptx::Instruction& instruction);
 /// "global", "constant" or, without an allocation, "shared".
 std::string space_word(const machine::Allocation* allocation);
+
+/// Whether `bytes` at this offset are one element of an array, and not a member of a struct.
+bool is_whole_element(const machine::Launch& launch, const machine::Allocation* allocation,
+                      std::uint32_t shared_variable, std::uint64_t offset, std::uint32_t bytes);
 
 /// A site labelled "VERB by THREAD".
 Site site_at(const machine::Launch& launch, const machine::Position& position,

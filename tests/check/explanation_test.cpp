@@ -31,6 +31,12 @@ __global__ void unfenced_lock(int* lock, int* total) {
   *total += 1;
   atomicExch(lock, 0);
 }
+__global__ void half_fenced_lock(int* lock, int* total) {
+  while (atomicCAS(lock, 0, 1) != 0) {}
+  __threadfence();
+  *total += 1;
+  atomicExch(lock, 0);
+}
 __global__ void plain_release(int* lock) {
   if (atomicCAS(lock, 0, 1) == 0)
     *lock = 0;
@@ -120,6 +126,41 @@ __global__ void sum_of_warps(int* out) {
   for (int step = 16; step > 0; step /= 2) sum += __shfl_down_sync(~0u, sum, step);
   if (threadIdx.x == 0) *out = sum;
 }
+__global__ void barrier_under_condition(int* out) {
+  __shared__ int sums[64];
+  sums[threadIdx.x] = 1;
+  __syncthreads();
+  if (threadIdx.x < 32) {
+    sums[threadIdx.x] += sums[threadIdx.x + 32];
+    __syncthreads();  // skipped
+  }
+  out[threadIdx.x] = sums[0];
+}
+__global__ void read_sum_early(int* out, int rounds) {
+  __shared__ int sum;
+  if (threadIdx.x == 0) sum = 0;
+  __syncthreads();
+  atomicAdd(&sum, rounds);
+  if (threadIdx.x == 0) *out = sum;
+}
+__global__ void reuse_tile(int* out, int rounds) {
+  __shared__ int tile[64];
+  for (int round = 0; round < rounds; ++round) {
+    tile[threadIdx.x] = round;
+    __syncthreads();
+    out[threadIdx.x] += tile[63 - threadIdx.x];
+  }
+}
+__global__ void fence_for_barrier(int* v, int* out) {
+  v[ID] = 1;
+  __threadfence_block();
+  out[ID] = v[63 - ID];
+}
+__global__ void syncwarp_for_barrier(int* v, int* out) {
+  v[ID] = 1;
+  __syncwarp();
+  out[ID] = v[63 - ID];
+}
 )");
 
 }  // namespace
@@ -186,6 +227,13 @@ TEST_CASE("a lock in one block needs fences and no barrier, and a work queue is 
   CHECK(!says(only_finding(queue), "__threadfence()"));
 }
 
+TEST_CASE("a lock in one block that has one of its fences is told of the other first") {
+  Gpu gpu({.check = true});
+  launch(gpu, explanation_kernels["half_fenced_lock"], {1, 64}, zeros(gpu, "lock"),
+         zeros(gpu, "total"));
+  CHECK(only_finding(gpu).helps.at(0).find("before setting or releasing it") != std::string::npos);
+}
+
 TEST_CASE("a lock released by a plain store is told how to release it") {
   Gpu gpu({.check = true});
   launch(gpu, explanation_kernels["plain_release"], {2, 1}, zeros(gpu, "lock"));
@@ -205,6 +253,8 @@ TEST_CASE("a compare-and-swap that only reads is not taken for a lock") {
   Gpu gpu;
   launch(gpu, explanation_kernels["barrier_by_swap"], {1000, 1}, zeros(gpu, "arrived"));
   CHECK(says(only_finding(gpu), "cannot be resident"));
+  CHECK(says(only_finding(gpu), "360 blocks cannot start"));
+  CHECK(says(only_finding(gpu), "limited by block slots"));
 }
 
 TEST_CASE("a race too common to count keeps its exact lost updates, and hides no other") {
@@ -264,4 +314,37 @@ TEST_CASE("spare threads may compute with an unwritten part of a tile if the res
   CHECK(kinds(gpu) == "error uninitialized");
   launch(shuffled, explanation_kernels["sum_of_warps"], {1, 32}, zeros(shuffled, "out"));
   CHECK(kinds(shuffled) == "error uninitialized");
+}
+
+TEST_CASE("a barrier that some threads skip is named, instead of being asked for again") {
+  Gpu gpu({.check = true});
+  launch(gpu, explanation_kernels["barrier_under_condition"], {1, 64}, zeros(gpu, "out", 64));
+  CHECK(says(only_finding(gpu),
+             "the barrier on line " + std::to_string(explanation_kernels.line("// skipped"))));
+}
+
+TEST_CASE("the help speaks of a next round only where there is a loop") {
+  for (const auto& [name, loops] :
+       {std::pair("read_sum_early", false), std::pair("reuse_tile", true)}) {
+    Gpu gpu({.check = true});
+    launch(gpu, explanation_kernels[name], {1, 64}, zeros(gpu, "out", 64), 3);
+    CHECK(says(only_finding(gpu), "next round") == loops);
+  }
+}
+
+TEST_CASE("a fence in place of a barrier is not cured by a wider fence") {
+  for (const int blocks : {1, 2}) {
+    Gpu gpu({.check = true});
+    launch(gpu, explanation_kernels["fence_for_barrier"], {blocks, 64 / blocks},
+           zeros(gpu, "v", 64), zeros(gpu, "out", 64));
+    CHECK(says(only_finding(gpu), "a fence is no barrier"));
+    CHECK(!says(only_finding(gpu), "__threadfence()"));
+  }
+}
+
+TEST_CASE("__syncwarp in place of a barrier is told how far it reaches") {
+  Gpu gpu({.check = true});
+  launch(gpu, explanation_kernels["syncwarp_for_barrier"], {1, 64}, zeros(gpu, "v", 64),
+         zeros(gpu, "out", 64));
+  CHECK(says(only_finding(gpu), "covers one warp only"));
 }

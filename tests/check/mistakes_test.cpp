@@ -62,6 +62,25 @@ __global__ void heap(int* out, int mistake) {
   if (mistake == 2) *out = p[0];
   if (mistake == 3) free(p);
 }
+__global__ void left_global(int* v, int* out) { out[threadIdx.x] = v[threadIdx.x - 1]; }
+__global__ void left_shared(int*, int* out) {
+  __shared__ int other[4], v[2][4];
+  other[threadIdx.x] = v[1][threadIdx.x] = 1;
+  out[threadIdx.x] = v[1][threadIdx.x - 1] + other[0];
+}
+namespace table { __device__ int v[4]; }
+__global__ void left_variable(int*, int* out) { out[threadIdx.x] = table::v[threadIdx.x - 1]; }
+__global__ void left_local(int* out) {
+  int v[4] = {1, 2, 3, 4};
+  v[threadIdx.x] = 0;
+  out[threadIdx.x] = v[threadIdx.x - 1];
+}
+__global__ void left_dynamic(int* out) {
+  extern __shared__ int scratch[];
+  *out = scratch[(int)threadIdx.x - 1];
+}
+struct Point { int x, y, z; };
+__global__ void set_y(Point* points) { points[threadIdx.x].y = 1; }
 )");
 
 }  // namespace
@@ -201,4 +220,35 @@ TEST_CASE("the device heap is checked like any memory") {
     launch(gpu, mistakes_kernels["heap"], {1, 1}, zeros(gpu, "out"), mistake);
     CHECK(kinds(gpu) == expected[mistake]);
   }
+}
+
+TEST_CASE("an unsigned index below zero is traced back to its array") {
+  for (const char* name : {"left_global", "left_shared", "left_variable"}) {
+    Gpu gpu;
+    launch(gpu, mistakes_kernels[name], {1, 4}, zeros(gpu, "v", 4), zeros(gpu, "out", 4));
+    CHECK(says(only_finding(gpu), "v` has gone below zero"));
+  }
+  Gpu gpu;
+  launch(gpu, mistakes_kernels["left_local"], {1, 4}, zeros(gpu, "out", 4));
+  CHECK(only_finding(gpu).notes ==
+        std::vector<std::string>{"this access starts 4 bytes before the array"});
+}
+
+TEST_CASE("more dynamic shared memory is no cure for a negative index") {
+  Gpu gpu;
+  launch(gpu, mistakes_kernels["left_dynamic"], {1, 1, 16}, zeros(gpu, "out"));
+  CHECK(!says(only_finding(gpu), "third argument"));
+}
+
+struct Point {
+  int x, y, z;
+};
+
+TEST_CASE("an overrun counts elements only where the access is a whole one") {
+  Gpu plain, members;
+  launch(plain, mistakes_kernels["fill"], {1, 7}, zeros(plain, "v", 6));
+  CHECK(says(only_finding(plain), "24 bytes here, room for 6 elements of 4 bytes;"));
+  launch(members, mistakes_kernels["set_y"], {1, 3},
+         Buffer<Point>::uninitialized(members, "points", 2));
+  CHECK(says(only_finding(members), "24 bytes here; this access starts at byte 28"));
 }

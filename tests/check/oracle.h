@@ -156,8 +156,9 @@ class Oracle : public machine::Observer {
     if (now.strong && access.reads()) {
       const bool acquires = both || instruction.order == ptx::Order::Acquire;
       join(acquires ? thread.known : thread.seen_in_block, location.for_block[block]);
-      if (!now.block_scoped)
+      if (!now.block_scoped) {
         join(acquires ? thread.known : thread.seen_in_device, location.for_device);
+      }
     }
     compare_with_all(now);
     for (const std::size_t index : location.chain) {
