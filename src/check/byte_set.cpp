@@ -4,46 +4,43 @@
 
 namespace warpbox::check {
 
-void ByteSet::add(std::uint64_t address, std::uint64_t bytes) {
-  while (bytes != 0) {
-    const std::uint64_t offset = address % kPageBytes, here = std::min(bytes, kPageBytes - offset);
-    Page& page = pages_[address - offset];
-    for_each_mask(offset, here,
-                  [&](std::uint64_t word, std::uint64_t mask) { page[word] |= mask; });
-    address += here;
-    bytes -= here;
+void PageBytes::add(std::uint64_t offset, std::uint64_t bytes) {
+  for_each_mask(offset, bytes, [&](std::uint64_t word, std::uint64_t mask) {
+    words_[word] |= mask;
+    outline_ |= std::uint64_t{1} << word;
+  });
+}
+
+void PageBytes::add(const PageBytes& other) {
+  outline_ |= other.outline_;
+  for (std::size_t word = 0; word < words_.size(); ++word) words_[word] |= other.words_[word];
+}
+
+void PageBytes::remove(const PageBytes& other) {
+  for (std::uint64_t rest = outline_ & other.outline_; rest != 0; rest &= rest - 1) {
+    const int word = std::countr_zero(rest);
+    words_[word] &= ~other.words_[word];
+    if (words_[word] == 0) outline_ &= ~(std::uint64_t{1} << word);
   }
 }
 
-void ByteSet::add(const ByteSet& other) {
-  for (const auto& [address, theirs] : other.pages_) {
-    Page& page = pages_[address];
-    for (std::size_t word = 0; word < page.size(); ++word) page[word] |= theirs[word];
-  }
-}
-
-std::optional<std::uint64_t> ByteSet::first_shared(const ByteSet& other) const {
-  if (pages_.size() > other.pages_.size()) return other.first_shared(*this);
-  for (const auto& [address, page] : pages_) {
-    const auto theirs = other.pages_.find(address);
-    for (std::size_t word = 0; theirs != other.pages_.end() && word < page.size(); ++word) {
-      if (const std::uint64_t both = page[word] & theirs->second[word]) {
-        return address + word * 64 + std::countr_zero(both);
-      }
-    }
+std::optional<std::uint64_t> PageBytes::first_shared(const PageBytes& other) const {
+  for (std::uint64_t rest = outline_ & other.outline_; rest != 0; rest &= rest - 1) {
+    const int word = std::countr_zero(rest);
+    const std::uint64_t both = words_[word] & other.words_[word];
+    if (both != 0) return word * 64 + std::countr_zero(both);
   }
   return std::nullopt;
 }
 
-bool ByteSet::contains(const ByteSet& other) const {
-  for (const auto& [address, theirs] : other.pages_) {
-    const auto page = pages_.find(address);
-    if (page == pages_.end()) return false;
-    for (std::size_t word = 0; word < theirs.size(); ++word) {
-      if ((theirs[word] & ~page->second[word]) != 0) return false;
-    }
+void add_bytes(ByteSet& set, std::uint64_t address, std::uint64_t bytes) {
+  while (bytes != 0) {
+    const std::uint64_t offset = address % PageBytes::kSize;
+    const std::uint64_t here = std::min(bytes, PageBytes::kSize - offset);
+    set[address - offset].add(offset, here);
+    address += here;
+    bytes -= here;
   }
-  return true;
 }
 
 }  // namespace warpbox::check

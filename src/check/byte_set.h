@@ -8,21 +8,28 @@
 
 namespace warpbox::check {
 
-class ByteSet {
+/// Some of the bytes of one page.
+class PageBytes {
  public:
-  static constexpr std::uint64_t kPageBytes = 4096;
-  using Page = std::array<std::uint64_t, kPageBytes / 64>;
+  static constexpr std::uint64_t kSize = 4096;
 
-  void add(std::uint64_t address, std::uint64_t bytes);
-  void add(const ByteSet& other);
-  /// The lowest address in both.
-  std::optional<std::uint64_t> first_shared(const ByteSet& other) const;
-  bool contains(const ByteSet& other) const;
-  /// By the page's address.
-  const std::map<std::uint64_t, Page>& pages() const { return pages_; }
+  bool empty() const { return outline_ == 0; }
+  /// One bit for each 64 bytes, set if any of them is in the set.
+  std::uint64_t outline() const { return outline_; }
+  void add(std::uint64_t offset, std::uint64_t bytes);
+  void add(const PageBytes& other);
+  void remove(const PageBytes& other);
+  /// The lowest offset in both.
+  std::optional<std::uint64_t> first_shared(const PageBytes& other) const;
 
  private:
-  std::map<std::uint64_t, Page> pages_;
+  std::uint64_t outline_ = 0;
+  std::array<std::uint64_t, kSize / 64> words_{};
 };
+
+/// By the page's address.
+using ByteSet = std::map<std::uint64_t, PageBytes>;
+
+void add_bytes(ByteSet& set, std::uint64_t address, std::uint64_t bytes);
 
 }  // namespace warpbox::check

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "check/bit_range.h"
 #include "check/wording.h"
 #include "machine/launch.h"
@@ -10,16 +12,10 @@
 namespace warpbox::check {
 namespace {
 
-constexpr std::size_t kMostTouchesPerAllocation = 2048;
 constexpr std::string_view kHost = "host";
 
 std::string stream_text(std::uint32_t stream) {
   return stream == 0 ? "the default stream" : fmt::format("stream {}", stream);
-}
-
-bool has_passed(const std::vector<std::uint64_t>& positions, std::uint32_t stream,
-                std::uint64_t position) {
-  return stream < positions.size() && positions[stream] >= position;
 }
 
 }  // namespace
@@ -34,34 +30,39 @@ void StreamChecker::launch_started(const machine::Launch& launch) {
   fenced_ = machine::has_fences(launch);
 }
 
+Touch StreamChecker::first_touch(const machine::Access& access) const {
+  const machine::Allocation& allocation = *access.allocation;
+  const ptx::Instruction& instruction = *access.instruction;
+  const std::string& kernel = launch_->kernel->name;
+  const std::string& name = allocation.label.name;
+  const bool seeds = !access.writes() && launch_->program->accesses[instruction.target].seeds_cas;
+  const std::uint64_t offset = access.offset(std::countr_zero(access.lanes));
+  const bool whole_elements =
+      instruction.vector == 1 && is_whole_element(*launch_, &allocation, 0, offset, access.bytes);
+  return {.stream = ordering_.stream,
+          .position = ordering_.position,
+          .site = {launch_->program->locations[instruction.location], access_word(instruction),
+                   std::nullopt,
+                   fmt::format("{} by `{}` in {}", access_verb(instruction), kernel,
+                               stream_text(ordering_.stream)),
+                   kernel},
+          .kernel = kernel,
+          .variable = name.empty() ? variable_name(*launch_, &allocation, 0) : name,
+          .base = allocation.base,
+          .element_bytes = whole_elements ? access.bytes : 0,
+          .writes = access.writes(),
+          .strong = seeds || (access.strong() && instruction.scope != ptx::Scope::Block),
+          .mapped = !allocation.owns_data,
+          .fenced = fenced_};
+}
+
 void StreamChecker::access(const machine::Access& access) {
   if (access.allocation == nullptr) return;
-  const machine::Allocation& allocation = *access.allocation;
-  const auto [entry, is_new] = current_.try_emplace({allocation.id, access.pc});
+  const auto [entry, is_new] = current_.try_emplace({access.allocation->id, access.pc});
   Touch& touch = entry->second;
-  if (is_new) {
-    const ptx::Instruction& instruction = *access.instruction;
-    const bool seeds = !access.writes() && launch_->program->accesses[instruction.target].seeds_cas;
-    const std::string& kernel = launch_->kernel->name;
-    touch = {
-        ordering_.stream,
-        ordering_.position,
-        {launch_->program->locations[instruction.location], access_word(instruction), std::nullopt,
-         fmt::format("{} by `{}` in {}", access_verb(instruction), kernel,
-                     stream_text(ordering_.stream)),
-         kernel},
-        kernel,
-        allocation.label.name,
-        allocation.base,
-        access.bytes,
-        access.writes(),
-        seeds || (access.strong() && instruction.scope != ptx::Scope::Block),
-        !allocation.owns_data,
-        fenced_};
-    if (touch.variable.empty()) touch.variable = variable_name(*launch_, &allocation, 0);
-  }
+  if (is_new) touch = first_touch(access);
   for_each_range(access, [&](std::uint64_t offset, std::uint64_t bytes) {
-    touch.bytes.add(allocation.base + offset, bytes);
+    add_bytes(touch.bytes, touch.base + offset, bytes);
   });
 }
 
@@ -79,65 +80,51 @@ void StreamChecker::touch(const machine::Allocation& allocation, DevicePointer a
            .base = allocation.base,
            .writes = writes,
            .mapped = !allocation.owns_data};
-  touch.bytes.add(address, bytes);
+  add_bytes(touch.bytes, address, bytes);
 }
 
 bool StreamChecker::is_ordered(const Touch& earlier) const {
-  return (earlier.stream == ordering_.stream && ordering_.call != kHost) ||
-         has_passed(ordering_.after, earlier.stream, earlier.position);
+  if (earlier.stream == ordering_.stream && ordering_.call != kHost) return true;
+  const std::vector<std::uint64_t>& after = ordering_.after;
+  return earlier.stream < after.size() && after[earlier.stream] >= earlier.position;
 }
 
 // Two kernels that both fence, and use a word atomically, may be holding a lock. Which accesses
 // it covers is not known at this grain, so they get the benefit of the doubt.
-bool StreamChecker::shares_a_lock_with(const Touch& earlier) const {
-  if (!earlier.fenced) return false;
+bool StreamChecker::may_hold_a_lock() const {
+  bool found = false;
   for (const auto& [key, mine] : current_) {
-    const auto history = history_.find(key.first);
-    if (!mine.fenced || !mine.strong || history == history_.end()) continue;
-    for (const Touch& theirs : history->second) {
-      if (theirs.strong && theirs.fenced && !is_ordered(theirs) &&
-          theirs.bytes.first_shared(mine.bytes)) {
-        return true;
-      }
-    }
+    if (!mine.fenced || !mine.strong) continue;
+    history_.for_each_overlap(mine, [&](const Touch& theirs, DevicePointer) {
+      found |= theirs.strong && theirs.fenced && !is_ordered(theirs);
+    });
   }
-  return false;
+  return found;
+}
+
+// One for each line and stream that the touch races with.
+void StreamChecker::add_races(const Touch& later, bool holds_lock,
+                              std::vector<Finding>& findings) const {
+  std::vector<const Touch*> told;
+  history_.for_each_overlap(later, [&](const Touch& earlier, DevicePointer address) {
+    const bool conflict = (earlier.writes || later.writes) && !(earlier.strong && later.strong);
+    if (!conflict || is_ordered(earlier) || (holds_lock && earlier.fenced)) return;
+    const auto is_like = [&](const Touch* each) { return each->is_like(earlier); };
+    if (std::any_of(told.begin(), told.end(), is_like)) return;
+    told.push_back(&earlier);
+    findings.push_back(describe(earlier, later, address));
+  });
 }
 
 std::vector<Finding> StreamChecker::end() {
   std::vector<Finding> findings;
-  for (const auto& [key, later] : current_) {
-    const auto history = history_.find(key.first);
-    if (history == history_.end()) continue;
-    for (const Touch& earlier : history->second) {
-      const bool conflict = (earlier.writes || later.writes) && !(earlier.strong && later.strong);
-      if (!conflict || is_ordered(earlier)) continue;
-      const auto address = earlier.bytes.first_shared(later.bytes);
-      if (address && !shares_a_lock_with(earlier))
-        findings.push_back(describe(earlier, later, *address));
-    }
-  }
+  const bool holds_lock = may_hold_a_lock();
+  for (const auto& [key, touch] : current_) add_races(touch, holds_lock, findings);
   if (ordering_.call != kHost) {
-    for (auto& [key, touch] : current_) remember(key.first, std::move(touch));
+    for (auto& [key, touch] : current_) history_.add(std::move(touch));
   }
   current_.clear();
   return findings;
-}
-
-// Whatever races with an operation also races with a later one of its stream that does the same.
-void StreamChecker::remember(std::uint32_t allocation, Touch touch) {
-  std::deque<Touch>& history = history_[allocation];
-  const auto alike = [&](const Touch& old) {
-    return old.stream == touch.stream && old.writes == touch.writes && old.strong == touch.strong &&
-           old.site.location == touch.site.location;
-  };
-  if (!history.empty() && alike(history.back()) && history.back().position == touch.position) {
-    return history.back().bytes.add(touch.bytes);  // Another row of the same copy.
-  }
-  std::erase_if(history,
-                [&](const Touch& old) { return alike(old) && touch.bytes.contains(old.bytes); });
-  if (history.size() == kMostTouchesPerAllocation) history.pop_front();
-  history.push_back(std::move(touch));
 }
 
 Finding StreamChecker::describe(const Touch& earlier, const Touch& later,
@@ -161,6 +148,11 @@ Finding StreamChecker::describe(const Touch& earlier, const Touch& later,
   } else {
     finding.message = fmt::format("two streams access {} with nothing to order them", element);
     finding.notes = {"work in different streams may overlap, whatever the order of the calls"};
+    if (earlier.stream == 0 || later.stream == 0) {
+      finding.notes.emplace_back(
+          "the default stream and one made with `cudaStreamNonBlocking` do not wait for each "
+          "other");
+    }
     finding.helps = {
         "put both in one stream, or record an event after the first and call "
         "`cudaStreamWaitEvent` before the second"};
@@ -169,26 +161,9 @@ Finding StreamChecker::describe(const Touch& earlier, const Touch& later,
 }
 
 void StreamChecker::host_waited(const std::vector<std::uint64_t>& positions) {
-  for (auto entry = history_.begin(); entry != history_.end();) {
-    std::erase_if(entry->second, [&](const Touch& touch) {
-      return has_passed(positions, touch.stream, touch.position);
-    });
-    entry = entry->second.empty() ? history_.erase(entry) : std::next(entry);
+  for (std::uint32_t stream = 0; stream < positions.size(); ++stream) {
+    history_.forget_up_to(stream, positions[stream]);
   }
-}
-
-std::vector<Gpu::BusyPage> StreamChecker::busy_host_pages() const {
-  std::map<DevicePointer, bool> pages;
-  for (const auto& [allocation, touches] : history_) {
-    for (const Touch& touch : touches) {
-      if (!touch.mapped) continue;
-      for (const auto& [address, page] : touch.bytes.pages()) pages[address] |= touch.writes;
-    }
-  }
-  std::vector<Gpu::BusyPage> result;
-  result.reserve(pages.size());
-  for (const auto& [address, written] : pages) result.push_back({address, written});
-  return result;
 }
 
 }  // namespace warpbox::check

@@ -4,12 +4,7 @@
 // orders. So each one leaves a record of the bytes it touched, until the host has waited for it.
 #pragma once
 
-#include <warpbox/finding.h>
-
-#include <deque>
-#include <map>
-
-#include "check/byte_set.h"
+#include "check/touch_history.h"
 #include "machine/events.h"
 
 namespace warpbox::check {
@@ -29,34 +24,23 @@ class StreamChecker : public machine::Observer {
   void access(const machine::Access& access) override;
 
   void host_waited(const std::vector<std::uint64_t>& positions);
-  void freed(const machine::Allocation& allocation) { history_.erase(allocation.id); }
-  std::vector<Gpu::BusyPage> busy_host_pages() const;
+  void freed(const machine::Allocation& allocation) { history_.forget_allocation(allocation); }
+  std::vector<Gpu::BusyPage> busy_host_pages() const { return history_.busy_host_pages(); }
 
  private:
-  /// What one line of one operation did to one allocation.
-  struct Touch {
-    std::uint32_t stream = 0;
-    std::uint64_t position = 0;
-    Site site;
-    std::string kernel, variable;
-    DevicePointer base = 0;
-    std::uint32_t element_bytes = 0;  ///< 0 where that is not known.
-    bool writes = false, strong = false, mapped = false;
-    bool fenced = false;  ///< By a kernel that has fences.
-    ByteSet bytes;
-  };
   using TouchKey = std::pair<std::uint32_t, std::uint32_t>;  ///< An allocation and an instruction.
 
+  Touch first_touch(const machine::Access& access) const;
   bool is_ordered(const Touch& earlier) const;
-  bool shares_a_lock_with(const Touch& earlier) const;
-  void remember(std::uint32_t allocation, Touch touch);
+  bool may_hold_a_lock() const;
+  void add_races(const Touch& later, bool holds_lock, std::vector<Finding>& findings) const;
   Finding describe(const Touch& earlier, const Touch& later, DevicePointer address) const;
 
   Ordering ordering_;
   const machine::Launch* launch_ = nullptr;
   bool fenced_ = false;
   std::map<TouchKey, Touch> current_;
-  std::map<std::uint32_t, std::deque<Touch>> history_;  ///< By allocation.
+  TouchHistory history_;
 };
 
 }  // namespace warpbox::check
