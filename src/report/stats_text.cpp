@@ -60,7 +60,7 @@ std::string figures(const LaunchStats& launch, const Profile& profile) {
   row("occupancy", fmt::format("{}: room for {} ({} of {} warps) per SM, limited by {}",
                                percent(warps, profile.threads_per_sm / 32),
                                counted(occupancy.blocks_per_sm, "block"), warps,
-                               profile.threads_per_sm / 32, to_string(occupancy.limited_by)));
+                               profile.threads_per_sm / 32, limiter_text(occupancy.limited_by)));
   row("resources", fmt::format("about {} per thread, {} of shared memory per block",
                                counted(launch.registers_per_thread, "register"),
                                size_text(launch.shared_bytes)));

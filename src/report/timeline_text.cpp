@@ -113,7 +113,7 @@ std::string blocks_picture(const LaunchStats& launch, const Profile& profile) {
 
   std::string text = fmt::format(
       "  blocks: {} per SM, limited by {}{}\n", launch.occupancy.blocks_per_sm,
-      to_string(launch.occupancy.limited_by), by_slot ? "" : "; a full column is a full SM");
+      limiter_text(launch.occupancy.limited_by), by_slot ? "" : "; a full column is a full SM");
   text += (by_slot ? slot_rows(timeline, scale) : sm_rows(launch, scale)) + axis(scale);
   if (launch.grid.volume() > seats) {
     text += fmt::format("  {} at once; {} had to wait for a place\n",

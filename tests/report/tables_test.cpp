@@ -22,7 +22,7 @@ TEST_CASE("the summary counts findings, also the suppressed and the left out") {
 TEST_CASE("the statistics give the limiter, and bars for stalls, addresses and lines") {
   const std::string text = report::stats_text(run());
   CHECK(text.starts_with("launch 1: add_five<<<6, 32>>> on tiny\n"));
-  CHECK(has(text, "3%: room for 2 blocks (2 of 64 warps) per SM, limited by shared"));
+  CHECK(has(text, "3%: room for 2 blocks (2 of 64 warps) per SM, limited by shared memory\n"));
   CHECK(has(text, "memory            ████████████████████ 75%"));
   CHECK(has(text, "bins[3]           ██████████           30"));
   CHECK(has(text, "a.cu:2            ████████████████████ 90%"));

@@ -1,5 +1,5 @@
 // Blocks on SMs over time, what they hold there, and why the next block has to wait.
-/* exported blocksView */
+/* exported blocksView, limitOf */
 
 /**
  * @typedef {{key: string, name: string, each: number, capacity: number,
@@ -23,6 +23,16 @@ function resourcesOf(gpu, stats) {
     {key: "shared", name: "shared memory", each: stats.shared_per_block, capacity: shared,
       format: sizeText},
   ];
+}
+
+/**
+ * The resource that stops one more block.
+ * @param {Gpu} gpu
+ * @param {Stats} stats
+ */
+function limitOf(gpu, stats) {
+  const resources = resourcesOf(gpu, stats);
+  return resources.find(({key}) => key === stats.limited_by) ?? resources[0];
 }
 
 /**
@@ -53,9 +63,7 @@ function reasonToWait(gpu, stats, resident, next) {
   if (resident < gpu.sms * stats.blocks_per_sm) {
     return `${who} is next. There is room, but dealing out a block takes time.`;
   }
-  const resources = resourcesOf(gpu, stats);
-  const {name, each, capacity, format} =
-    resources.find(({key}) => key === stats.limited_by) ?? resources[0];
+  const {name, each, capacity, format} = limitOf(gpu, stats);
   const left = Math.max(capacity - each * stats.blocks_per_sm, 0);
   const split = left >= each ? ", split among its schedulers in parts too small to use" : "";
   return `${who} waits for ${name}: it needs ${format(each)}, and every SM has ` +

@@ -10,14 +10,17 @@ const kStallReasons = {
   sleeping: {name: "a sleep to end", colour: "asleep"},
 };
 
-/** @param {Stats} stats */
-function launchFigures(stats) {
+/**
+ * @param {Gpu} gpu
+ * @param {Stats} stats
+ */
+function launchFigures(gpu, stats) {
   /** @type {(part: number, rest: number) => string} */
   const rate = (part, rest) => part + rest > 0 ? percent(part, part + rest) : "–";
   const accesses = stats.global_loads + stats.global_stores;
   return tiles([
     [`${stats.microseconds.toFixed(1)} µs`, "with the cost of launching"],
-    [percent(stats.occupancy, 1), `occupancy, limited by ${stats.limited_by}`],
+    [percent(stats.occupancy, 1), `occupancy, limited by ${limitOf(gpu, stats).name}`],
     [commas(stats.warp_instructions), "warp instructions"],
     [accesses > 0 ? (stats.sectors / accesses).toFixed(1) : "–", "sectors per load or store"],
     [rate(stats.l1_hits, stats.l1_misses), "L1 hits"],
@@ -32,7 +35,7 @@ function launchFigures(stats) {
  * @returns {View}
  */
 function launchesView(page) {
-  const {launches} = page.run;
+  const {gpu, launches} = page.run;
   const {stats} = launches[page.launch];
   const rows = launches.map((each, launch) => ({
     name: button(`${each.number}: ${launchTitle(each.stats)}`,
@@ -47,6 +50,6 @@ function launchesView(page) {
     node: el("div", "split",
       el("section", "card", el("h2", "", "Cycles of each launch"), barTable(rows)),
       el("aside", "card figures", el("h2", "", el("code", "", launchTitle(stats))),
-        launchFigures(stats), el("h2", "", "Warps stalled for"), barTable(stalls))),
+        launchFigures(gpu, stats), el("h2", "", "Warps stalled for"), barTable(stalls))),
   };
 }
