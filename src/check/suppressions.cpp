@@ -16,6 +16,12 @@ std::string_view trim(std::string_view text) {
   return text.substr(first, text.find_last_not_of(" \t\r") - first + 1);
 }
 
+/// A `#` within a word is part of a name, as in `lab#3.cu`.
+std::string_view without_comment(std::string_view line) {
+  if (line.starts_with('#')) return {};
+  return line.substr(0, std::min(line.find(" #"), line.find("\t#")));
+}
+
 /// ThreadSanitizer's other kinds concern host code. A file shared with it may hold them.
 bool is_host_kind(std::string_view kind) {
   return kind == "mutex" || kind == "thread" || kind == "signal" || kind == "deadlock" ||
@@ -55,8 +61,9 @@ bool pattern_matches(std::string_view pattern, std::string_view name) {
 
 Suppressions::Suppressions(const std::vector<std::string>& files) {
   for (auto file = files.begin(); file != files.end(); ++file) {
-    if (std::find(files.begin(), file, *file) == file)
+    if (std::find(files.begin(), file, *file) == file) {
       add(*file, read_text_file(*file, kMaxFileBytes));
+    }
   }
 }
 
@@ -66,11 +73,12 @@ void Suppressions::add(const std::string& file, std::string_view bytes) {
   for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
     end = std::min(text.find('\n', start), text.size());
     ++number;
-    const std::string_view line = trim(std::string_view(text).substr(start, end - start));
-    if (line.empty() || line.starts_with('#')) continue;
+    const std::string_view line = trim(without_comment({&text[start], end - start}));
+    if (line.empty()) continue;
 
     const std::size_t colon = line.find(':');
-    const std::string_view kind = colon == std::string_view::npos ? "" : line.substr(0, colon);
+    const std::string_view kind =
+        colon == std::string_view::npos ? "" : trim(line.substr(0, colon));
     if (is_host_kind(kind)) continue;
     if ((kind != "race" && kind != "race_top") || colon + 1 == line.size()) {
       throw UsageError(fmt::format(
@@ -78,7 +86,8 @@ void Suppressions::add(const std::string& file, std::string_view bytes) {
           "or a variable",
           file, number, line.substr(0, 80)));
     }
-    rules_.push_back({std::string(line.substr(colon + 1)), {std::string(line), {file, number, 1}}});
+    rules_.push_back(
+        {std::string(trim(line.substr(colon + 1))), {std::string(line), {file, number, 1}}});
   }
 }
 

@@ -52,8 +52,15 @@ TEST_CASE("suppression files work as Windows saves them") {
   CHECK(suppresses(utf16));
 }
 
+TEST_CASE("a rule may have spaces around its colon, and a comment after it") {
+  for (const char* rule : {"race: max$", "race : max$", "race:max$ # why", "race:^reg\t# why"}) {
+    CHECK_MESSAGE(suppresses(rule), rule);
+  }
+  CHECK_FALSE(suppresses("  # race:max\nrace:max#2"));
+}
+
 TEST_CASE("a bad rule is refused with its file and line") {
-  for (const std::string rule : {"regional_max", "race:", "racy:max"}) {
+  for (const std::string rule : {"regional_max", "race:", "race: # why", "racy:max"}) {
     CHECK_THROWS_WITH_AS(suppresses("# why\n" + rule), doctest::Contains("a.supp:2:"), UsageError);
   }
 }
