@@ -4,6 +4,13 @@
 
 #include "check/tsan_interface.h"
 
+/// Reports show where each of their threads was created, so this name is for their readers.
+extern "C" __attribute__((noinline)) void* stand_in_for_gpu_threads() {
+  void* fiber = __tsan_create_fiber(0);
+  __tsan_set_fiber_name(fiber, "GPU");
+  return fiber;
+}
+
 namespace warpbox::check {
 namespace {
 
@@ -82,8 +89,7 @@ void TsanFibers::enter(Loan loan, unsigned thread) {
 void TsanFibers::enter(Fiber& fiber) {
   if (fiber.handle == nullptr) {
     leave();  // A new fiber is ordered after its creator, which must not be another GPU thread.
-    fiber.handle = __tsan_create_fiber(0);
-    __tsan_set_fiber_name(fiber.handle, "GPU");
+    fiber.handle = stand_in_for_gpu_threads();
   }
   if (host_ == nullptr) host_ = __tsan_get_current_fiber();
   __tsan_switch_to_fiber(fiber.handle, kNoSync);

@@ -78,6 +78,7 @@ ThreadId TsanReports::thread_of(std::uintptr_t pc) const {
 }
 
 void TsanReports::symbolize(std::uintptr_t pc, WarpboxAddFrame add_frame, void* context) const {
+  if ((pc & ~kExternalPc) >> kThreadBits >= places_.size()) return;  // Not one of ours.
   const TsanActor& actor = place_of(pc).actor;
   const auto add = [&](const char* function) {
     add_frame(context, function, actor.location.file.c_str(), static_cast<int>(actor.location.line),

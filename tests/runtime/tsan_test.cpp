@@ -40,6 +40,7 @@ TEST_CASE("ThreadSanitizer names the kernel and the line, once, and the race is 
   CHECK(occurrences(run.err, kReport) == 1);
   CHECK(occurrences(run.err, "#0 add_five " + at("add_five")) == 2);
   CHECK_FALSE(contains(run.err, "error[race]"));
+  CHECK_FALSE(contains(run.err, "warpbox::"));
   REQUIRE(run.findings.size() == 1);
   CHECK(run.findings[0].kind == "race");
   CHECK(run.findings[0].names(line_of("add_five")));
