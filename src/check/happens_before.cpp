@@ -8,7 +8,6 @@
 namespace warpbox::check {
 namespace {
 
-using ptx::Order;
 using ptx::Scope;
 
 // Global addresses are far above any offset in shared memory.
@@ -187,7 +186,7 @@ void HappensBefore::strong_read(const Access& access, unsigned lane) {
   if (part != own.end() && part->second.id == chain->id) found.block = part->second.released;
 
   ThreadOrder& thread = thread_order(access.who, lane);
-  if (instruction.order == Order::Acquire || instruction.order == Order::AcquireRelease) {
+  if (instruction.acquires()) {
     thread.known.join(found.block);
     thread.known.join(found.device);
     return;
@@ -202,8 +201,7 @@ void HappensBefore::strong_write(const Access& access, unsigned lane) {
   const ptx::Instruction& instruction = *access.instruction;
   BlockOrder& block = blocks_[access.who.seat];
   const std::uint32_t me = stamp(access.who, lane).thread;
-  const bool releases =
-      instruction.order == Order::Release || instruction.order == Order::AcquireRelease;
+  const bool releases = instruction.releases();
   Chain* chain = find_chain(access, lane);
   // A thread's own later stores carry its release on.
   if (chain != nullptr && instruction.op == ptx::Op::Store && chain->releaser != me + 1) {

@@ -6,7 +6,6 @@ namespace warpbox::check {
 namespace {
 
 using ptx::Op;
-using ptx::Order;
 
 constexpr std::size_t kMostPutOffReads = 2048;
 constexpr std::uint32_t kWordsPerLine = kShadowLineBytes / kWordBytes;
@@ -120,6 +119,12 @@ void RaceChecker::check_lanes(const Access& access, LaneMask lanes, Shadow& shad
   if (access.scattered == nullptr && access.stride == 0 && !order_.has_fences() &&
       !order_.has_warp_syncs() && shadow.observations.empty() && std::popcount(lanes) > 3) {
     rest = std::popcount(lanes) - 2;
+  }
+  if (rest == 1 && access.bytes == kWordBytes) {
+    for (const unsigned lane : EachLane{lanes}) {
+      check.visit_plain_word(lane, word_at((access.offset(lane) + skew) / kWordBytes));
+    }
+    return;
   }
   unsigned seen = 0;
   for (const unsigned lane : EachLane{lanes}) {

@@ -16,6 +16,9 @@ class RaceChecker : public machine::Observer {
   machine::Interests interests() const override { return {.accesses = true}; }
   void launch_started(const Launch& launch) override;
   void launch_finished() override;
+  bool watches_loads(const machine::Allocation& allocation) override {
+    return filter_.may_race(allocation);
+  }
   void block_started(const WarpId& block, std::uint64_t cycle) override;
   void access(const Access& access) override;
   void fence(const WarpId& who, LaneMask lanes, ptx::Scope scope) override;

@@ -13,6 +13,7 @@
 namespace warpbox::check {
 
 inline constexpr std::uint32_t kWordBytes = 4;
+inline constexpr unsigned kWholeWord = 0xf;  ///< A bit for each of its bytes.
 
 struct Entry {
   Stamp stamp;  ///< For a crowd, `thread` is its index and `tick` is that of a member.

@@ -236,8 +236,7 @@ class Bridge final : public TsanBridge {
   /// A strong write after a fence releases: to everyone, or to its own block.
   void release(const ptx::Instruction& write, std::uint64_t word, const Block& block,
                const WarpPast& past, LaneMask me) {
-    const bool own =
-        write.order == ptx::Order::Release || write.order == ptx::Order::AcquireRelease;
+    const bool own = write.releases();
     if (!own && (past.fenced & me) == 0) return;
     const bool wide = (own && write.scope != ptx::Scope::Block) || (past.fenced_device & me) != 0;
     std::uint64_t& cell = released_.at(wide ? word : word ^ block.key);

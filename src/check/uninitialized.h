@@ -41,6 +41,9 @@ class UninitializedChecker : public machine::Observer {
  public:
   machine::Interests interests() const override { return {.accesses = true}; }
   void launch_started(const machine::Launch& launch) override;
+  bool watches_loads(const machine::Allocation& allocation) override {
+    return !written(allocation).complete();
+  }
   void block_started(const machine::WarpId& block, std::uint64_t cycle) override;
   void access(const machine::Access& access) override;
 

@@ -54,7 +54,7 @@ WordCheck::WordCheck(const Launch& launch, const HappensBefore& order, RaceLog& 
       instruction_(*access.instruction),
       writes_(access.writes()),
       strong_(counts_as_strong(*launch.program, *access.instruction)),
-      first_lane_(order.stamp(access.who, 0)) {}
+      first_entry_{order.stamp(access.who, 0), access.pc, kWholeWord, writes_, 0, 0, 0} {}
 
 void WordCheck::visit_entries(Entry& word, unsigned bytes) {
   word_ = &word;

@@ -35,6 +35,17 @@ class WordCheck {
     visit_entries(word, bytes);
   }
 
+  /// The same as `start_lane` and `visit`, for a plain access to one whole word.
+  void visit_plain_word(unsigned lane, Entry& word) {
+    if (word.bytes == 0 && word.next == 0) {
+      word = first_entry_;
+      word.stamp.thread += lane;
+      return;
+    }
+    start_lane(lane);
+    visit_entries(word, kWholeWord);
+  }
+
  private:
   void visit_entries(Entry& word, unsigned bytes);
   void examine(Entry& entry, unsigned bytes);
@@ -64,7 +75,7 @@ class WordCheck {
   const Access& access_;
   const ptx::Instruction& instruction_;
   const bool writes_, strong_;
-  const Stamp first_lane_;
+  const Entry first_entry_;  ///< What lane 0 would leave in an untouched word.
 
   const Entry* word_ = nullptr;  ///< The one being visited.
   Stamp me_;
@@ -74,7 +85,8 @@ class WordCheck {
 };
 
 inline void WordCheck::start_lane(unsigned lane, unsigned weight, bool updates) {
-  me_ = {first_lane_.thread + lane, strong_ ? order_.stamp(access_.who, 0).tick : first_lane_.tick};
+  const Stamp first = first_entry_.stamp;
+  me_ = {first.thread + lane, strong_ ? order_.stamp(access_.who, 0).tick : first.tick};
   lane_ = lane;
   weight_ = weight;
   updates_ = updates;

@@ -8,6 +8,8 @@
 
 namespace warpbox::machine {
 
+inline constexpr std::uint32_t kLineBytes = 128, kSectorBytes = 32;
+
 /// The record outlives the memory, so that a stale pointer can still be explained.
 struct Allocation : AllocationInfo {
   std::uint32_t id = 0;  ///< Counts up from 0, and is not reused.
@@ -16,11 +18,14 @@ struct Allocation : AllocationInfo {
   std::byte* data = nullptr;
   bool owns_data = false;         ///< False for host memory that is only mapped.
   bool unfilled = false;          ///< Not yet filled with the pattern of fresh memory.
+  bool loads_unwatched = false;   ///< In this launch, no observer wants to hear of plain loads.
   std::vector<bool> saved_pages;  ///< Since the checkpoint; empty until the first write.
 
   bool holds(DevicePointer address, std::uint64_t bytes) const {
     return address - base <= size && bytes <= size - (address - base);
   }
+  /// The offset of a cache line's first byte. It wraps below zero at a ragged start.
+  std::uint64_t line_start(std::uint64_t line) const { return line * kLineBytes - physical; }
 };
 
 }  // namespace warpbox::machine

@@ -4,29 +4,17 @@
 #include <cmath>
 #include <cstring>
 
+#include "ptx/half.h"
+
 namespace warpbox::machine {
 namespace {
 
 using ptx::AtomicOp;
 using ptx::ValueType;
 
-double from_half(std::uint16_t bits) {
-  const int exponent = bits >> 10 & 31, fraction = bits & 1023;
-  double magnitude =
-      std::ldexp(exponent == 0 ? fraction : fraction + 1024, std::max(exponent, 1) - 25);
-  if (exponent == 31) magnitude = fraction == 0 ? INFINITY : NAN;
-  return (bits & 0x8000) != 0 ? -magnitude : magnitude;
-}
-
+// The sum is exact as a double, so there is only one rounding.
 std::uint16_t add_halves(std::uint16_t a, std::uint16_t b) {
-  const double sum = from_half(a) + from_half(b);  // Exact, so there is only one rounding.
-  if (std::isnan(sum)) return 0x7fff;
-  const int sign = std::signbit(sum) ? 0x8000 : 0;
-  if (std::fabs(sum) >= 65520) return sign | 0x7c00;
-  const int exponent = sum == 0 ? -14 : std::max(std::ilogb(sum), -14);
-  // A fraction that rounds up to 2048 carries into the exponent, which is right.
-  const auto fraction = static_cast<int>(std::nearbyint(std::ldexp(std::fabs(sum), 10 - exponent)));
-  return sign | (((exponent + 14) << 10) + fraction);
+  return ptx::double_to_half(ptx::half_to_double(a) + ptx::half_to_double(b));
 }
 
 float flush_subnormal(float value) {
@@ -120,15 +108,12 @@ bool apply(const ptx::Instruction& atomic, const Footprint& footprint, bool glob
 
 }  // namespace
 
-std::size_t pack_operands(const ptx::Instruction& atomic, const ptx::Lanes& lanes,
-                          std::byte* packet) {
-  const std::size_t bytes = kWarpSize * atomic.size;
+void pack_operands(const ptx::Instruction& atomic, const ptx::Lanes& lanes, std::byte* packet) {
   pack(atomic, lanes, packet);
-  if (static_cast<AtomicOp>(atomic.variant) != AtomicOp::Cas) return bytes;
+  if (static_cast<AtomicOp>(atomic.variant) != AtomicOp::Cas) return;
   ptx::Instruction second = atomic;
   second.src[1] = atomic.src[2];
-  pack(second, lanes, packet + bytes);
-  return 2 * bytes;
+  pack(second, lanes, packet + kWarpSize * atomic.size);
 }
 
 bool apply_atomic(const ptx::Instruction& atomic, const Footprint& footprint, bool global,

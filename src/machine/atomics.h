@@ -8,9 +8,8 @@
 
 namespace warpbox::machine {
 
-/// Packs the atomic's operands: 32 values, then 32 more for a compare-and-swap. Returns the bytes.
-std::size_t pack_operands(const ptx::Instruction& atomic, const ptx::Lanes& lanes,
-                          std::byte* packet);
+/// Packs the atomic's operands: 32 values, then 32 more for a compare-and-swap.
+void pack_operands(const ptx::Instruction& atomic, const ptx::Lanes& lanes, std::byte* packet);
 
 /// Carries out an atomic on `memory`, which points at offset 0, and packs the old values into
 /// `old`. Fills `left`, unless it is null, with what each lane left. Returns whether memory

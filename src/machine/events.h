@@ -111,6 +111,10 @@ class Observer {
   /// `launch` stays valid until `launch_finished` returns.
   virtual void launch_started(const Launch& /*launch*/) {}
   virtual void launch_finished() {}
+  /// Asked after `launch_started`. If no observer does, plain loads from there may raise no event.
+  virtual bool watches_loads(const Allocation& /*allocation*/) {
+    return interests().accesses || interests().values;
+  }
   virtual void block_started(const WarpId& /*block*/, std::uint64_t /*cycle*/) {}
   /// Not sent for blocks that were still resident when a launch was cut short.
   virtual void block_finished(const WarpId& /*block*/, std::uint64_t /*cycle*/) {}

@@ -6,19 +6,6 @@
 namespace warpbox::machine {
 namespace {
 
-// Calls `use` with the size as a constant, so that copies of that size become single moves.
-template <class Use>
-void with_size(std::uint32_t bytes, Use use) {
-  switch (bytes) {
-    case 1: return use(std::integral_constant<unsigned, 1>{});
-    case 2: return use(std::integral_constant<unsigned, 2>{});
-    case 4: return use(std::integral_constant<unsigned, 4>{});
-    case 8: return use(std::integral_constant<unsigned, 8>{});
-    case 16: return use(std::integral_constant<unsigned, 16>{});
-    default: return use(std::integral_constant<unsigned, kMaxAccessBytes>{});
-  }
-}
-
 std::uint8_t sector_span(std::uint64_t first, std::uint64_t last) {
   const unsigned low = first % kLineBytes / kSectorBytes, high = last % kLineBytes / kSectorBytes;
   return static_cast<std::uint8_t>((2U << high) - (1U << low));
@@ -194,8 +181,13 @@ void pack(const ptx::Instruction& store, const ptx::Lanes& lanes, std::byte* pac
   });
 }
 
+std::byte* landing_place(const ptx::Instruction& load, const ptx::Lanes& lanes, Packet& spare) {
+  const bool direct = lanes.whole_row && load.dst_count != 0 && is_whole_row(load, load.dst[0]);
+  return direct ? lanes.row<std::byte>(load.dst[0]) : spare.data();
+}
+
 void unpack(const ptx::Instruction& load, const ptx::Lanes& lanes, const std::byte* packet) {
-  if (load.dst_count == 0) return;
+  if (load.dst_count == 0 || packet == lanes.row<std::byte>(load.dst[0])) return;
   const unsigned unused_bits = load.type == ptx::ValueType::Signed ? 64 - 8 * load.size : 0;
   with_size(load.size, [&](auto size) {
     if (lanes.whole_row && is_whole_row(load, load.dst[0])) {

@@ -12,8 +12,20 @@
 
 namespace warpbox::machine {
 
-inline constexpr std::uint32_t kLineBytes = 128, kSectorBytes = 32;
 inline constexpr std::uint32_t kMaxAccessBytes = 32;  ///< Per lane.
+
+/// Calls `use` with the size as a constant, so that copies of that size become single moves.
+template <class Use>
+void with_size(std::uint32_t bytes, Use use) {
+  switch (bytes) {
+    case 1: return use(std::integral_constant<unsigned, 1>{});
+    case 2: return use(std::integral_constant<unsigned, 2>{});
+    case 4: return use(std::integral_constant<unsigned, 4>{});
+    case 8: return use(std::integral_constant<unsigned, 8>{});
+    case 16: return use(std::integral_constant<unsigned, 16>{});
+    default: return use(std::integral_constant<unsigned, kMaxAccessBytes>{});
+  }
+}
 
 struct Footprint {
   LaneMask lanes = 0;
@@ -93,6 +105,9 @@ void scatter(const Footprint& footprint, LaneMask lanes, std::byte* memory, std:
 
 /// Fills a packet from a store's source registers.
 void pack(const ptx::Instruction& store, const ptx::Lanes& lanes, std::byte* packet);
+/// Where a load should gather to: its destination register if that has a packet's layout and may be
+/// written whole, which leaves `unpack` nothing to do. Otherwise `spare`.
+std::byte* landing_place(const ptx::Instruction& load, const ptx::Lanes& lanes, Packet& spare);
 /// Writes a packet to the destination registers of a load, for the active lanes.
 void unpack(const ptx::Instruction& load, const ptx::Lanes& lanes, const std::byte* packet);
 

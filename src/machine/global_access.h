@@ -20,7 +20,4 @@ void fence(Issue& issue);
 /// printf, malloc, free and assert reach outside the SM, so they too go through its queue.
 void request_service(Issue& issue);
 
-/// Lets the held stores that are due before `end` join the queue.
-void release_due_stores(Sm& sm, std::uint64_t end);
-
 }  // namespace warpbox::machine

@@ -91,8 +91,8 @@ struct BlockClock {
   }
 };
 
-void time_step(const Instruction& instruction, const Profile& profile, BlockClock& clock,
-               Step& step) {
+IssueCost cost_of(const Instruction& instruction, const Profile& profile, BlockClock& clock) {
+  IssueCost cost{.instructions = 1};
   std::uint64_t inputs = instruction.guarded ? clock.ready_at(instruction.guard) : 0;
   for (const Operand& source : sources(instruction)) {
     inputs = std::max(inputs, clock.ready_at(source));
@@ -105,13 +105,14 @@ void time_step(const Instruction& instruction, const Profile& profile, BlockCloc
     if (pairs) --busy;
     clock.unpaired = pairs ? nullptr : &instruction;
     const std::uint64_t end = std::max(clock.now, inputs) + busy;
-    step.dual = pairs ? 1 : 0;
-    step.busy = static_cast<std::uint16_t>(std::min(busy, 0xffffU));
-    step.cycles = static_cast<std::uint16_t>(std::min<std::uint64_t>(end - clock.now, 0xffff));
+    cost.dual = pairs ? 1 : 0;
+    cost.busy = busy;
+    cost.cycles = static_cast<std::uint32_t>(end - clock.now);
     clock.now = end;
     result = end + result_delay(instruction, profile);
   }
   for (const Operand& row : destinations(instruction)) clock.ready[BlockClock::key(row)] = result;
+  return cost;
 }
 
 }  // namespace
@@ -123,13 +124,15 @@ std::vector<Step> plan_issue(const ptx::Program& program, const Profile& profile
     if (leaves_block(program.code[pc].op)) starts_block[pc + 1] = true;
   }
 
-  std::vector<Step> steps(program.code.size());
+  std::vector<Step> steps(program.code.size() + 1);
   BlockClock clock;
   for (std::size_t pc = 0; pc < program.code.size(); ++pc) {
     const Instruction& instruction = program.code[pc];
     Step& step = steps[pc];
-    if (instruction.op == Op::Arithmetic && !instruction.guarded)
+    step.instruction = &instruction;
+    if (instruction.op == Op::Arithmetic && !instruction.guarded) {
       step.handler = instruction.handler;
+    }
     step.fills = entries(destinations(instruction));
     step.touches = step.fills | entries(sources(instruction)) | kHoldEntry;
     // A call or return changes which rows the entries stand for, and a fence orders earlier loads.
@@ -138,7 +141,7 @@ std::vector<Step> plan_issue(const ptx::Program& program, const Profile& profile
     }
     step.polls = polls(instruction, program);
     if (starts_block[pc]) clock = {};
-    time_step(instruction, profile, clock, step);
+    steps[pc + 1].before = step.before + cost_of(instruction, profile, clock);
   }
   return steps;
 }

@@ -20,17 +20,34 @@ inline constexpr unsigned kScoreboardEntries = 64;
 /// Every instruction waits for this entry, so a fence or a printf holds up what follows it.
 inline constexpr Scoreboard kHoldEntry = Scoreboard{1} << (kScoreboardEntries - 1);
 
+/// What issuing some instructions takes. The sums may wrap, as only their differences are used.
+struct IssueCost {
+  std::uint32_t instructions = 0;
+  std::uint32_t cycles = 0;  ///< The stalls for earlier arithmetic, plus `busy`.
+  std::uint32_t busy = 0;    ///< Cycles for which they occupy their scheduler.
+  std::uint32_t dual = 0;    ///< Instructions that issue together with the one before.
+
+  IssueCost operator+(const IssueCost& more) const {
+    return {instructions + more.instructions, cycles + more.cycles, busy + more.busy,
+            dual + more.dual};
+  }
+  IssueCost operator-(const IssueCost& less) const {
+    return {instructions - less.instructions, cycles - less.cycles, busy - less.busy,
+            dual - less.dual};
+  }
+};
+
 struct Step {
+  const ptx::Instruction* instruction = nullptr;
   ptx::Handler handler = nullptr;  ///< Null unless it is plain, unguarded arithmetic.
   Scoreboard touches = 0;          ///< What it waits for.
   Scoreboard fills = 0;            ///< Its destinations.
-  std::uint16_t cycles = 0;        ///< Its stall for earlier arithmetic, plus `busy`.
-  std::uint16_t busy = 0;          ///< Cycles for which it occupies its scheduler.
-  std::uint16_t dual = 0;          ///< 1 if it issues together with the instruction before it.
-  bool polls = false;              ///< A strong read that may be waiting for another thread.
+  /// Of all steps before this one, so that a stretch of code is paid for with one subtraction.
+  IssueCost before;
+  bool polls = false;  ///< A strong read that may be waiting for another thread.
 };
 
-/// One step for each instruction of the program.
+/// One step for each instruction of the program, and an empty one for its end.
 std::vector<Step> plan_issue(const ptx::Program& program, const Profile& profile);
 
 }  // namespace warpbox::machine

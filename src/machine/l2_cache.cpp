@@ -9,11 +9,12 @@ namespace warpbox::machine {
 
 L2Cache::L2Cache(const Profile& profile)
     : profile_(profile),
-      line_count_(std::max(1U, profile.l2_bytes / kLineBytes)),
+      lines_(std::max(1U, profile.l2_bytes / kLineBytes)),
+      slices_(profile.l2_slices),
       interleave_shift_(std::countr_zero(profile.l2_interleave / kLineBytes)),
       dram_sector_cycles_(kSectorBytes * (profile.clock_mhz / 1e3) / profile.dram_gb_per_second),
       // calloc's pages cost nothing until they are used, and a large L2 has megabytes of tags.
-      tags_(static_cast<Tag*>(std::calloc(line_count_, sizeof(Tag)))) {
+      tags_(static_cast<Tag*>(std::calloc(lines_.value, sizeof(Tag)))) {
   if (!tags_) throw std::bad_alloc();
 }
 
@@ -29,20 +30,21 @@ void L2Cache::roll_back() {
 }
 
 std::uint64_t L2Cache::visit(const LineVisit& visit, std::uint64_t cycle, LaunchStats& stats) {
-  const auto now = static_cast<double>(cycle);
+  const double now = to_double(cycle);
   const unsigned sectors = count_sectors(visit.sectors);
 
   // Folding in the high bits spreads a power-of-two stride over the slices.
   const auto stretch = static_cast<std::uint32_t>(visit.line >> interleave_shift_);
-  double& slice = slice_free_[(stretch + (stretch >> 7) + (stretch >> 14)) % profile_.l2_slices];
+  double& slice = slice_free_[slices_.divide(stretch + (stretch >> 7) + (stretch >> 14)).remainder];
   slice = std::max(slice, now) + (visit.atomic_steps != 0
                                       ? visit.atomic_steps * profile_.atomic_step_cycles
                                       : sectors * profile_.l2_sector_cycles);
   double done = slice + profile_.l2_latency;
 
   // Each lap around the cache starts elsewhere, so equally large arrays do not evict each other.
-  const auto lap = static_cast<std::uint32_t>(visit.line / line_count_);
-  const auto index = static_cast<std::uint32_t>((visit.line + lap * 40503ULL) % line_count_);
+  const auto lap = static_cast<std::uint32_t>(lines_.divide(visit.line).quotient);
+  const auto index =
+      static_cast<std::uint32_t>(lines_.divide(visit.line + lap * 40503ULL).remainder);
   Tag& tag = tags_[index];
   if (tag.launch != launch_) replaced_.emplace_back(index, tag);
   unsigned written_back = 0;
@@ -63,7 +65,7 @@ std::uint64_t L2Cache::visit(const LineVisit& visit, std::uint64_t cycle, Launch
   stats.l2_misses += fetched;
   stats.dram_bytes += (fetched + written_back) * kSectorBytes;
   stats.atomic_steps += visit.atomic_steps;
-  return static_cast<std::uint64_t>(done);
+  return to_cycle(done);
 }
 
 }  // namespace warpbox::machine

@@ -13,7 +13,16 @@
 #include <memory>
 #include <vector>
 
+#include "machine/divisor.h"
+
 namespace warpbox::machine {
+
+// Queues keep their time in fractions of a cycle. Cycles stay far below 2^63, and the host converts
+// signed numbers in one step.
+inline double to_double(std::uint64_t cycle) {
+  return static_cast<double>(static_cast<std::int64_t>(cycle));
+}
+inline std::uint64_t to_cycle(double time) { return static_cast<std::int64_t>(time); }
 
 /// What one request needs from one line.
 struct LineVisit {
@@ -46,7 +55,7 @@ class L2Cache {
   };
 
   const Profile& profile_;
-  std::uint32_t line_count_;
+  Divisor lines_, slices_;
   unsigned interleave_shift_;
   double dram_sector_cycles_;
   std::unique_ptr<Tag[], Free> tags_;

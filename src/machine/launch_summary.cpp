@@ -37,7 +37,8 @@ std::vector<LineCost> line_costs(const LaunchContext& launch, std::span<Sm* cons
     LineCost& line = by_line[{location.file, location.line}];
     line.location = {location.file, location.line, 0};
     line.warp_instructions += cost.executions;
-    line.cycles += cost.executions * launch.steps[pc].cycles + cost.waited;
+    const IssueCost each = launch.steps[pc + 1].before - launch.steps[pc].before;
+    line.cycles += cost.executions * each.cycles + cost.waited;
   });
   std::vector<LineCost> lines;
   lines.reserve(by_line.size());
@@ -49,7 +50,8 @@ std::vector<LineCost> line_costs(const LaunchContext& launch, std::span<Sm* cons
 
 }  // namespace
 
-LaunchStats sum_stats(const LaunchContext& launch, std::span<Sm* const> sms, std::uint64_t cycles) {
+LaunchStats sum_stats(const LaunchContext& launch, std::span<Sm* const> sms, const LaunchStats& l2,
+                      std::uint64_t cycles) {
   const Profile& profile = *launch.profile;
   const BlockNeeds needs = block_needs(profile, *launch.program, *launch.kernel, launch.config);
   LaunchStats stats;
@@ -61,6 +63,7 @@ LaunchStats sum_stats(const LaunchContext& launch, std::span<Sm* const> sms, std
   stats.occupancy = launch.occupancy;
   stats.cycles = cycles;
   stats.microseconds = static_cast<double>(cycles + profile.launch_latency) / profile.clock_mhz;
+  add_counters(stats, l2);
   for (const Sm* sm : sms) add_counters(stats, sm->stats);
   if (launch.count_lines) stats.lines = line_costs(launch, sms);
   return stats;

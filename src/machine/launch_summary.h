@@ -5,7 +5,8 @@
 
 namespace warpbox::machine {
 
-LaunchStats sum_stats(const LaunchContext& launch, std::span<Sm* const> sms, std::uint64_t cycles);
+LaunchStats sum_stats(const LaunchContext& launch, std::span<Sm* const> sms, const LaunchStats& l2,
+                      std::uint64_t cycles);
 
 /// One fault for each kind and instruction, earliest first.
 std::vector<Fault> merge_faults(std::span<Sm* const> sms);

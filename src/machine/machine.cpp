@@ -3,11 +3,13 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "machine/block_scheduler.h"
 #include "machine/deadlock.h"
 #include "machine/launch_summary.h"
 #include "machine/memory_server.h"
+#include "machine/requests.h"
 #include "machine/special_registers.h"
 #include "machine/warp_scheduler.h"
 
@@ -54,6 +56,23 @@ LaunchContext make_context(LoadedProgram& program, const Launch& launch, const O
   return context;
 }
 
+// Most inputs are only read, and were written whole before. Their loads need not be logged at all.
+std::vector<Allocation*> find_unwatched(GlobalMemory& memory, const Launch& launch,
+                                        std::span<Observer* const> observers) {
+  std::vector<Allocation*> unwatched;
+  for (std::size_t at = 0; at + sizeof(DevicePointer) <= launch.arguments.size();
+       at += sizeof(DevicePointer)) {
+    DevicePointer pointer = 0;
+    std::memcpy(&pointer, &launch.arguments[at], sizeof pointer);
+    Allocation* allocation = memory.find(pointer);
+    const auto watches = [&](Observer* observer) { return observer->watches_loads(*allocation); };
+    if (allocation != nullptr && std::none_of(observers.begin(), observers.end(), watches)) {
+      unwatched.push_back(allocation);
+    }
+  }
+  return unwatched;
+}
+
 }  // namespace
 
 /// One launch, from its first block to its last.
@@ -65,11 +84,12 @@ class EpochLoop {
         options_(options),
         services_{options.limits},
         blocks_(machine.sms_, launch, seeds.next()),
-        server_(machine.l2_, services_, seeds.next()) {}
+        server_(machine.l2_, services_, machine.pool_, seeds.next()) {}
 
   Outcome run() {
     std::optional<LaunchStatus> cut_short;
     while (!cut_short && blocks_done_ < launch_.config.grid.volume()) {
+      launch_.epoch_start = now_;
       launch_.epoch_end = now_ + launch_.profile->l2_latency;
       blocks_.deal(now_, launch_.epoch_end);
       run_sms();
@@ -106,10 +126,10 @@ class EpochLoop {
   }
 
   void end_epoch() {
-    const std::vector<Turn>& order = server_.serve(running_, now_, launch_.epoch_end);
+    const std::vector<Turn>& order = server_.serve(running_, launch_);
     for (Sm* sm : running_) {
-      if (launch_.schedule == Schedule::Serial)
-        complete_requests(*sm);  // The next turn depends on it.
+      // The serial schedule's next turn depends on the answers.
+      if (launch_.schedule == Schedule::Serial) complete_requests(*sm);
       blocks_done_ += retire_blocks(*sm);
     }
     if (options_.observers.empty()) {
@@ -174,7 +194,7 @@ class EpochLoop {
     }
 
     Outcome result;
-    result.stats = sum_stats(launch_, sms, cycles);
+    result.stats = sum_stats(launch_, sms, server_.counters(), cycles);
     result.faults = merge_faults(sms);
     result.status = status_after(result.faults);
     if (cut_short && *cut_short != LaunchStatus::Trapped) {
@@ -220,7 +240,10 @@ Outcome Machine::run(LoadedProgram& program, const Launch& launch, const RunOpti
   seeds.state = seeds.next();
 
   for (Observer* observer : options.observers) observer->launch_started(launch);
+  const std::vector<Allocation*> unwatched = find_unwatched(memory_, launch, options.observers);
+  for (Allocation* allocation : unwatched) allocation->loads_unwatched = true;
   Outcome outcome = EpochLoop(*this, context, options, seeds).run();
+  for (Allocation* allocation : unwatched) allocation->loads_unwatched = false;
   for (Observer* observer : options.observers) observer->launch_finished();
   return outcome;
 }

@@ -10,6 +10,8 @@
 namespace warpbox::machine {
 namespace {
 
+constexpr std::uint32_t kWidestStride = (1U << 31) / kWarpSize;
+
 /// What the lanes have in common, for `finish`.
 struct Summary {
   std::int32_t lowest = 0, highest = 0;
@@ -32,7 +34,7 @@ struct Summary {
 void finish(const Summary& summary, Footprint& footprint) {
   footprint.lowest = summary.lowest;
   footprint.highest = summary.highest;
-  footprint.regular = !summary.irregular && footprint.stride < (1U << 31) / kWarpSize;
+  footprint.regular = !summary.irregular && footprint.stride < kWidestStride;
   footprint.aligned = ((footprint.anchor | summary.bits) & (footprint.bytes - 1)) == 0;
   footprint.too_wide = summary.too_wide;
 }
@@ -59,10 +61,40 @@ struct Either {
   __m128i operator()(__m128i a, __m128i b) const { return a | b; }
 };
 
+// The commonest case by far: all 32 lanes, each one stride after the last.
+[[gnu::target("avx2"), gnu::always_inline]] inline bool measure_even(const Addresses& addresses,
+                                                                     Footprint& footprint) {
+  const std::int64_t stride = footprint.stride, span = (kWarpSize - 1) * stride;
+  if (stride >= kWidestStride || addresses.at(kWarpSize - 1) != footprint.anchor + span) {
+    return false;
+  }
+  const auto* row = reinterpret_cast<const __m256i*>(addresses.row);
+  const auto first = static_cast<std::int64_t>(addresses.row[0]);
+  __m256i expected =
+      _mm256_set1_epi64x(first) + _mm256_setr_epi64x(0, stride, 2 * stride, 3 * stride);
+  __m256i differences{};
+#pragma GCC unroll 8
+  for (unsigned part = 0; part < kWarpSize / 4; ++part) {
+    differences |= _mm256_loadu_si256(row + part) ^ expected;
+    expected += _mm256_set1_epi64x(4 * stride);
+  }
+  if (_mm256_testz_si256(differences, differences) == 0) return false;
+  const __m256i step = _mm256_set1_epi32(static_cast<int>(stride));
+  __m256i delta = _mm256_mullo_epi32(_mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7), step);
+#pragma GCC unroll 4
+  for (unsigned lane = 0; lane < kWarpSize; lane += 8) {
+    _mm256_storeu_si256(reinterpret_cast<__m256i*>(&footprint.delta[lane]), delta);
+    delta = _mm256_add_epi32(delta, _mm256_slli_epi32(step, 3));
+  }
+  finish({0, static_cast<std::int32_t>(span), footprint.stride}, footprint);
+  return true;
+}
+
 // The same as `measure_plainly`, eight lanes at a time.
 [[gnu::target("avx2")]] void measure_with_avx2(const Addresses& addresses, LaneMask lanes,
                                                std::uint32_t bytes, Footprint& footprint) {
   start(addresses, lanes, bytes, footprint);
+  if (lanes == kAllLanes && measure_even(addresses, footprint)) return;
   const __m256i add = _mm256_set1_epi64x(static_cast<std::int64_t>(addresses.add));
   const __m256i keep = _mm256_set1_epi64x(static_cast<std::int64_t>(addresses.keep));
   const __m256i anchor = _mm256_set1_epi64x(static_cast<std::int64_t>(footprint.anchor));

@@ -252,12 +252,12 @@ std::uint64_t use_memory_pipe(Issue& issue, unsigned passes) {
 void log_values(const ptx::Instruction& instruction, LaneMask lanes, const std::byte* packet,
                 std::uint64_t* values) {
   const std::size_t bytes = instruction.size * instruction.vector;
-  const std::uint64_t keep = ~std::uint64_t{0} >> (64 - 8 * instruction.size);
-  for (const unsigned lane : EachLane{lanes}) {
-    // A packet has room for the largest access, so eight bytes are there to read.
-    std::memcpy(&values[lane], packet + lane * bytes, sizeof *values);
-    values[lane] &= keep;
-  }
+  with_size(instruction.size, [&](auto size) {
+    for (const unsigned lane : EachLane{lanes}) {
+      values[lane] = 0;
+      std::memcpy(&values[lane], packet + lane * bytes, std::min<unsigned>(size, sizeof *values));
+    }
+  });
 }
 
 bool would_change(const Footprint& footprint, const std::byte* memory, const std::byte* packet) {

@@ -1,8 +1,7 @@
 // The one queue through which an SM reaches L2.
 //
 // Misses, stores, volatile loads, atomics and fences join it during an epoch and are served, in
-// order, when the epoch ends. Under the random schedule a plain store may first be held back, so
-// that later requests overtake it, but never one to the same cache line and never a fence.
+// order, when the epoch ends.
 #pragma once
 
 #include <bitset>
@@ -40,16 +39,15 @@ struct Transfer {
 
 struct Request {
   RequestKind kind = RequestKind::Miss;
+  std::uint8_t seat = 0;  ///< Of its block, within the SM.
   std::uint32_t pc = 0;
   Warp* warp = nullptr;
   const std::byte* target = nullptr;  ///< Roughly where in the host's memory it goes.
   std::uint64_t cycle = 0;            ///< When it was issued.
-  /// The earliest that the SM's own pipes let it be done; once it is served, that L2 does too.
-  std::uint64_t not_before = 0;
+  std::uint64_t not_before = 0;       ///< The earliest that the SM itself lets it be done.
   Scoreboard fills = 0;
   std::uint32_t first_visit = 0, end_visit = 0;
   std::uint32_t transfer = 0;
-  std::uint32_t seat = 0;           ///< Of its block, within the SM.
   std::uint32_t events_before = 0;  ///< The size of the SM's event log when it joined.
 };
 
@@ -64,7 +62,8 @@ class RequestQueue {
   std::vector<Request> requests;
   std::vector<QueuedVisit> visits;
   std::vector<HeldStore> held;
-  bool served = false;  ///< L2 has answered, and the warps have yet to hear of it.
+  std::uint64_t last_cycle = 0;  ///< Of the last request.
+  std::uint64_t served_at = 0;   ///< The end of the epoch in which these requests were made.
 
   /// A place for a request's data, whose index is returned. It is reused, not cleared.
   std::uint32_t add_transfer() {
@@ -79,7 +78,7 @@ class RequestQueue {
   bool claimed(std::uint64_t line) const { return claimed_[line % kClaimBits]; }
 
   void clear() {
-    served = false;
+    last_cycle = 0;
     if (transfers_used_ != 0) claimed_.reset();
     requests.clear();
     visits.clear();

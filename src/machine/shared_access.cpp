@@ -56,12 +56,13 @@ void access_shared(Issue& issue, std::uint32_t variable, const Footprint& footpr
 
   unsigned passes = passes_for(launch, instruction, footprint);
   ++sm.stats.shared_accesses;
-  Packet packet;
+  Packet spare;
+  std::byte* packet = landing_place(instruction, issue.lanes, spare);
   if (instruction.op == Op::Atomic) {
     Packet operands;
     pack_operands(instruction, issue.lanes, operands.data());
-    sm.progressed |= apply_atomic(instruction, footprint, false, memory, operands.data(),
-                                  packet.data(), values != nullptr ? values + kWarpSize : nullptr);
+    sm.progressed |= apply_atomic(instruction, footprint, false, memory, operands.data(), packet,
+                                  values != nullptr ? values + kWarpSize : nullptr);
     sm.stats.atomics += std::popcount(footprint.lanes);
     sm.stats.shared_atomics += std::popcount(footprint.lanes);
     passes = std::max(1U, static_cast<unsigned>(passes * launch.profile->shared_atomic_cycles));
@@ -69,18 +70,18 @@ void access_shared(Issue& issue, std::uint32_t variable, const Footprint& footpr
     sm.stats.bank_conflicts +=
         passes - std::min(passes, std::max(1U, footprint.bytes / kBankBytes));
     if (instruction.op == Op::Load) {
-      gather(footprint, footprint.lanes, memory, 0, packet.data());
+      gather(footprint, footprint.lanes, memory, 0, packet);
     } else {
-      pack(instruction, issue.lanes, packet.data());
-      sm.progressed |= launch.probing && would_change(footprint, memory, packet.data());
-      scatter(footprint, footprint.lanes, memory, 0, packet.data());
+      pack(instruction, issue.lanes, packet);
+      sm.progressed |= launch.probing && would_change(footprint, memory, packet);
+      scatter(footprint, footprint.lanes, memory, 0, packet);
     }
   }
-  if (values != nullptr) log_values(instruction, footprint.lanes, packet.data(), values);
+  if (values != nullptr) log_values(instruction, footprint.lanes, packet, values);
 
   const std::uint64_t last_pass = use_memory_pipe(issue, passes);
   if (instruction.op != Op::Store) {
-    unpack(instruction, issue.lanes, packet.data());
+    unpack(instruction, issue.lanes, packet);
     issue.warp.expect(issue.step().fills, last_pass + launch.profile->shared_latency);
   }
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "machine/requests.h"
 #include "machine/warp_scheduler.h"
 
 namespace warpbox::machine {
@@ -87,6 +88,7 @@ void start_launch(Sm& sm, const LaunchContext& launch, std::uint16_t id, std::ui
         std::span(sm.warps).subspan(seat * launch.warps_per_block, launch.warps_per_block);
     for (Warp& warp : block.warps) {
       warp.block = &block;
+      warp.seat = static_cast<std::uint8_t>(seat);
       warp.requests_done_at = 0;
       warp.slot = static_cast<std::uint32_t>(&warp - sm.warps.data());
     }

@@ -1,7 +1,7 @@
 // A streaming multiprocessor: resident blocks, the schedulers of their warps, and an L1 cache.
 //
 // During an epoch one worker thread runs the SM and touches nothing outside it, apart from reading
-// global memory, which stands still. Between epochs the launching thread serves its requests.
+// global memory, which stands still. Its requests are served between epochs.
 #pragma once
 
 #include <memory>
@@ -12,6 +12,7 @@
 #include "machine/global_memory.h"
 #include "machine/random.h"
 #include "machine/request_queue.h"
+#include "machine/wake_queue.h"
 
 namespace warpbox::machine {
 
@@ -29,8 +30,8 @@ struct LaunchContext : Launch {
   bool count_lines = false;
   bool find_stale = false;  ///< Compare what L1 serves with what L2 holds.
   Interests interests;
-  // These two change between epochs.
-  std::uint64_t epoch_end = 0;
+  // These change between epochs.
+  std::uint64_t epoch_start = 0, epoch_end = 0;
   bool probing = false;  ///< Looking for a deadlock.
 };
 
@@ -53,9 +54,9 @@ struct Block {
 
 /// Picks, among its share of the SM's warps, the one that has been ready longest.
 struct WarpScheduler {
-  std::vector<std::uint64_t> queue;  ///< For each of its warps: the wake-up cycle, then the slot.
-  std::uint64_t head = 0;            ///< The least of those.
+  Appointment next_turn;  ///< When it can next issue, with its own index.
   std::uint64_t free_at = 0;
+  WakeQueue queue;  ///< With the warps' slots.
 };
 
 struct InstructionCost {
@@ -63,15 +64,16 @@ struct InstructionCost {
 };
 
 struct alignas(64) Sm {
-  // What the launching thread looks at in every epoch.
+  // What changes between epochs, apart from the rest in the host's cache.
   std::uint64_t next_wake = kNever;
+  std::uint64_t quiet_at = 0;      ///< When all served requests are done.
   std::uint64_t next_vacancy = 0;  ///< The earliest `ends_at` of an empty seat.
   std::uint32_t resident = 0;
   bool has_arrivals = false, has_draining = false;
-  bool progressed = false;  ///< Something happened that could end a wait.
-  bool fatal = false;       ///< A fault has ended the launch.
+  alignas(64) bool progressed = false;  ///< Something happened that could end a wait.
+  bool fatal = false;                   ///< A fault has ended the launch.
 
-  const LaunchContext* launch = nullptr;
+  alignas(64) const LaunchContext* launch = nullptr;
   std::uint16_t id = 0;
   Random random;
   std::vector<Block> blocks;
@@ -85,7 +87,6 @@ struct alignas(64) Sm {
   std::array<Allocation*, 16> recent_allocations{};  ///< By instruction, to spare a search.
   std::uint64_t memory_pipe_free = 0;  ///< L1 and shared memory take one pass a cycle.
   double link_free = 0;                ///< The path to L2 has a bandwidth of its own.
-  std::uint64_t quiet_at = 0;          ///< When all served requests are done.
 
   EventLog log;
   std::vector<Fault> faults;
@@ -99,13 +100,14 @@ struct Issue {
   Warp& warp;
   ptx::Lanes lanes;
   std::uint32_t pc;
+  const Step* at;  ///< The step for `pc`.
   std::uint64_t now;
   /// When this warp got the scheduler. Other warps may yet issue between then and `now`.
   std::uint64_t turn_start;
 
   const LaunchContext& launch() const { return *sm.launch; }
-  const ptx::Instruction& instruction() const { return sm.launch->program->code[pc]; }
-  const Step& step() const { return sm.launch->steps[pc]; }
+  const ptx::Instruction& instruction() const { return *at->instruction; }
+  const Step& step() const { return *at; }
   Position position(unsigned lane) const { return {warp.id, lane, pc}; }
 };
 

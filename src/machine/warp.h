@@ -93,8 +93,8 @@ struct Block;
 struct alignas(64) Warp : ThreadState {
   WarpId id;
   Block* block = nullptr;
-  std::uint32_t slot = 0;  ///< Its place in the SM.
-  std::uint32_t scheduler = 0, queue_index = 0;
+  std::uint32_t slot = 0;                ///< Its place in the SM.
+  std::uint8_t scheduler = 0, seat = 0;  ///< Those of its SM that it belongs to.
   LaneMask born = 0, alive = 0;
   /// Where the running group meets the next one, so that they can merge.
   std::uint32_t join_pc = 0;

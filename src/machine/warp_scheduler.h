@@ -26,9 +26,7 @@ inline void pause(Issue& issue, WarpState why, std::uint64_t until) {
   issue.warp.wakes_at = until;
 }
 
+/// For a warp that is new, or has paused until kNever.
 void wake(Sm& sm, Warp& warp, std::uint64_t cycle);
-/// Hands the answers to the last epoch's requests to their warps, and wakes those that wait.
-/// It is done by whoever runs the SM next, to keep the serial end of an epoch short.
-void complete_requests(Sm& sm);
 
 }  // namespace warpbox::machine

@@ -159,6 +159,9 @@ struct Instruction {
   /// For a branch or call, as Op says. For Load, Store and Atomic, an index into Program::accesses.
   std::uint32_t target = 0;
   std::uint32_t location = 0;  ///< An index into Program::locations.
+
+  bool acquires() const { return order == Order::Acquire || order == Order::AcquireRelease; }
+  bool releases() const { return order == Order::Release || order == Order::AcquireRelease; }
 };
 
 }  // namespace warpbox::ptx
