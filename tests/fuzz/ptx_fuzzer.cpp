@@ -1,8 +1,7 @@
 // Any text either is refused or loads into a program that keeps its promises to the machine.
-#include <random>
-
 #include "../ptx/verify.h"
 #include "ptx/load.h"
+#include "ptx_mutator.h"
 
 namespace {
 
@@ -28,32 +27,7 @@ void run_alone(Instruction instruction, std::uint64_t pattern) {
   instruction.handler(instruction, lanes);
 }
 
-/// The word, or the statement, around a random place in the text.
-std::string_view random_piece(std::string_view text, const char* separators,
-                              std::minstd_rand& random) {
-  const std::size_t place = random() % text.size();
-  const std::size_t start = text.find_last_of(separators, place) + 1;
-  return text.substr(start, text.find_first_of(separators, start) - start);
-}
-
 }  // namespace
-
-extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t limit);
-
-/// Changing bytes seldom gets past the parser, so mostly one piece is replaced with another.
-extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size,
-                                               std::size_t limit, unsigned seed) {
-  std::minstd_rand random(seed);
-  if (size == 0 || random() % 6 == 0) return LLVMFuzzerMutate(data, size, limit);
-  const char* separators = std::array{" \n,;.[](){}+|", " \n,;", ";"}[random() % 3];
-  std::string text(data, data + size);
-  const std::string_view old = random_piece(text, separators, random);
-  text.replace(old.data() - text.data(), old.size(),
-               std::string(random_piece(text, separators, random)));
-  text.resize(std::min(text.size(), limit));
-  std::copy(text.begin(), text.end(), data);
-  return text.size();
-}
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   // A form feed starts a second unit.
