@@ -87,7 +87,7 @@ LaneMask RaceChecker::volatile_updates(const Access& access) {
   }
   return volatile_loads_.for_each_update(access,
                                          launch_->program->accesses[instruction.target].fed_by,
-                                         [](unsigned, std::uint64_t) {});
+                                         [](unsigned, std::monostate) {});
 }
 
 template <class WordAt>
@@ -116,8 +116,8 @@ void RaceChecker::check_lanes(const Access& access, LaneMask lanes, Shadow& shad
 
   // Lanes on one address that nothing can tell apart: the third speaks for the rest.
   unsigned rest = 1;
-  if (access.scattered == nullptr && access.stride == 0 && !order_.has_fences() &&
-      !order_.has_warp_syncs() && shadow.observations.empty() && std::popcount(lanes) > 3) {
+  if (access.one_address() && !order_.has_fences() && !order_.has_warp_syncs() &&
+      shadow.observations.empty() && std::popcount(lanes) > 3) {
     rest = std::popcount(lanes) - 2;
   }
   if (rest == 1 && access.bytes == kWordBytes) {

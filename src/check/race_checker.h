@@ -4,6 +4,8 @@
 // between threads is in happens_before.h, and the test itself in word_check.h.
 #pragma once
 
+#include <variant>
+
 #include "check/conflict_filter.h"
 #include "check/global_shadow.h"
 #include "check/recent_loads.h"
@@ -63,7 +65,7 @@ class RaceChecker : public machine::Observer {
   HappensBefore order_;
   RaceLog log_{order_};
   ConflictFilter filter_;
-  RecentLoads volatile_loads_;
+  RecentLoads<std::monostate> volatile_loads_;
 
   GlobalShadow global_;
   std::unordered_map<const machine::Allocation*, Tracked> allocations_;

@@ -4,34 +4,37 @@
 // address that is now written is only known while running, so each warp's latest are kept.
 #pragma once
 
-#include <optional>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "machine/events.h"
 
 namespace warpbox::check {
 
+/// Never zero. Addresses in shared memory carry their block.
+inline std::uint64_t cell_address(const machine::Access& access, unsigned lane) {
+  if (access.allocation != nullptr) return access.allocation->base + access.offset(lane);
+  return std::uint64_t{1} << 63 | access.who.block << 20 | access.offset(lane);
+}
+
+/// A `Note` is whatever the caller wants to keep about each lane's load.
+template <class Note>
 class RecentLoads {
  public:
   /// What one load instruction last did in each lane of one warp.
   struct Load {
     std::uint64_t block = 0;
     std::array<std::uint64_t, machine::kWarpSize> addresses{};
-    std::array<std::uint64_t, machine::kWarpSize> notes{};  ///< For the caller's use.
+    std::array<Note, machine::kWarpSize> notes{};
   };
-
-  /// Never zero. Addresses in shared memory carry their block.
-  static std::uint64_t address_of(const machine::Access& access, unsigned lane) {
-    if (access.allocation != nullptr) return access.allocation->base + access.offset(lane);
-    return std::uint64_t{1} << 63 | access.who.block << 20 | access.offset(lane);
-  }
 
   Load& remember(const machine::Access& load) {
     Load& recent = loads_[key(load.who, load.pc)];
-    if (recent.block != load.who.block) recent = {load.who.block};
-    for (const unsigned lane : machine::EachLane{load.lanes}) {
-      recent.addresses[lane] = address_of(load, lane);
+    if (std::exchange(recent.block, load.who.block) != load.who.block) recent.addresses = {};
+    const machine::Access copy = load;  // Stays in the host's registers while addresses are stored.
+    for (const unsigned lane : machine::EachLane{copy.lanes}) {
+      recent.addresses[lane] = cell_address(copy, lane);
     }
     return recent;
   }
@@ -47,7 +50,7 @@ class RecentLoads {
       if (found == loads_.end() || found->second.block != store.who.block) continue;
       for (unsigned lane = machine::kWarpSize; lane-- > 0;) {
         if (((store.lanes & ~updates) >> lane & 1) == 0) continue;
-        if (found->second.addresses[lane] != address_of(store, lane)) continue;
+        if (found->second.addresses[lane] != cell_address(store, lane)) continue;
         updates |= 1U << lane;
         visit(lane, found->second.notes[lane]);
       }

@@ -33,11 +33,8 @@ void UpdateCounter::launch_started(const machine::Launch& launch) {
 }
 
 UpdateCounter::Cell* UpdateCounter::find(std::uint64_t address) {
-  if (recent_cell_.first == address) return recent_cell_.second;
   const std::uint32_t place = places_.at(0, address);
-  if (place == 0) return nullptr;
-  recent_cell_ = {address, &cells_[place - 1]};
-  return recent_cell_.second;
+  return place != 0 ? &cells_[place - 1] : nullptr;
 }
 
 // A stale read returns a value that has since been replaced. Should the address have held that
@@ -56,7 +53,7 @@ std::uint32_t UpdateCounter::depth_of(const Cell& cell, std::uint64_t value) con
 void UpdateCounter::set(Cell& cell, std::uint64_t value, std::uint32_t depth) {
   // A step down is left to the table, as it can wrap around.
   if (cell.updates == 1 && value - cell.start <= kLargestStep) {
-    cell.step = static_cast<std::int64_t>(value - cell.start);
+    cell.step = static_cast<std::int32_t>(value - cell.start);
   }
   cell.irregular |=
       cell.step == 0 || value != cell.start + depth * static_cast<std::uint64_t>(cell.step);
@@ -72,53 +69,54 @@ void UpdateCounter::update(const Access& access, unsigned lane, Cell& cell, std:
   const std::uint64_t writer = access.who.block << 10 | access.who.warp * kWarpSize | lane;
   cell.contended |= cell.updates++ != 0 && cell.writer != writer;
   cell.writer = writer;
-  set(cell, value, depth);
+  // Racing threads mostly write what the last one wrote.
+  if (cell.updates == 1 || value != cell.value || depth != cell.depth) set(cell, value, depth);
 }
 
 void UpdateCounter::close(Cell& cell) {
   if (cell.contended && cell.stores != 0) lost_[cell.stores] += cell.updates - cell.depth;
-  cell = {.era = ++eras_, .size = cell.size, .memory = cell.memory};
+  cell = {.era = ++eras_, .memory = cell.memory, .size = cell.size};
+}
+
+UpdateCounter::Seen UpdateCounter::see(const Access& load, unsigned lane, std::uint64_t address) {
+  const std::uint64_t value = load.values[lane];
+  Cell* cell = find(address);
+  if (cell == nullptr) {
+    cell = &cells_.emplace_back(
+        Cell{.value = value, .start = value, .era = ++eras_, .size = load.instruction->size});
+    if (load.allocation != nullptr) cell->memory = load.allocation->data + load.offset(lane);
+    places_.set(0, address, static_cast<std::uint32_t>(cells_.size()));
+  }
+  return {cell, cell->era, depth_of(*cell, value)};
 }
 
 void UpdateCounter::load(const Access& access) {
-  RecentLoads::Load& recent = recent_loads_.remember(access);
-  std::optional<unsigned> previous;
+  auto& recent = recent_loads_.remember(access);
+  if (access.one_address()) {
+    const unsigned first = std::countr_zero(access.lanes);
+    const Seen seen = see(access, first, recent.addresses[first]);
+    for (const unsigned lane : EachLane{access.lanes}) recent.notes[lane] = seen;
+    return;
+  }
   for (const unsigned lane : EachLane{access.lanes}) {
-    if (previous && recent.addresses[*previous] == recent.addresses[lane] &&
-        access.values[*previous] == access.values[lane]) {
-      recent.notes[lane] = recent.notes[*previous];
-      continue;
-    }
-    previous = lane;
-    Cell* cell = find(recent.addresses[lane]);
-    if (cell == nullptr) {
-      cell = &cells_.emplace_back();
-      places_.set(0, recent.addresses[lane], static_cast<std::uint32_t>(cells_.size()));
-      *cell = {.value = access.values[lane],
-               .start = access.values[lane],
-               .era = ++eras_,
-               .size = access.instruction->size};
-      if (access.allocation != nullptr)
-        cell->memory = access.allocation->data + access.offset(lane);
-    }
-    recent.notes[lane] = std::uint64_t{cell->era} << 32 | depth_of(*cell, access.values[lane]);
+    recent.notes[lane] = see(access, lane, recent.addresses[lane]);
   }
 }
 
 void UpdateCounter::store(const Access& access) {
   machine::LaneMask updates = 0;
   if (const std::uint64_t bit = bit_of(stores_, access.pc)) {
-    updates = recent_loads_.for_each_update(
-        access, program_->accesses[access.instruction->target].fed_by,
-        [&](unsigned lane, std::uint64_t note) {
-          Cell& cell = *find(RecentLoads::address_of(access, lane));
-          cell.stores |= bit;
-          const auto depth = static_cast<std::uint32_t>(note >> 32 == cell.era ? note : 0);
-          update(access, lane, cell, access.values[lane], depth + 1);
-        });
+    updates =
+        recent_loads_.for_each_update(access, program_->accesses[access.instruction->target].fed_by,
+                                      [&](unsigned lane, const Seen& seen) {
+                                        Cell& cell = *seen.cell;
+                                        cell.stores |= bit;
+                                        update(access, lane, cell, access.values[lane],
+                                               (seen.era == cell.era ? seen.depth : 0) + 1);
+                                      });
   }
   for (const unsigned lane : EachLane{access.lanes & ~updates}) {
-    if (Cell* cell = find(RecentLoads::address_of(access, lane))) {
+    if (Cell* cell = find(cell_address(access, lane))) {
       close(*cell);
       cell->value = cell->start = access.values[lane];
     }
@@ -134,7 +132,7 @@ void UpdateCounter::access(const Access& access) {
     return;
   }
   for (const unsigned lane : EachLane{access.lanes}) {
-    Cell* cell = find(RecentLoads::address_of(access, lane));
+    Cell* cell = find(cell_address(access, lane));
     const std::uint64_t old = access.values[lane], left = access.values[kWarpSize + lane];
     if (cell != nullptr && left != old) update(access, lane, *cell, left, depth_of(*cell, old) + 1);
   }

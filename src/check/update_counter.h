@@ -32,19 +32,25 @@ class UpdateCounter : public machine::Observer {
     std::uint64_t value = 0;
     /// While every value has been `start + depth * step`, as a counter's is, none need be kept.
     std::uint64_t start = 0;
-    std::int64_t step = 0;
-    bool irregular = false;
+    std::int32_t step = 0;
     std::uint32_t depth = 0;  ///< The updates in that value's history.
     std::uint32_t updates = 0;
-    std::uint32_t era = 0;  ///< Unique to this cell, and new with each overwrite.
-    std::uint32_t size = 0;
+    std::uint32_t era = 0;     ///< Unique to this cell, and new with each overwrite.
     std::uint64_t stores = 0;  ///< Which of `stores_` have updated it.
     std::uint64_t writer = 0;
-    bool contended = false;
     const std::byte* memory = nullptr;  ///< For global memory.
+    std::uint8_t size = 0;
+    bool irregular = false, contended = false;
+  };
+
+  /// What a lane's load saw: which value of which cell.
+  struct Seen {
+    Cell* cell = nullptr;
+    std::uint32_t era = 0, depth = 0;
   };
 
   Cell* find(std::uint64_t address);
+  Seen see(const machine::Access& load, unsigned lane, std::uint64_t address);
   std::uint32_t depth_of(const Cell& cell, std::uint64_t value) const;
   void set(Cell& cell, std::uint64_t value, std::uint32_t depth);
   void update(const machine::Access& access, unsigned lane, Cell& cell, std::uint64_t value,
@@ -55,10 +61,9 @@ class UpdateCounter : public machine::Observer {
 
   const ptx::Program* program_ = nullptr;
   std::vector<std::uint32_t> stores_, loads_;
-  RecentLoads recent_loads_;
+  RecentLoads<Seen> recent_loads_;
   std::deque<Cell> cells_;
-  FlatMap places_;  ///< Of each address in `cells_`, plus one.
-  std::pair<std::uint64_t, Cell*> recent_cell_{};
+  FlatMap places_;      ///< Of each address in `cells_`, plus one.
   FlatMap old_depths_;  ///< By era and value.
   std::uint32_t eras_ = 0;
   std::map<std::uint64_t, std::uint64_t> lost_;  ///< By the set of stores.

@@ -4,7 +4,7 @@
 // SM's banks for shared ones. The lanes of a warp take their turns in lane order, as on an H200.
 #pragma once
 
-#include "machine/footprint.h"
+#include "machine/packet.h"
 
 namespace warpbox::machine {
 

@@ -91,6 +91,7 @@ struct Access {
     const LaneMask run = lanes >> std::countr_zero(lanes);
     return scattered == nullptr && (stride == bytes || run == 1) && (run & (run + 1)) == 0;
   }
+  bool one_address() const { return scattered == nullptr && stride == 0; }
   bool reads() const { return instruction->op != ptx::Op::Store; }
   bool writes() const { return instruction->op != ptx::Op::Load; }
   bool strong() const { return instruction->order != ptx::Order::Weak; }

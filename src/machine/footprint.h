@@ -1,5 +1,4 @@
-// The 32 addresses of one warp's memory instruction, and the moving of data between them and a
-// register.
+// The 32 addresses of one warp's memory instruction.
 //
 // Hardware coalesces: it serves a warp with one transaction for each 32-byte sector that any lane
 // touches. Neighbouring lanes on neighbouring addresses are therefore cheap there, and the same
@@ -13,19 +12,6 @@
 namespace warpbox::machine {
 
 inline constexpr std::uint32_t kMaxAccessBytes = 32;  ///< Per lane.
-
-/// Calls `use` with the size as a constant, so that copies of that size become single moves.
-template <class Use>
-void with_size(std::uint32_t bytes, Use use) {
-  switch (bytes) {
-    case 1: return use(std::integral_constant<unsigned, 1>{});
-    case 2: return use(std::integral_constant<unsigned, 2>{});
-    case 4: return use(std::integral_constant<unsigned, 4>{});
-    case 8: return use(std::integral_constant<unsigned, 8>{});
-    case 16: return use(std::integral_constant<unsigned, 16>{});
-    default: return use(std::integral_constant<unsigned, kMaxAccessBytes>{});
-  }
-}
 
 struct Footprint {
   LaneMask lanes = 0;
@@ -88,51 +74,5 @@ struct LineAccesses {
 
 /// `physical` is where offset 0 lies.
 void coalesce(const Footprint& footprint, std::uint64_t physical, LineAccesses& result);
-
-/// A warp's data in transit: lane n's bytes start at n * Footprint::bytes.
-struct alignas(32) Packet {
-  std::array<std::byte, kWarpSize * kMaxAccessBytes> bytes;
-
-  std::byte* data() { return bytes.data(); }
-};
-
-// In these two, `memory` points at offset `start`, and only `lanes` take part.
-void gather(const Footprint& footprint, LaneMask lanes, const std::byte* memory,
-            std::uint64_t start, std::byte* packet);
-/// Where lanes share an address the lowest lane's value stays, as on an H200.
-void scatter(const Footprint& footprint, LaneMask lanes, std::byte* memory, std::uint64_t start,
-             const std::byte* packet);
-
-/// Fills a packet from a store's source registers.
-void pack(const ptx::Instruction& store, const ptx::Lanes& lanes, std::byte* packet);
-/// Where a load should gather to: its destination register if that has a packet's layout and may be
-/// written whole, which leaves `unpack` nothing to do. Otherwise `spare`.
-std::byte* landing_place(const ptx::Instruction& load, const ptx::Lanes& lanes, Packet& spare);
-/// Writes a packet to the destination registers of a load, for the active lanes.
-void unpack(const ptx::Instruction& load, const ptx::Lanes& lanes, const std::byte* packet);
-
-inline std::uint64_t read_lane(const ptx::Lanes& lanes, ptx::Operand row, unsigned lane) {
-  return row.wide ? lanes.row<std::uint64_t>(row)[lane] : lanes.row<std::uint32_t>(row)[lane];
-}
-
-inline void write_lane(const ptx::Lanes& lanes, ptx::Operand row, unsigned lane,
-                       std::uint64_t value) {
-  if (row.wide) {
-    lanes.row<std::uint64_t>(row)[lane] = value;
-  } else {
-    lanes.row<std::uint32_t>(row)[lane] = static_cast<std::uint32_t>(value);
-  }
-}
-
-inline LaneMask read_predicate(const ptx::Lanes& lanes, ptx::Operand predicate) {
-  const LaneMask value = *lanes.row<LaneMask>(predicate);
-  return predicate.negated ? ~value : value;
-}
-
-/// Changes only the active lanes.
-inline void write_predicate(const ptx::Lanes& lanes, ptx::Operand predicate, LaneMask value) {
-  LaneMask& bits = *lanes.row<LaneMask>(predicate);
-  bits = (bits & ~lanes.active) | (value & lanes.active);
-}
 
 }  // namespace warpbox::machine

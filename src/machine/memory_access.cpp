@@ -1,7 +1,6 @@
 #include "machine/memory_access.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "machine/atomics.h"
 #include "machine/global_access.h"
@@ -247,25 +246,6 @@ std::uint64_t use_memory_pipe(Issue& issue, unsigned passes) {
     if (issue.launch().count_lines) issue.sm.costs[issue.pc].waited += waited;
   }
   return std::max(free_at, issue.now + passes) - 1;
-}
-
-void log_values(const ptx::Instruction& instruction, LaneMask lanes, const std::byte* packet,
-                std::uint64_t* values) {
-  const std::size_t bytes = instruction.size * instruction.vector;
-  with_size(instruction.size, [&](auto size) {
-    for (const unsigned lane : EachLane{lanes}) {
-      values[lane] = 0;
-      std::memcpy(&values[lane], packet + lane * bytes, std::min<unsigned>(size, sizeof *values));
-    }
-  });
-}
-
-bool would_change(const Footprint& footprint, const std::byte* memory, const std::byte* packet) {
-  for (const unsigned lane : EachLane{footprint.lanes}) {
-    const std::byte* value = packet + lane * footprint.bytes;
-    if (std::memcmp(memory + footprint.offset(lane), value, footprint.bytes) != 0) return true;
-  }
-  return false;
 }
 
 }  // namespace warpbox::machine

@@ -23,11 +23,4 @@ inline EventLog::Event& log_access(Issue& issue, const Footprint& footprint,
   return issue.sm.log.add_access(issue.warp.id, issue.now, issue.pc, footprint, allocation);
 }
 
-/// Copies each lane's first element from a packet to the values of an event.
-void log_values(const ptx::Instruction& instruction, LaneMask lanes, const std::byte* packet,
-                std::uint64_t* values);
-
-/// Whether storing the packet would change memory, which points at offset 0.
-bool would_change(const Footprint& footprint, const std::byte* memory, const std::byte* packet);
-
 }  // namespace warpbox::machine

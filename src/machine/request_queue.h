@@ -9,6 +9,7 @@
 
 #include "machine/l1_cache.h"
 #include "machine/l2_cache.h"
+#include "machine/packet.h"
 #include "machine/warp.h"
 
 namespace warpbox::machine {

@@ -17,7 +17,9 @@ void broadcast(const ptx::Lanes& lanes, ptx::Operand row, std::uint64_t value) {
   } else if (row.wide) {
     std::fill_n(lanes.row<std::uint64_t>(row), kWarpSize, value);
   } else {
-    std::fill_n(lanes.row<std::uint32_t>(row), kWarpSize, static_cast<std::uint32_t>(value));
+    std::array<std::uint32_t, kWarpSize> values;  // Of a fixed size, so that it vectorises.
+    for (std::uint32_t& each : values) each = static_cast<std::uint32_t>(value);
+    std::memcpy(lanes.row<std::byte>(row), values.data(), sizeof values);
   }
 }
 
