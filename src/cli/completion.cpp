@@ -2,8 +2,10 @@
 // so they cannot fall out of date.
 #include <fmt/core.h>
 #include <warpbox/basics.h>
+#include <warpbox/profile.h>
 
 #include "cli/commands.h"
+#include "course/strings.h"
 
 namespace warpbox::cli {
 namespace {
@@ -26,7 +28,7 @@ constexpr std::string_view kScript = R"text(_warpbox() {{
     choices="{}--help --version"
   else
     case ${{COMP_WORDS[COMP_CWORD-1]}} in
-      --gpu) choices="gtx1080 h200 tiny" ;;
+      --gpu) choices="{}" ;;
       --schedule) choices="hardware random serial" ;;
       completion) choices="bash zsh" ;;
     esac
@@ -53,7 +55,7 @@ int completion_command(const Arguments& arguments) {
   std::string names;
   for (const Command& command : kCommands) names += fmt::format("{} ", command.name);
   if (shell == "zsh") fmt::print("{}", kZshPreamble);
-  fmt::print(kScript, names);
+  fmt::print(kScript, names, course::join(builtin_profiles(), " "));
   return 0;
 }
 

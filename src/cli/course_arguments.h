@@ -45,10 +45,4 @@ inline constexpr CourseOption kConfineOption = {
 std::optional<CourseArguments> parse_course_arguments(const Arguments& arguments,
                                                       const CourseUsage& usage);
 
-/// Saves the score if the file is a student's own copy of the exercise, and says what to do next.
-std::string note_progress(const course::Lab& lab, const std::string& file,
-                          const course::Result& result);
-/// The student's next hint for this lab, ready to print. `place` is where they are working.
-std::string next_hint(const course::Lab& lab, const std::string& place);
-
 }  // namespace warpbox::cli

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "cli/course_arguments.h"
+#include "cli/guidance.h"
 #include "cli/report_path.h"
 #include "compile/files.h"
 #include "course/batch.h"

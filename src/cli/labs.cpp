@@ -2,9 +2,8 @@
 #include <fmt/core.h>
 
 #include "cli/course_arguments.h"
-#include "compile/files.h"
+#include "cli/guidance.h"
 #include "course/gradebook.h"
-#include "course/strings.h"
 #include "course/workspace.h"
 
 namespace warpbox::cli {
@@ -16,35 +15,7 @@ std::string standing(const course::LabProgress& lab) {
   return course::points_text(lab.best_score) + "/" + course::points_text(lab.max_score);
 }
 
-std::string next_step(const std::string& workspace) {
-  course::Progress progress = course::read_progress(workspace);
-  for (const std::string& name : course::course_lab_names()) {
-    if (progress[name].done()) continue;
-    const std::string lesson = course::lab_file(workspace, name, "README.md");
-    if (compile::exists(lesson)) return fmt::format("Next: read {}\n", lesson);
-    return fmt::format("Next: warpbox start {} {}\n", course::shell_word(workspace), name);
-  }
-  return "You have finished the course.\n";
-}
-
 }  // namespace
-
-std::string note_progress(const course::Lab& lab, const std::string& file,
-                          const course::Result& result) {
-  std::string advice;
-  if (!result.passed() && !lab.hints.empty()) {
-    advice = fmt::format("For a hint: warpbox hint {}\n", course::shell_word(lab.handle));
-  }
-  const std::optional<std::string> workspace = course::find_workspace(file);
-  if (!workspace) return advice;
-  try {
-    course::record_score(*workspace, lab, result);
-    return result.passed() && lab.built_in ? next_step(*workspace) : advice;
-  } catch (const UsageError& error) {
-    fmt::print(stderr, "warpbox: this score was not recorded: {}\n", error.what());
-    return advice;
-  }
-}
 
 int labs_command(const Arguments& arguments) {
   const auto parsed = parse_course_arguments(

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "cli/course_arguments.h"
+#include "cli/guidance.h"
 #include "compile/files.h"
 #include "course/gradebook.h"
 #include "course/workspace.h"

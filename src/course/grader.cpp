@@ -7,6 +7,7 @@
 
 #include "compile/cache.h"
 #include "compile/files.h"
+#include "compile/front_end.h"
 #include "course/attempt.h"
 #include "course/strings.h"
 #include "report/report.h"
@@ -71,7 +72,7 @@ std::string safe_to_show(const std::string& feedback) {
   return safe;
 }
 
-/// Everything about the lab and this warpbox that marks depend on.
+/// Everything about the lab, this warpbox and its compiler that marks depend on.
 std::string describe(const Lab& lab, const std::string& plug_in) {
   std::string text = lab.handle + compile::read_file(lab.file("lab.toml")).value_or("");
   for (const TestSpec& test : lab.tests) {
@@ -79,7 +80,9 @@ std::string describe(const Lab& lab, const std::string& plug_in) {
   }
   const std::string lib = install_prefix() + "/lib";
   for (const std::string& file :
-       {plug_in, lib + "/libwarpbox.so", lib + "/warpbox/warpbox-lab-runner"}) {
+       {plug_in, lib + "/libwarpbox.so", lib + "/libwarpbox_runtime.so",
+        lib + "/warpbox/warpbox-lab-runner", install_prefix() + "/bin/warpbox",
+        compile::Build().toolchain.clang}) {
     text += file + compile::file_signature(file);
   }
   return text;

@@ -164,7 +164,8 @@ void read_heading(Section& top, Lab& lab) {
 
 toml::table parse(const std::string& file) {
   try {
-    return toml::parse(read_text_file(file), std::string_view(file));
+    // Comments may be in a legacy code page.
+    return toml::parse(valid_utf8(read_text_file(file)), std::string_view(file));
   } catch (const toml::parse_error& error) {
     throw UsageError(
         fmt::format("{}:{}: {}", file, error.source().begin.line, error.description()));

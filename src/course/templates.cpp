@@ -47,7 +47,13 @@ void scaffold_lab(const std::string& folder, bool whole_program) {
   if (compile::exists(folder)) {
     throw UsageError(fmt::format("{} exists already; a new lab needs a new folder", folder));
   }
-  copy_tree(template_named(whole_program ? "program" : "kernels"), folder);
+  try {
+    copy_tree(template_named(whole_program ? "program" : "kernels"), folder);
+  } catch (const UsageError&) {
+    // Half a lab would stand in the way of the next try.
+    if (!fs::is_symlink(folder)) compile::remove_tree(folder);
+    throw;
+  }
 }
 
 void pack_autograder(const Lab& lab, const std::string& warpbox, const std::string& zip) {

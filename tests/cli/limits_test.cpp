@@ -137,6 +137,27 @@ TEST_CASE("output that finds no room is an error") {
   CHECK(contains(outcome.err, "No space left on device"));
 }
 
+TEST_CASE("a full disk costs a message, and no old file" *
+          doctest::skip(run_tool({.command = {"unshare", "-rm", "mount", "-t", "tmpfs", "none",
+                                              "/tmp"}})
+                            .status != 0)) {
+  const Scratch scratch;
+  scratch.write("a.cu",
+                "#include <cstdio>\nint main() { printf(\"%d\\n\", N); }  // " + scratch.folder());
+  scratch.write("try", R"(mkdir disk tmp; mount -t tmpfs -o size=256k none disk
+    mkdir disk/cache disk/tmp; echo old > disk/r.json; cat /dev/zero > disk/filler
+    WARPBOX_CACHE_DIR=disk/cache TMPDIR=$PWD/tmp warpbox run a.cu -DN=1
+    TMPDIR=$PWD/disk/tmp warpbox run a.cu -DN=2; echo $?
+    warpbox run a.cu -DN=3 --json disk/r.json; echo $?; cat disk/r.json
+    warpbox new-lab disk/lab; ls -A disk
+    rm disk/filler; WARPBOX_CACHE_DIR=disk/cache TMPDIR=$PWD/tmp warpbox run a.cu -DN=1)");
+  const Outcome outcome = scratch.run("unshare -rm sh try");
+  INFO(outcome.err);
+  CHECK(outcome.out == "1\n64\n3\n64\nold\ncache\nfiller\nr.json\ntmp\n1\n");
+  CHECK(contains(outcome.err, "the disk is full"));
+  CHECK(contains(outcome.err, "r.json: No space left on device"));
+}
+
 TEST_CASE("a later run removes the folders that a killed one left, and no others") {
   const Scratch scratch;
   scratch.write("a.cu", "int main() {}  // " + scratch.folder());

@@ -7,10 +7,11 @@ using namespace warpbox::testing;
 
 TEST_CASE("every command that --help lists explains itself") {
   const Outcome outcome = Scratch().run(R"(
-    for name in $(warpbox --help | sed -n 's/^  \([a-z]*\) .*/\1/p'); do
+    for name in $(warpbox --help | sed -n 's/^  \([a-z-]*\) .*/\1/p'); do
       warpbox "$name" --help | grep -qi "usage.*warpbox" && echo "$name" || echo "$name is silent"
     done)");
   CHECK(outcome.out.starts_with("run\ncheck\nexplore\ncc\n"));
+  CHECK(contains(outcome.out, "verify-lab\n"));
   CHECK_FALSE(contains(outcome.out, "silent"));
 }
 
@@ -60,8 +61,17 @@ TEST_CASE("bash completes commands, options and their values") {
     complete_line() { COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _warpbox; echo "${COMPREPLY[*]}"; }
     complete_line warpbox ex
     complete_line warpbox check --ts
-    complete_line warpbox run --schedule r)");
-  CHECK(scratch.run("bash try").out == "explore\n--tsan\nrandom\n");
+    complete_line warpbox run --schedule r
+    complete_line warpbox run --gpu h)");
+  CHECK(scratch.run("bash try").out == "explore\n--tsan\nrandom\nh200\n");
+}
+
+TEST_CASE("zsh loads the completion script" *
+          doctest::skip(warpbox::run_tool({.command = {"zsh", "--version"}}).status != 0)) {
+  const Outcome outcome = Scratch().run(
+      "HOME=$PWD zsh -fc 'source <(warpbox completion zsh); print -r -- $_comps[warpbox]'");
+  CHECK(outcome.err == "");
+  CHECK(contains(outcome.out, "-F _warpbox"));
 }
 
 TEST_CASE("clangd finds no fault in a .cu file once it has our configuration" *

@@ -34,11 +34,12 @@ TEST_CASE("a test inherits the lab's settings and may override them") {
   CHECK(lab.tests[1].schedules.size() == 1);
 }
 
-TEST_CASE("a manifest reads the same with CRLF, a byte-order mark or UTF-16") {
+TEST_CASE("a manifest reads the same with CRLF, a byte-order mark, UTF-16 or a legacy code page") {
   const std::string windows = course::replace_all("title = \"t\"\n" + kTest, "\n", "\r\n");
   std::string wide = "\xff\xfe";
   for (const char c : windows) wide += {c, '\0'};
-  for (const std::string& saved : {windows, "\xef\xbb\xbf" + windows, wide}) {
+  for (const std::string& saved :
+       {windows, "\xef\xbb\xbf" + windows, wide, "# Zo\xeb\r\n" + windows}) {
     CHECK(load(saved).tests.at(0).points == 2.5);
   }
 }
