@@ -37,6 +37,8 @@ std::string before_opt(std::string_view ir) {
   mark_copies_and_bit_fields(lines);
   keep_vector_copies(lines);
   restrain_optimiser(lines);
+  contain_poison(lines);
+  keep_table_loads(lines);
   return to_text(lines);
 }
 
@@ -49,6 +51,7 @@ std::string after_opt(const Toolchain& toolchain, std::string_view ir) {
   lower_copies(lines);
   bound_locals(lines, toolchain.version < 15);
   lower_conversions(lines);
+  replace_poison(lines);
   redirect_math(lines);
   flatten_initial_pointers(lines);
   return to_text(lines);

@@ -26,6 +26,13 @@ void keep_vector_copies(IrLines& lines);
 /// Lets opt tidy branches safely. A load stays under its condition, and each loop keeps the block
 /// at its end where the lanes meet before going round again. (ir_layout.cpp)
 void restrain_optimiser(IrLines& lines);
+/// To LLVM, a shift by too many bits or a division by zero is "poison", which spreads to all that
+/// is computed from it and deletes its stores. A GPU's instructions just go on, so that
+/// `x << r | x >> (32 - r)` rotates by 0 as well. This stops the spreading. (ir_numbers.cpp)
+void contain_poison(IrLines& lines);
+/// Keeps the loads from the program's strings and `const` arrays. opt would put the elements in
+/// their place, and poison for one past the end, which hides the overrun. (ir_numbers.cpp)
+void keep_table_loads(IrLines& lines);
 
 // After opt.
 
@@ -48,6 +55,8 @@ void bound_locals(IrLines& lines, bool typed_pointers);
 /// `int best = INFINITY`. What opt has not folded becomes the one instruction. A char or a short
 /// goes by way of an int, as under nvcc: a pixel of 300.0f becomes 44. (ir_numbers.cpp)
 void lower_conversions(IrLines& lines);
+/// Makes zero of what poison is left, as a GPU's long shift does. (ir_numbers.cpp)
+void replace_poison(IrLines& lines);
 /// Sends the math that <cmath> leaves to the C library to the machine's. (ir_math.cpp)
 void redirect_math(IrLines& lines);
 /// Lets a variable start out pointing into the middle of another, which llc cannot print as Clang

@@ -58,6 +58,7 @@ std::string without_parameters(const std::string& signature) {
 }
 
 std::string variable_name(std::string_view symbol) {
+  if (symbol.starts_with("_$_str")) return "\"...\"";
   const std::string text = demangle(symbol);
   const std::size_t scope = text.rfind("::");
   return symbol.starts_with("_ZZ") && scope != std::string::npos ? text.substr(scope + 2) : text;

@@ -10,7 +10,7 @@ namespace warpbox::ptx {
 std::string signature_of(std::string_view symbol);
 /// "add<4>(int*)" gives "add<4>".
 std::string without_parameters(const std::string& signature);
-/// The variable's name without the function around it.
+/// The variable's name without the function around it. A string literal has none, and is `"..."`.
 std::string variable_name(std::string_view symbol);
 
 }  // namespace warpbox::ptx

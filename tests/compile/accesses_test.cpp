@@ -94,6 +94,27 @@ TEST_CASE("what follows an unrolled loop comes after all its rounds") {
                 "branch atom@3 branch atom@3 branch atom@3 st@4");
 }
 
+TEST_CASE("a store happens though its value is undefined") {
+  check_outline(R"(__device__ int over(int a, int b) { return a / b; }
+    __global__ void k(int* v) {
+      v[0] = over(1, 0);
+      v[1] = 1 << 40;
+    })",
+                "st@3 st@4");
+}
+
+TEST_CASE("a const table is read, so that an overrun at a known index shows") {
+  check_outline(R"(__device__ const int outer[2] = {1, 2};
+    __global__ void k(int* v) {
+      static const int inner[40] = {3};
+      int sum = 0;
+      for (int i = 1; i <= 2; i++) sum += outer[i];
+      for (int i = 39; i <= 40; i++) sum += inner[i];
+      *v = sum;
+    })",
+                "ld@5 ld@5 ld@6 ld@6 st@7");
+}
+
 TEST_CASE("the loads inside std::max belong to the line that calls it") {
   check_outline(
       "#include <algorithm>\n__global__ void k(int* v) {\n v[2] = std::max(v[0], v[1]);\n}",

@@ -106,6 +106,10 @@ TEST_CASE("a kernel's shared memory holds only the variables that it can reach")
   CHECK(kernel.dynamic_shared_name == "buffer");
 }
 
+TEST_CASE("a string literal does not go by the compiler's name for it") {
+  CHECK(load(".global .b8 _$_str_$_1[2] = {97};").variables.at(0).name == "\"...\"");
+}
+
 TEST_CASE("a name resolves in its own unit, then to a strong definition before a weak one") {
   const auto giving = [](const char* linkage, const char* name, int value) {
     return fmt::format("{} .func (.reg .b32 r) {}() {{ mov.u32 r, {}; }}", linkage, name, value);
