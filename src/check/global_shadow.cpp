@@ -25,8 +25,9 @@ bool GlobalShadow::try_run(std::uint32_t& line, const Run& run, const HappensBef
                          (order.block_of(old.stamp.thread) == order.block_of(run.stamp.thread) &&
                           old.stamp.tick < order.barrier_tick(who));
     if (!ordered && (old.writes || run.writes)) return false;
-    if (ordered && old.pc == run.pc && run.begin <= old.begin && old.end <= run.end)
+    if (ordered && old.pc == run.pc && run.begin <= old.begin && old.end <= run.end) {
       replaced = &old;
+    }
   }
   if (replaced != nullptr) {
     const std::uint32_t next = replaced->next;

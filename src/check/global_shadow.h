@@ -54,8 +54,9 @@ class GlobalShadow {
 /// Calls `visit(word, bytes)` for each word that `size` aligned bytes at `offset` lie in.
 template <class Visit>
 void for_each_word(std::uint64_t offset, std::uint32_t size, Visit visit) {
-  if (size < kWordBytes)
+  if (size < kWordBytes) {
     return visit(offset / kWordBytes, ((1U << size) - 1) << offset % kWordBytes);
+  }
   for (std::uint32_t word = 0; word < size / kWordBytes; ++word) {
     visit(offset / kWordBytes + word, kWholeWord);
   }

@@ -61,7 +61,7 @@ void HappensBefore::start_launch(const Launch& launch) {
   const std::uint64_t blocks = std::min(launch.config.grid.volume(), std::uint64_t{1} << 32);
   block_levels_ = TickMap::levels_for(blocks);
   thread_levels_ = TickMap::levels_for(blocks << block_shift_);
-  has_fences_ = machine::has_fences(launch);
+  has_fences_ = launch.has_fences;
   has_warp_syncs_ = false;
   for_each_instruction(launch, [&](const ptx::Instruction& instruction) {
     has_warp_syncs_ |= instruction.op == ptx::Op::WarpSync &&
@@ -208,8 +208,9 @@ void HappensBefore::strong_write(const Access& access, unsigned lane) {
     end_chain(access, lane);
     chain = nullptr;
   }
-  if (!releases && block.fenced.block.empty() && block.warps[access.who.warp].threads.empty())
+  if (!releases && block.fenced.block.empty() && block.warps[access.who.warp].threads.empty()) {
     return;
+  }
 
   ThreadOrder& thread = thread_order(access.who, lane);
   if (!releases && chain != nullptr && thread.chain_written == chain->id) return;
@@ -228,8 +229,9 @@ void HappensBefore::strong_write(const Access& access, unsigned lane) {
   }
   if (releases) chain->releaser = me + 1;
   if (reaches_other_blocks(access)) chain->released.join(released.device);
-  if (access.allocation == nullptr || reaches_other_blocks(access))
+  if (access.allocation == nullptr || reaches_other_blocks(access)) {
     thread.chain_written = chain->id;
+  }
   Chain& part = block.chains[address];
   if (part.id != chain->id) part = {chain->id};
   part.released.join(released.block);

@@ -94,8 +94,9 @@ class HappensBefore {
   /// Whether `earlier` happens before whatever `thread`, of this warp, does next.
   bool precedes(Stamp earlier, const WarpId& who, std::uint32_t thread) const {
     if (earlier.thread == thread) return true;
-    if (block_of(earlier.thread) == block_of(thread) && earlier.tick < barrier_tick(who))
+    if (block_of(earlier.thread) == block_of(thread) && earlier.tick < barrier_tick(who)) {
       return true;
+    }
     return (has_fences_ || has_warp_syncs_) && is_known(earlier, who, thread);
   }
   /// Whether it would, had the thread run a device-wide fence just now.

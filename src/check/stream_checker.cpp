@@ -6,7 +6,6 @@
 
 #include "check/bit_range.h"
 #include "check/wording.h"
-#include "machine/launch.h"
 #include "machine/names.h"
 
 namespace warpbox::check {
@@ -27,7 +26,7 @@ void StreamChecker::begin(const Ordering& ordering) {
 
 void StreamChecker::launch_started(const machine::Launch& launch) {
   launch_ = &launch;
-  fenced_ = machine::has_fences(launch);
+  fenced_ = launch.has_fences;
 }
 
 Touch StreamChecker::first_touch(const machine::Access& access) const {

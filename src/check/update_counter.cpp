@@ -41,8 +41,9 @@ UpdateCounter::Cell* UpdateCounter::find(std::uint64_t address) {
 // value more than once, the latest time is taken.
 std::uint32_t UpdateCounter::depth_of(const Cell& cell, std::uint64_t value) const {
   if (value == cell.value) return cell.depth;
-  if (const std::uint32_t depth = cell.irregular ? old_depths_.at(cell.era, value) : 0)
+  if (const std::uint32_t depth = cell.irregular ? old_depths_.at(cell.era, value) : 0) {
     return depth;
+  }
   if (cell.step == 0) return 0;
   const auto distance = static_cast<std::int64_t>(value - cell.start);
   const std::int64_t depth = distance / cell.step;

@@ -30,8 +30,9 @@ void add_to_crowd(Crowd& crowd, Stamp stamp) {
       threads.insert(place, member->thread);
       kept.push_back(*member);
     }
-    if (kept.size() > kLargestCrowd)
+    if (kept.size() > kLargestCrowd) {
       kept.erase(kept.begin() + kLargestCrowd / 2, kept.end() - kLargestCrowd / 2);
+    }
     crowd.assign(kept.rbegin(), kept.rend());
   }
   crowd.push_back(stamp);
@@ -200,8 +201,9 @@ void WordCheck::observe(const Entry& entry, Stamp write) {
   if (seen.write_tick != write.tick) seen = {write.tick};
   // A thread's first read orders the most, so a later one adds nothing.
   const auto add_first = [&](Crowd& crowd) {
-    if (std::any_of(crowd.begin(), crowd.end(), [&](Stamp s) { return s.thread == me_.thread; }))
+    if (std::any_of(crowd.begin(), crowd.end(), [&](Stamp s) { return s.thread == me_.thread; })) {
       return;
+    }
     seen.overflowed |= crowd.size() >= kLargestCrowd;
     crowd.push_back(me_);
   };

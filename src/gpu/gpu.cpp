@@ -57,8 +57,9 @@ Gpu::State::State(const Options& chosen)
 
 machine::LoadedProgram& Gpu::State::load(const std::shared_ptr<const ptx::Program>& program,
                                          const std::vector<ManagedVariable>& managed) {
-  if (const auto found = programs.find(program.get()); found != programs.end())
+  if (const auto found = programs.find(program.get()); found != programs.end()) {
     return found->second;
+  }
   machine::LoadedProgram loaded(program, profile);
   std::vector<machine::Allocation*> allocations;
   for (const ptx::Variable& variable : program->variables) {

@@ -124,7 +124,7 @@ LaunchResult Gpu::launch(const Kernel& kernel, const LaunchConfig& config,
   machine::LoadedProgram& program = state.load(kernel.program);
   const machine::Launch launch = describe_launch(state.profile, program, code, config, arguments);
   const machine::RunOptions run{
-      state.launch_count++,      state.cycles,     state.limits, state.races && has_fences(launch),
+      state.launch_count++,      state.cycles,     state.limits, state.races && launch.has_fences,
       state.observers(ordering), state.on_progress};
   if (state.streams) state.streams->begin(ordering);
   if (state.tsan) state.tsan->order_next_launch(ordering);

@@ -97,8 +97,9 @@ void Gpu::write(DevicePointer to, const void* from, std::uint64_t bytes, const O
   if (bytes == 0) return;
   const Range target = range_at(state_->machine.memory(), to, bytes, true);
   std::memmove(target.data(), from, bytes);
-  if (state_->uninitialized)
+  if (state_->uninitialized) {
     state_->uninitialized->host_wrote(target.allocation, target.offset, bytes);
+  }
   check_order(*state_, ordering, {target});
 }
 
@@ -127,8 +128,9 @@ void Gpu::fill(DevicePointer to, std::uint8_t value, std::uint64_t bytes,
   if (bytes == 0) return;
   const Range target = range_at(state_->machine.memory(), to, bytes, true);
   std::memset(target.data(), value, bytes);
-  if (state_->uninitialized)
+  if (state_->uninitialized) {
     state_->uninitialized->host_wrote(target.allocation, target.offset, bytes);
+  }
   check_order(*state_, ordering, {target});
 }
 

@@ -15,10 +15,11 @@ struct Allocation : AllocationInfo {
   std::uint32_t id = 0;  ///< Counts up from 0, and is not reused.
   /// Where it lies for the caches. Host addresses change from run to run; this does not.
   std::uint64_t physical = 0;
+  /// The last run in which no observer wanted to hear of plain loads from it.
+  std::uint64_t unwatched_in = 0;
   std::byte* data = nullptr;
   bool owns_data = false;         ///< False for host memory that is only mapped.
   bool unfilled = false;          ///< Not yet filled with the pattern of fresh memory.
-  bool loads_unwatched = false;   ///< In this launch, no observer wants to hear of plain loads.
   std::vector<bool> saved_pages;  ///< Since the checkpoint; empty until the first write.
 
   bool holds(DevicePointer address, std::uint64_t bytes) const {

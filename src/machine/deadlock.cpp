@@ -101,8 +101,9 @@ bool differs_only_idly(const ptx::Program& program, Warp& warp) {
   };
   if (warp.groups != watch.snapshot.groups || warp.laps_apart != watch.snapshot.laps_apart ||
       watch.first_pc > watch.last_pc ||
-      !std::all_of(warp.groups.begin(), warp.groups.end(), takes_part))
+      !std::all_of(warp.groups.begin(), warp.groups.end(), takes_part)) {
     return false;
+  }
   const auto code =
       std::span(program.code).subspan(watch.first_pc, watch.last_pc - watch.first_pc + 1);
   const auto calls = [](const ptx::Instruction& instruction) {
@@ -126,8 +127,9 @@ bool differs_only_idly(const ptx::Program& program, Warp& warp) {
         continue;
       }
       if (instruction.guarded) rows.emplace(instruction.guard.bank, instruction.guard.offset);
-      for (unsigned i = 0; i < instruction.src_count; ++i)
+      for (unsigned i = 0; i < instruction.src_count; ++i) {
         rows.emplace(instruction.src[i].bank, instruction.src[i].offset);
+      }
     }
   }
   return std::all_of(rows.begin(), rows.end(), [&](const auto& row) {

@@ -46,6 +46,7 @@ struct Launch {
   std::uint32_t threads_per_block = 0;
   std::vector<SharedRange> shared;  ///< By shared variable; empty for those it does not use.
   std::uint32_t shared_bytes = 0;   ///< Static and dynamic.
+  bool has_fences = false;          ///< Or accesses that release or acquire.
 
   /// How many blocks can be resident at once; every `seat` is below this.
   std::uint32_t seats() const { return profile->sms * occupancy.blocks_per_sm; }

@@ -56,8 +56,9 @@ void coalesce(const Footprint& footprint, std::uint64_t physical, LineAccesses& 
     result.lines[result.count++] = {first / kLineBytes, footprint.lanes, sector_span(first, last)};
     return;
   }
-  if (last / kLineBytes - first / kLineBytes < kWarpSize)
+  if (last / kLineBytes - first / kLineBytes < kWarpSize) {
     return coalesce_nearby(footprint, physical, result);
+  }
   // A small table remembers where each line went. Only lines that collide in it need a search.
   std::array<std::uint8_t, 64> place;
   std::uint64_t used = 0;

@@ -58,15 +58,11 @@ Launch describe_launch(const Profile& profile, const LoadedProgram& program,
   launch.shared[0] = {dynamic_shared_offset(kernel),
                       static_cast<std::uint32_t>(config.dynamic_shared_bytes)};
   launch.shared_bytes = launch.shared[0].offset + launch.shared[0].size;
-  return launch;
-}
-
-bool has_fences(const Launch& launch) {
-  bool found = false;
   for_each_instruction(launch, [&](const ptx::Instruction& instruction) {
-    found |= instruction.op == ptx::Op::Fence || instruction.order >= ptx::Order::Acquire;
+    launch.has_fences |=
+        instruction.op == ptx::Op::Fence || instruction.acquires() || instruction.releases();
   });
-  return found;
+  return launch;
 }
 
 }  // namespace warpbox::machine

@@ -29,16 +29,14 @@ Launch describe_launch(const Profile& profile, const LoadedProgram& program,
                        const ptx::Kernel& kernel, const LaunchConfig& config,
                        std::span<const std::byte> arguments);
 
-/// Whether the kernel has a fence, or an access that releases or acquires.
-bool has_fences(const Launch& launch);
-
 /// Calls `visit(instruction)` for all the code that the launch can reach.
 template <class Visit>
 void for_each_instruction(const Launch& launch, Visit visit) {
   for (const std::uint32_t index : launch.kernel->functions) {
     const ptx::Function& function = launch.program->functions[index];
-    for (std::uint32_t pc = function.entry; pc < function.end; ++pc)
+    for (std::uint32_t pc = function.entry; pc < function.end; ++pc) {
       visit(launch.program->code[pc]);
+    }
   }
 }
 

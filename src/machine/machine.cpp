@@ -43,7 +43,6 @@ LaunchContext make_context(LoadedProgram& program, const Launch& launch, const O
   context.first_cycle = run.first_cycle;
   context.schedule = options.schedule;
   context.use_l1 = options.l1;
-  context.has_fences = has_fences(launch);
   context.count_lines = options.hot_spots;
   context.find_stale = run.find_stale;
   for (const Observer* observer : run.observers) {
@@ -57,20 +56,16 @@ LaunchContext make_context(LoadedProgram& program, const Launch& launch, const O
 }
 
 // Most inputs are only read, and were written whole before. Their loads need not be logged at all.
-std::vector<Allocation*> find_unwatched(GlobalMemory& memory, const Launch& launch,
-                                        std::span<Observer* const> observers) {
-  std::vector<Allocation*> unwatched;
-  for (std::size_t at = 0; at + sizeof(DevicePointer) <= launch.arguments.size();
-       at += sizeof(DevicePointer)) {
-    DevicePointer pointer = 0;
+void mark_unwatched(const LaunchContext& launch, std::span<Observer* const> observers) {
+  DevicePointer pointer = 0;
+  for (std::size_t at = 0; at + sizeof pointer <= launch.arguments.size(); at += sizeof pointer) {
     std::memcpy(&pointer, &launch.arguments[at], sizeof pointer);
-    Allocation* allocation = memory.find(pointer);
+    Allocation* allocation = launch.memory->find(pointer);
     const auto watches = [&](Observer* observer) { return observer->watches_loads(*allocation); };
     if (allocation != nullptr && std::none_of(observers.begin(), observers.end(), watches)) {
-      unwatched.push_back(allocation);
+      allocation->unwatched_in = launch.run;
     }
   }
-  return unwatched;
 }
 
 }  // namespace
@@ -236,14 +231,13 @@ Outcome Machine::run(LoadedProgram& program, const Launch& launch, const RunOpti
   l2_.start_launch();
   for (EventLog& log : heard_logs_) log.clear();
   LaunchContext context = make_context(program, launch, options_, options, memory_);
+  context.run = ++runs_;
   Random seeds{Random{options_.seed}.next() + options.number};
   seeds.state = seeds.next();
 
   for (Observer* observer : options.observers) observer->launch_started(launch);
-  const std::vector<Allocation*> unwatched = find_unwatched(memory_, launch, options.observers);
-  for (Allocation* allocation : unwatched) allocation->loads_unwatched = true;
+  mark_unwatched(context, options.observers);
   Outcome outcome = EpochLoop(*this, context, options, seeds).run();
-  for (Allocation* allocation : unwatched) allocation->loads_unwatched = false;
   for (Observer* observer : options.observers) observer->launch_finished();
   return outcome;
 }

@@ -53,6 +53,7 @@ class Machine {
   std::vector<Sm> sms_;
   std::vector<EventLog> heard_logs_;  ///< By SM: the previous epoch's, while observers read them.
   WorkerPool pool_;
+  std::uint64_t runs_ = 0;
 };
 
 }  // namespace warpbox::machine

@@ -69,8 +69,10 @@ Object object_at(Sm& sm, const Warp& warp, std::uint32_t pc, std::uint64_t addre
 }
 
 bool fits(const Object& object, const Footprint& footprint, Op op) {
-  if (footprint.too_wide || !footprint.aligned || !object.holds(footprint.anchor, footprint.bytes))
+  if (footprint.too_wide || !footprint.aligned ||
+      !object.holds(footprint.anchor, footprint.bytes)) {
     return false;
+  }
   const auto anchor = static_cast<std::int64_t>(footprint.anchor - object.base);
   const auto last = static_cast<std::int64_t>(object.size - footprint.bytes);
   return footprint.lowest >= -anchor && footprint.highest <= last - anchor &&

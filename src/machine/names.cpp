@@ -38,14 +38,16 @@ std::optional<std::vector<std::uint64_t>> pointer_strides(std::string_view type)
       {"ulong", 8}, {"longlong", 8}, {"ulonglong", 8}, {"__half", 2}};
   if (!type.ends_with('*') || type.starts_with("void")) return std::nullopt;
   if (type.find('*') + 1 < type.size()) return {{8}};
-  if (type.starts_with("unsigned ") || type.starts_with("signed "))
+  if (type.starts_with("unsigned ") || type.starts_with("signed ")) {
     type.remove_prefix(type.find(' ') + 1);
+  }
   type = type.substr(0, type.find_first_of(" *"));
   for (const auto& [name, size] : kSizes) {
     if (type == name) return {{size}};
     const bool vector = type.size() == name.size() + 1 && type.back() >= '1' && type.back() <= '4';
-    if (vector && type.starts_with(name))
+    if (vector && type.starts_with(name)) {
       return {{size * static_cast<unsigned>(type.back() - '0')}};
+    }
   }
   return std::vector<std::uint64_t>{};
 }
@@ -75,8 +77,9 @@ std::optional<Name> parameter_name(const Launch& launch, const Allocation& alloc
     const std::uint64_t start = value - allocation.base;
     if (best && offset - start >= offset - best->start) continue;
     best = Name{parameter.name, start};
-    if (types.size() == parameters.size())
+    if (types.size() == parameters.size()) {
       best->strides = pointer_strides(types[&parameter - parameters.data()]);
+    }
   }
   return best;
 }
@@ -94,8 +97,9 @@ Name name_of(const Launch& launch, const Allocation* allocation, std::uint32_t s
   }
   for (std::size_t i = 0; i < launch.variables.size(); ++i) {
     const ptx::Variable& variable = launch.program->variables[i];
-    if (launch.variables[i] == allocation->base)
+    if (launch.variables[i] == allocation->base) {
       return {variable.name, 0, array_strides(variable.layout, variable.size)};
+    }
   }
   if (auto name = parameter_name(launch, *allocation, offset)) return *name;
   if (!allocation->label.name.empty()) return {allocation->label.name};

@@ -32,8 +32,9 @@ void widen(Row* __restrict row, const std::byte* __restrict packet) {
 template <class Unsigned>
 void widen(const ptx::Instruction& load, const ptx::Lanes& lanes, const std::byte* packet) {
   const auto into = [&](auto* row) {
-    if (load.type == ptx::ValueType::Signed)
+    if (load.type == ptx::ValueType::Signed) {
       return widen<std::make_signed_t<Unsigned>>(row, packet);
+    }
     widen<Unsigned>(row, packet);
   };
   if (load.dst[0].wide) return into(lanes.row<std::uint64_t>(load.dst[0]));

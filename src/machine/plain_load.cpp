@@ -121,7 +121,7 @@ void load_now(Issue& issue, const Allocation& allocation, const Footprint& footp
   if (!use_l1) gather(footprint, footprint.lanes, allocation.data, 0, load.packet);
   unpack(instruction, issue.lanes, load.packet);
 
-  if (launch.interests.accesses && !allocation.loads_unwatched) {
+  if (launch.interests.accesses && allocation.unwatched_in != launch.run) {
     EventLog::Event& access = log_access(issue, footprint, &allocation);
     access.from_l1 = load.from_l1;
     access.stale = load.stale;

@@ -23,10 +23,10 @@ struct LaunchContext : Launch {
   GlobalMemory* memory = nullptr;
   std::array<std::vector<std::uint32_t>, 3> thread_index;  ///< x, y and z by linear index.
   std::uint32_t warps_per_block = 0;
+  std::uint64_t run = 0;          ///< Counts from 1. A launch that is run again gets a new one.
   std::uint64_t first_cycle = 0;  ///< What the GPU's clock shows when the launch starts.
   Schedule schedule = Schedule::Hardware;
   bool use_l1 = true;
-  bool has_fences = false;
   bool count_lines = false;
   bool find_stale = false;  ///< Compare what L1 serves with what L2 holds.
   Interests interests;

@@ -37,8 +37,9 @@ void convene(Issue& issue, LaneMask among, Meeting& meeting) {
   meeting.members = meeting.votes = 0;
   for (const Group& group : warp.groups) {
     const ptx::Instruction& instruction = instruction_of(issue, group);
-    if ((group.lanes & among) == 0 || static_cast<WarpOp>(instruction.variant) != meeting.op)
+    if ((group.lanes & among) == 0 || static_cast<WarpOp>(instruction.variant) != meeting.op) {
       continue;
+    }
     const ptx::Lanes lanes = lanes_of(warp, group, issue.launch().constants);
     const auto* masks = lanes.row<LaneMask>(instruction.src[0]);
     LaneMask same = 0;

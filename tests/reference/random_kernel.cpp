@@ -107,9 +107,10 @@ RandomKernel::Code RandomKernel::own_cell() {
                         value),
             [=](Thread& t) { t.values[value] += load(place(t), bytes); }};
   }
-  if (kind < 6)
+  if (kind < 6) {
     return {fmt::format("st{}.u{} {}, v{};", flavour, 8 * bytes, address, value),
             [=](Thread& t) { store(place(t), t.values[value], bytes); }};
+  }
   return {fmt::format("atom.exch.b32 v{0}, {1}, v{0};", value, address), [=](Thread& t) {
             const Word old = load(place(t));
             store(place(t), t.values[value]);
@@ -208,9 +209,10 @@ RandomKernel::Memory RandomKernel::expected() const {
   for (Word block = 0; block < kBlocks; ++block) {
     std::array<std::uint8_t, kSharedSum + 4> shared{};
     std::vector<Thread> threads;
-    for (Word index = 0; index < threads_; ++index)
+    for (Word index = 0; index < threads_; ++index) {
       threads.push_back(
           {block, index, {index, block, index * 77 + block, 1}, memory.data(), shared.data()});
+    }
     for (const Code& phase : phases_) {
       for (Thread& thread : threads) phase.run(thread);
     }
