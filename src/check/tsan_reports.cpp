@@ -1,6 +1,6 @@
 #include "check/tsan_reports.h"
 
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
 #include <algorithm>
 
@@ -19,11 +19,12 @@ constexpr std::uint32_t kRacesBeforeMuting = 64;
 /// Set while this host thread replays accesses, because TSan's callbacks carry no context.
 thread_local TsanReports* replaying = nullptr;
 
-/// Writes "thread (1,0,0) of block (7,0,0)" without allocating.
+/// Writes "thread (1,0,0) of block (7,0,0)" without allocating. The format is compiled because
+/// Clang and GCC name the function behind `format_to_n` differently in fmt 9, so it would not link.
 template <std::size_t N>
 void name_thread(char (&text)[N], const ThreadId& id) {
-  *fmt::format_to_n(text, N - 1, "thread ({},{},{}) of block ({},{},{})", id.thread.x, id.thread.y,
-                    id.thread.z, id.block.x, id.block.y, id.block.z)
+  *fmt::format_to_n(text, N - 1, FMT_COMPILE("thread ({},{},{}) of block ({},{},{})"), id.thread.x,
+                    id.thread.y, id.thread.z, id.block.x, id.block.y, id.block.z)
        .out = '\0';
 }
 
@@ -134,8 +135,8 @@ const char* TsanReports::summary(const char* tsans_own) {
   const TsanActor& actor = place_of(races_.back().later.pc).actor;
   const SourceLocation& at = actor.location;
   *fmt::format_to_n(summary_, sizeof summary_ - 1,
-                    "SUMMARY: ThreadSanitizer: data race {}:{}:{} in {}", at.file, at.line,
-                    at.column, actor.function)
+                    FMT_COMPILE("SUMMARY: ThreadSanitizer: data race {}:{}:{} in {}"), at.file,
+                    at.line, at.column, actor.function)
        .out = '\0';
   return summary_;
 }
