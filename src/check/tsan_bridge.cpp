@@ -27,6 +27,15 @@ extern "C" __attribute__((noinline)) void atomic_or_volatile_access_by(void* add
   __tsan_func_exit();
 }
 
+/// TSan keeps too few bits of a range's PC for one of ours, so here too the line is the caller.
+extern "C" __attribute__((noinline)) void range_of_bytes_accessed_by(void* address,
+                                                                     std::uint64_t bytes,
+                                                                     bool write, void* pc) {
+  __tsan_func_entry(pc);
+  write ? __tsan_write_range(address, bytes) : __tsan_read_range(address, bytes);
+  __tsan_func_exit();
+}
+
 namespace warpbox::check {
 namespace {
 
@@ -167,8 +176,7 @@ class Bridge final : public TsanBridge {
     fibers_.begin_operation(ordering);
     reports_.begin(allocation.label.name, "global");
     fibers_.enter(fibers_.borrow(), 0);
-    (write ? __tsan_write_range_pc : __tsan_read_range_pc)(mirror + offset, bytes,
-                                                           TsanReports::pc(place, 0));
+    range_of_bytes_accessed_by(mirror + offset, bytes, write, TsanReports::pc(place, 0));
     fibers_.leave();
     reports_.end();
     fibers_.end_operation();

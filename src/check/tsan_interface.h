@@ -28,8 +28,8 @@ WARPBOX_TSAN_ACCESSES(1, 8)
 WARPBOX_TSAN_ACCESSES(2, 16)
 WARPBOX_TSAN_ACCESSES(4, 32)
 WARPBOX_TSAN_ACCESSES(8, 64)
-WARPBOX_WEAK void __tsan_read_range_pc(void* address, std::uintptr_t bytes, void* pc);
-WARPBOX_WEAK void __tsan_write_range_pc(void* address, std::uintptr_t bytes, void* pc);
+WARPBOX_WEAK void __tsan_read_range(void* address, std::uintptr_t bytes);
+WARPBOX_WEAK void __tsan_write_range(void* address, std::uintptr_t bytes);
 
 WARPBOX_WEAK int __tsan_get_report_data(void* report, const char** description, int* count,
                                         int* stacks, int* accesses, int* places, int* mutexes,

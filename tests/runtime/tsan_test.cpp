@@ -72,6 +72,28 @@ TEST_CASE("ThreadSanitizer sees a copy race with a kernel of another stream") {
   CHECK(contains(run.err, "set " + at("set")));
 }
 
+TEST_CASE("ThreadSanitizer names a fill or a copy that came first in a race") {
+  const Scratch scratch;
+  scratch.write("a.cu", R"(__global__ void set(int* v) { v[threadIdx.x] = 1; }
+    int main() {
+      int *a, *b;
+      cudaMalloc(&a, 256), cudaMalloc(&b, 256);
+      cudaStream_t first, second;
+      cudaStreamCreate(&first), cudaStreamCreate(&second);
+      cudaMemsetAsync(a, 0, 256, first);
+      set<<<1, 64, 0, second>>>(a);
+      cudaDeviceSynchronize();
+      cudaMemcpyAsync(b, a, 256, cudaMemcpyDeviceToDevice, first);
+      set<<<1, 64, 0, second>>>(b);
+      cudaDeviceSynchronize();
+    })");
+  const Outcome outcome = scratch.run("warpbox check --tsan a.cu");
+  INFO(outcome.err);
+  CHECK(contains(outcome.err, "cudaMemsetAsync a.cu:7:"));
+  CHECK(contains(outcome.err, "cudaMemcpyAsync a.cu:10:"));
+  CHECK(contains(outcome.err, "warpbox: 2 errors"));
+}
+
 TEST_CASE("the host does not race with itself beside a running kernel") {
   const Scratch scratch;
   scratch.write("a.cu", R"(
