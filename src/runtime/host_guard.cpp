@@ -52,7 +52,7 @@ bool HostGuard::may_protect(std::uintptr_t address) const {
 void HostGuard::arm(const std::vector<Gpu::BusyPage>& busy) {
   lifted_ = false;
   steps_since_arming_ = 0;
-  allowance_ -= std::min<std::uint64_t>(allowance_, busy.size());
+  allowance_ -= std::ssize(busy);
   for (const Gpu::BusyPage& page : busy) {
     if (!may_protect(page.address)) continue;
     int& protection = pages_.emplace_hint(pages_.end(), page.address, PROT_READ)->second;

@@ -42,8 +42,10 @@ class HostGuard {
   // So the guard may handle only so many pages until the GPU is idle, and more if kernels take
   // long.
   void renew_allowance() { allowance_ = kAllowance; }
-  void earn_allowance(std::uint64_t warp_instructions) { allowance_ += warp_instructions / 8; }
-  bool has_allowance() const { return allowance_ != 0; }
+  void earn_allowance(std::uint64_t warp_instructions) {
+    allowance_ += static_cast<std::int64_t>(warp_instructions / 8);
+  }
+  bool has_allowance() const { return allowance_ > 0; }
 
   /// Opens the page of this address. Returns true if it should be closed again after one
   /// instruction, by `close_stepped`: that is slow, so only the first few touches get it.
@@ -51,14 +53,14 @@ class HostGuard {
   void close_stepped();
 
  private:
-  static constexpr std::uint64_t kAllowance = 500'000;
+  static constexpr std::int64_t kAllowance = 500'000;
 
   mutable std::mutex ranges_lock_;
   std::map<std::uintptr_t, AddressRange> ranges_;
   std::map<std::uintptr_t, int> pages_;  ///< The protection of each page that has one.
   std::vector<std::uintptr_t> stepped_;
   bool lifted_ = false;
-  std::uint64_t allowance_ = kAllowance;
+  std::int64_t allowance_ = kAllowance;  ///< Below zero, it is a debt for kernels to work off.
   unsigned steps_since_arming_ = 0, steps_ = 0;
   static inline std::atomic<bool> armed_{false};
 };
