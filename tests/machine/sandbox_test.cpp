@@ -50,7 +50,7 @@ TEST_CASE("a kernel that is handed a host address can neither read nor write the
     const auto seen = zeros<unsigned long long>(gpu, "seen", addresses.size());
     const LaunchResult result =
         launch(gpu, forging_kernels["forge"], {1, 32}, zeros<char>(gpu, "global", 20),
-               std::array<char, 20>{}, Buffer(gpu, "bends", addresses), seen);
+               std::array<char, 20>{}, Buffer<unsigned long long>(gpu, "bends", addresses), seen);
     CHECK(result.status == LaunchStatus::IllegalAddress);
     CHECK(seen.read() == std::vector<unsigned long long>(addresses.size()));
     CHECK(result.output.find("\xc2\x5e") == std::string::npos);
@@ -72,7 +72,7 @@ TEST_CASE("pointers of every kind that are bent just past a power of two touch n
     const Buffer<std::uint64_t> bystander(gpu, "bystander", std::vector(4, kSecret));
     const auto seen = zeros<unsigned long long>(gpu, "seen", bends.size());
     launch(gpu, forging_kernels["forge"], {8, 64, 20}, global, std::array<char, 20>{},
-           Buffer(gpu, "bends", bends), seen);
+           Buffer<unsigned long long>(gpu, "bends", bends), seen);
     CHECK(kinds(gpu).find("error out-of-bounds") != std::string::npos);
     CHECK(bystander.read() == std::vector(4, kSecret));
   }
