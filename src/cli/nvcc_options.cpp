@@ -229,6 +229,10 @@ class Parser {
     } else if (!is_unwelcome(flag)) {
       command_.host_flags.push_back(flag);
       if (flag.starts_with("-fopenmp") || flag.starts_with("-fsanitize")) link(flag);
+      // The PTX replaces a shorter global, so AddressSanitizer would take it for an overrun.
+      if (flag.starts_with("-fsanitize=") && compile::contains(flag, "address")) {
+        compile::append(command_.host_flags, {"-mllvm", "-asan-globals=0"});
+      }
     }
   }
 

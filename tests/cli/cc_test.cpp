@@ -106,6 +106,25 @@ TEST_CASE("an executable takes its options from the environment") {
   CHECK(contains(sanitized.err, "ThreadSanitizer: data race"));
 }
 
+TEST_CASE("AddressSanitizer reports the host's overrun, and nothing of ours") {
+  const Scratch scratch;
+  scratch.write("a.cu", R"(#include <cstdio>
+    __global__ void show(int x) { printf("%d\n", x); }
+    int main(int count, char**) {
+      const int* values = new int[2]{4, 5};
+      show<<<1, 1>>>(values[count]);
+      delete[] values;
+      return cudaDeviceSynchronize();
+    })");
+  REQUIRE(scratch.run("warpbox cc -Xcompiler -fsanitize=address a.cu").status == 0);
+  // Older releases need fixed addresses, and looking for leaks needs ptrace.
+  const std::string run = "ASAN_OPTIONS=detect_leaks=0 $(setarch -R echo setarch -R) ./a.out";
+  const Outcome right = scratch.run(run);
+  CHECK(right.status == 0);
+  CHECK(right.out == "5\n");
+  CHECK(contains(scratch.run(run + " more").err, "heap-buffer-overflow"));
+}
+
 TEST_CASE("cc makes a shared library") {
   const Scratch scratch;
   write_project(scratch);
