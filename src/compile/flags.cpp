@@ -36,6 +36,11 @@ constexpr std::string_view kDevice =
     "-ftrivial-auto-var-init=pattern -fno-discard-value-names -fno-stack-protector "
     "-gline-directives-only --cuda-noopt-device-debug -U_FORTIFY_SOURCE";
 
+// No checker sees registers, so `float sum; sum += x;` is left to the compiler. Only what is sure
+// gets a warning: a lane may well leave a variable unset that a shuffle then overwrites.
+constexpr std::string_view kUnsetVariables =
+    "-Wuninitialized -Wno-sometimes-uninitialized -Wno-uninitialized-const-reference";
+
 constexpr std::string_view kHostCode = "-fPIC -gdwarf-4 -gline-tables-only -ffp-contract=off";
 
 void add(Words& flags, std::string_view list) {
@@ -86,7 +91,7 @@ Words pass_flags(const Build& build, Pass pass) {
   add(flags, kEveryPass);
   add(flags, pass == Pass::PlainC ? kLenientC : kLenientCpp);
   switch (pass) {
-    case Pass::Device: add(flags, fmt::format("{} {}", kCuda, kDevice)); break;
+    case Pass::Device: add(flags, fmt::format("{} {} {}", kCuda, kDevice, kUnsetVariables)); break;
     case Pass::Host: add(flags, fmt::format("{} --cuda-host-only {}", kCuda, kHostCode)); break;
     case Pass::PlainCpp: add(flags, fmt::format("-x c++ {}", kHostCode)); break;
     case Pass::PlainC: add(flags, fmt::format("-x c {}", kHostCode)); break;

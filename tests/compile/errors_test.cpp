@@ -40,6 +40,23 @@ TEST_CASE("what only nvcc lets pass comes with the way round it") {
   CHECK(contains(outcome.err, "help: nothing initialises shared memory"));
 }
 
+TEST_CASE("a sum that was never set to zero gets a warning, and a broadcast from one lane none") {
+  const Outcome outcome = try_compiling(R"(__global__ void total(float* v, int n) {
+      float sum;
+      for (int i = 0; i < n; i++) sum += v[i];
+      v[0] = sum;
+    }
+    __global__ void share(int* v) {
+      int first;
+      if (threadIdx.x == 0) first = atomicAdd(v, 1);
+      v[1 + threadIdx.x] = __shfl_sync(~0u, first, 0);
+    }
+    int main() {})");
+  CHECK(outcome.status == 0);
+  CHECK(contains(outcome.err, "a.cu:3:35: warning: variable 'sum' is uninitialized"));
+  CHECK(occurrences(outcome.err, "warning") == 1);
+}
+
 TEST_CASE("a program without main is told so") {
   const Outcome outcome = try_compiling("__global__ void k() {}");
   CHECK(outcome.status == kExitCompile);
