@@ -105,7 +105,7 @@ TEST_CASE("a __managed__ variable has its initial value, and is guarded by itsel
   CHECK_MESSAGE(right.status == 0, right.out, right.err);
   const Run early = run_with("--check", program + " managed_variable_too_early");
   CHECK(early.status == 66);
-  CHECK(contains(early.err, "the host accesses `answer"));
+  CHECK(contains(early.err, "`answer` before waiting for the GPU"));
 }
 
 TEST_CASE("the default stream does not wait for a non-blocking one") {
