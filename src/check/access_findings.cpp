@@ -100,8 +100,9 @@ std::string wrapped_array(const Launch& launch, const Fault& fault,
   const ptx::Instruction& access = launch.program->code[fault.at.pc];
   if (access.op == ptx::Op::Service) return {};
   for (const std::uint32_t variable : launch.program->accesses[access.target].from_variables) {
-    if (has_wrapped(address, launch.variables[variable]))
+    if (has_wrapped(address, launch.variables[variable])) {
       return launch.program->variables[variable].name;
+    }
   }
   if (source == nullptr) return {};
   DevicePointer array = 0;

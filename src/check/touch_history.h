@@ -63,8 +63,8 @@ class TouchHistory {
   struct Use {
     Touches::iterator touch;
     PageBytes* bytes;
-    std::uint64_t outline =
-        0;  ///< Of all the bytes it has had, to pass over most uses at a glance.
+    /// Of all the bytes it has had, to pass over most uses at a glance.
+    std::uint64_t outline = 0;
   };
   using Pages = std::map<DevicePointer, std::vector<Use>>;
 

@@ -127,8 +127,9 @@ Started start_course(const std::string& folder, const std::vector<Lab>& labs) {
     const std::vector<std::string> headers = starter_headers(lab);
     for (const std::string& name : compile::list_folder(lab.folder)) {
       if (!is_for_students(name) && !contains(headers, name)) continue;
-      if (compile::is_regular_file(lab.file(name)))
+      if (compile::is_regular_file(lab.file(name))) {
         copy_if_absent(lab.file(name), target + name, started);
+      }
     }
   }
   return started;

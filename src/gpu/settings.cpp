@@ -48,7 +48,7 @@ std::string absolute(const std::string& option, const std::string& path) {
 
 /// Why the file could not be written, or null. Creates and truncates nothing.
 const char* write_problem(const std::string& path) {
-  for (const char* ending : {".cu", ".cuh", ".cpp", ".cc", ".c", ".h", ".hpp"}) {
+  for (const char* ending : {".cu", ".cuh", ".cpp", ".cc", ".c", ".h", ".hpp", ".supp", ".toml"}) {
     if (path.ends_with(ending)) return "that is the name of a source file";
   }
   struct stat status {};
