@@ -72,7 +72,7 @@ class SpareHeap {
   std::byte* take(std::size_t power) {
     const std::lock_guard guard(lock_);
     if (std::byte* block = freed_[power]) {
-      std::memcpy(&freed_[power], block, sizeof block);
+      std::memcpy(&freed_[power], block, sizeof freed_[power]);
       return block;
     }
     const std::ptrdiff_t bytes = std::ptrdiff_t{1} << power;

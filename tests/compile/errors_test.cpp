@@ -54,7 +54,7 @@ TEST_CASE("a sum that was never set to zero gets a warning, and a broadcast from
     int main() {})");
   CHECK(outcome.status == 0);
   CHECK(contains(outcome.err, "a.cu:3:35: warning: variable 'sum' is uninitialized"));
-  CHECK(occurrences(outcome.err, "warning") == 1);
+  CHECK(occurrences(outcome.err, "warning: ") == 1);
 }
 
 TEST_CASE("a program without main is told so") {
