@@ -5,6 +5,8 @@
 namespace warpbox::machine {
 namespace {
 
+constexpr unsigned kSectorsPerLine = kLineBytes / kSectorBytes;
+
 std::uint8_t sector_span(std::uint64_t first, std::uint64_t last) {
   const unsigned low = first % kLineBytes / kSectorBytes, high = last % kLineBytes / kSectorBytes;
   return static_cast<std::uint8_t>((2U << high) - (1U << low));
@@ -29,17 +31,23 @@ void coalesce_nearby(const Footprint& footprint, std::uint64_t physical, LineAcc
   const std::uint64_t first_line = (physical + footprint.first_byte()) / kLineBytes;
   const auto start =
       static_cast<std::uint32_t>(physical + footprint.anchor - first_line * kLineBytes);
-  std::array<std::uint64_t, kWarpSize> touched{};  // The sectors, then the lanes.
-  std::uint32_t lines = 0;
-  for (const unsigned lane : EachLane{footprint.lanes}) {
-    const std::uint32_t at = start + footprint.delta[lane];
-    touched[at / kLineBytes] |=
-        std::uint64_t{1} << lane | std::uint64_t{1} << (kWarpSize + at % kLineBytes / kSectorBytes);
-    lines |= 1U << at / kLineBytes;
+  const std::uint64_t lines = (physical + footprint.last_byte()) / kLineBytes - first_line + 1;
+  std::array<LaneMask, kWarpSize * kSectorsPerLine> in_sector;
+  std::fill_n(in_sector.begin(), lines * kSectorsPerLine, 0);
+#pragma GCC unroll 32
+  for (unsigned lane = 0; lane < kWarpSize; ++lane) {  // Inactive lanes join the anchor for now.
+    in_sector[(start + footprint.delta[lane]) / kSectorBytes] |= 1U << lane;
   }
-  for (const unsigned line : EachLane{lines}) {
-    result.lines[result.count++] = {first_line + line, static_cast<LaneMask>(touched[line]),
-                                    static_cast<std::uint8_t>(touched[line] >> kWarpSize)};
+  for (unsigned line = 0; line < lines; ++line) {
+    LineAccess access{first_line + line, 0, 0};
+#pragma GCC unroll 4
+    for (unsigned sector = 0; sector < kSectorsPerLine; ++sector) {
+      const LaneMask lanes = in_sector[line * kSectorsPerLine + sector];
+      access.lanes |= lanes;
+      access.sectors |= (lanes != 0 ? 1U : 0U) << sector;
+    }
+    access.lanes &= footprint.lanes;
+    if (access.lanes != 0) result.lines[result.count++] = access;
   }
 }
 

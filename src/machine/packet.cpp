@@ -106,6 +106,13 @@ void scatter(const Footprint& footprint, LaneMask lanes, std::byte* memory, std:
   const std::uint64_t anchor = footprint.anchor - start;
   const std::int32_t* delta = footprint.delta.data();
   with_size(footprint.bytes, [=](auto size) {
+    if (lanes == kAllLanes) {
+#pragma GCC unroll 32
+      for (unsigned lane = kWarpSize; lane != 0; --lane) {
+        std::memcpy(memory + (anchor + delta[lane - 1]), packet + (lane - 1) * size, size);
+      }
+      return;
+    }
     for (LaneMask rest = lanes; rest != 0;) {
       const unsigned lane = std::bit_width(rest) - 1;
       rest ^= 1U << lane;
