@@ -3,7 +3,8 @@
 // Allocations lie far apart and their addresses are not reused, so a pointer that runs off one, or
 // outlives it, can be traced back to it. No host page is ever mapped at those addresses.
 //
-// While SMs run in parallel they only read this. It changes between epochs, on one thread.
+// While SMs run in parallel they only read this. It changes between epochs, on one thread at a
+// time.
 #pragma once
 
 #include <array>
@@ -13,6 +14,7 @@
 #include <vector>
 
 #include "machine/allocation.h"
+#include "machine/worker_pool.h"
 
 namespace warpbox::machine {
 
@@ -47,7 +49,7 @@ class GlobalMemory {
 
   // Filling with kFreshByte waits until it is needed: most allocations are first overwritten whole.
   void fill_fresh(Allocation& allocation);
-  void fill_all_fresh();
+  void fill_all_fresh(WorkerPool& pool);
 
   // A checkpoint lets a launch run again from the same memory. Pages are saved when first written.
   void checkpoint();

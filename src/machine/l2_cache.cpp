@@ -29,28 +29,32 @@ void L2Cache::roll_back() {
   for (const auto& [index, tag] : replaced_) tags_[index] = tag;
 }
 
+LineVisit L2Cache::locate(std::uint64_t line, std::uint8_t sectors) const {
+  // Each lap around the cache starts elsewhere, so equally large arrays do not evict each other.
+  const auto lap = static_cast<std::uint32_t>(lines_.divide(line).quotient);
+  const auto index = static_cast<std::uint32_t>(lines_.divide(line + lap * 40503ULL).remainder);
+  // Folding in the high bits spreads a power-of-two stride over the slices.
+  const auto stretch = static_cast<std::uint32_t>(line >> interleave_shift_);
+  const std::uint64_t slice = slices_.divide(stretch + (stretch >> 7) + (stretch >> 14)).remainder;
+  return {line, index, lap, static_cast<std::uint8_t>(slice), sectors, 0, true};
+}
+
 std::uint64_t L2Cache::visit(const LineVisit& visit, std::uint64_t cycle, LaunchStats& stats) {
   const double now = to_double(cycle);
   const unsigned sectors = count_sectors(visit.sectors);
 
-  // Folding in the high bits spreads a power-of-two stride over the slices.
-  const auto stretch = static_cast<std::uint32_t>(visit.line >> interleave_shift_);
-  double& slice = slice_free_[slices_.divide(stretch + (stretch >> 7) + (stretch >> 14)).remainder];
+  double& slice = slice_free_[visit.slice];
   slice = std::max(slice, now) + (visit.atomic_steps != 0
                                       ? visit.atomic_steps * profile_.atomic_step_cycles
                                       : sectors * profile_.l2_sector_cycles);
   double done = slice + profile_.l2_latency;
 
-  // Each lap around the cache starts elsewhere, so equally large arrays do not evict each other.
-  const auto lap = static_cast<std::uint32_t>(lines_.divide(visit.line).quotient);
-  const auto index =
-      static_cast<std::uint32_t>(lines_.divide(visit.line + lap * 40503ULL).remainder);
-  Tag& tag = tags_[index];
-  if (tag.launch != launch_) replaced_.emplace_back(index, tag);
+  Tag& tag = tags_[visit.tag_index];
+  if (tag.launch != launch_) replaced_.emplace_back(visit.tag_index, tag);
   unsigned written_back = 0;
-  if (tag.line != lap) {
+  if (tag.lap != visit.lap) {
     written_back = count_sectors(tag.dirty);
-    tag = {lap, 0, 0, 0};
+    tag = {visit.lap, 0, 0, 0};
   }
   const unsigned fetched = visit.reads ? count_sectors(visit.sectors & ~tag.present) : 0;
   tag.launch = launch_;

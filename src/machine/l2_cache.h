@@ -27,6 +27,8 @@ inline std::uint64_t to_cycle(double time) { return static_cast<std::int64_t>(ti
 /// What one request needs from one line.
 struct LineVisit {
   std::uint64_t line = 0;
+  std::uint32_t tag_index = 0, lap = 0;  ///< Its place in the cache, and the rest of its address.
+  std::uint8_t slice = 0;
   std::uint8_t sectors = 0;
   std::uint8_t atomic_steps = 0;
   bool reads = false, writes = false;
@@ -41,12 +43,14 @@ class L2Cache {
   /// Puts the tags back as they were at `start_launch`.
   void roll_back();
 
+  /// A visit that reads these sectors. Any thread may ask, which keeps that work out of `visit`.
+  LineVisit locate(std::uint64_t line, std::uint8_t sectors) const;
   /// The cycle at which the answer to a visit that left its SM at `cycle` is back there.
   std::uint64_t visit(const LineVisit& visit, std::uint64_t cycle, LaunchStats& stats);
 
  private:
   struct Tag {
-    std::uint32_t line;  ///< The high part of its address.
+    std::uint32_t lap;
     std::uint32_t present : 4, dirty : 4;
     std::uint32_t launch : 24;  ///< The last one that changed it.
   };

@@ -227,10 +227,11 @@ Machine::Machine(const Profile& profile, const Options& options)
       pool_(host_threads(options, profile)) {}
 
 Outcome Machine::run(LoadedProgram& program, const Launch& launch, const RunOptions& options) {
-  memory_.fill_all_fresh();
+  memory_.fill_all_fresh(pool_);
   l2_.start_launch();
   for (EventLog& log : heard_logs_) log.clear();
   LaunchContext context = make_context(program, launch, options_, options, memory_);
+  context.l2 = &l2_;
   context.run = ++runs_;
   Random seeds{Random{options_.seed}.next() + options.number};
   seeds.state = seeds.next();

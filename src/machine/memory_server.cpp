@@ -103,6 +103,9 @@ void MemoryServer::sort_requests(std::span<Sm* const> sms, const LaunchContext& 
 }
 
 void MemoryServer::apply_requests(std::span<Sm* const> sms) {
+  for (const Sm* sm : sms) {
+    for (const Request& request : sm->queue.requests) __builtin_prefetch(&request);
+  }
   const std::span<const Turn> order = order_;
   for (std::size_t i = 0; i < order.size(); ++i) {
     if (i + kLookAhead < order.size() && order[i + kLookAhead].kind != RequestKind::Miss) {
@@ -117,8 +120,8 @@ void MemoryServer::apply_requests(std::span<Sm* const> sms) {
 
 void MemoryServer::time_requests(std::span<Sm* const> sms, std::uint64_t epoch_end) {
   for (const Sm* sm : sms) {
-    const std::vector<QueuedVisit>& visits = sm->queue.visits;
-    for (std::size_t i = 0; i < visits.size(); i += 2) __builtin_prefetch(&visits[i], 1);
+    for (const QueuedVisit& visit : sm->queue.visits) __builtin_prefetch(&visit, 1);
+    for (const Block& block : sm->blocks) __builtin_prefetch(&block.ends_at, 1);
   }
   for (const Turn& turn : order_) {
     Sm& sm = *sms[turn.sm];
@@ -144,9 +147,10 @@ const std::vector<Turn>& MemoryServer::serve(std::span<Sm* const> sms,
                                              const LaunchContext& launch) {
   sort_requests(sms, launch);
   if (order_.size() >= kRequestsWorthSharing) {
+    // This thread has just read the requests, and deals blocks next: the timing suits it best.
     pool_.run(
-        1, [&](std::size_t) { time_requests(sms, launch.epoch_end); },
-        [&] { apply_requests(sms); });
+        1, [&](std::size_t) { apply_requests(sms); },
+        [&] { time_requests(sms, launch.epoch_end); });
   } else {
     time_requests(sms, launch.epoch_end);
     apply_requests(sms);

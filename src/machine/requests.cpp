@@ -37,7 +37,8 @@ Request& new_request(const Issue& issue, RequestKind kind, Scoreboard fills) {
 }
 
 LineVisit& add_visit(Sm& sm, std::uint64_t line, std::uint8_t sectors, L1Cache::Line* filling) {
-  return sm.queue.visits.emplace_back(QueuedVisit{{line, sectors, 0, true}, filling}).visit;
+  return sm.queue.visits.emplace_back(QueuedVisit{sm.launch->l2->locate(line, sectors), filling})
+      .visit;
 }
 
 void add_visits(Sm& sm, const ptx::Instruction& instruction, const Transfer& transfer,

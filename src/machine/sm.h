@@ -21,6 +21,7 @@ struct LaunchContext : Launch {
   const Step* steps = nullptr;
   std::byte* constants = nullptr;
   GlobalMemory* memory = nullptr;
+  const L2Cache* l2 = nullptr;
   std::array<std::vector<std::uint32_t>, 3> thread_index;  ///< x, y and z by linear index.
   std::uint32_t warps_per_block = 0;
   std::uint64_t run = 0;          ///< Counts from 1. A launch that is run again gets a new one.
