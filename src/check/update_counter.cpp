@@ -45,19 +45,19 @@ std::uint32_t UpdateCounter::depth_of(const Cell& cell, std::uint64_t value) con
     return depth;
   }
   if (cell.step == 0) return 0;
-  const auto distance = static_cast<std::int64_t>(value - cell.start);
-  const std::int64_t depth = distance / cell.step;
-  const bool was_held = distance % cell.step == 0 && depth > 0 && depth <= cell.updates;
-  return was_held ? static_cast<std::uint32_t>(depth) : 0;
+  const std::uint64_t distance = value - cell.start;
+  if (distance > std::uint64_t{cell.updates} * cell.step) return 0;
+  // A double holds the quotient exactly, and the host divides those several times faster.
+  const auto depth = static_cast<std::uint32_t>(static_cast<double>(distance) / cell.step);
+  return std::uint64_t{depth} * cell.step == distance ? depth : 0;
 }
 
 void UpdateCounter::set(Cell& cell, std::uint64_t value, std::uint32_t depth) {
   // A step down is left to the table, as it can wrap around.
   if (cell.updates == 1 && value - cell.start <= kLargestStep) {
-    cell.step = static_cast<std::int32_t>(value - cell.start);
+    cell.step = static_cast<std::uint32_t>(value - cell.start);
   }
-  cell.irregular |=
-      cell.step == 0 || value != cell.start + depth * static_cast<std::uint64_t>(cell.step);
+  cell.irregular |= cell.step == 0 || value != cell.start + std::uint64_t{depth} * cell.step;
   if (cell.irregular && value != cell.value && cell.depth != 0) {
     old_depths_.set(cell.era, cell.value, cell.depth);
   }

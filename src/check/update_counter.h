@@ -32,7 +32,7 @@ class UpdateCounter : public machine::Observer {
     std::uint64_t value = 0;
     /// While every value has been `start + depth * step`, as a counter's is, none need be kept.
     std::uint64_t start = 0;
-    std::int32_t step = 0;
+    std::uint32_t step = 0;
     std::uint32_t depth = 0;  ///< The updates in that value's history.
     std::uint32_t updates = 0;
     std::uint32_t era = 0;     ///< Unique to this cell, and new with each overwrite.
