@@ -13,7 +13,7 @@ namespace {
 
 using namespace warpbox;
 
-constexpr std::size_t kBufferWords = 100, kMostVariableBytes = 1 << 16, kMostKernels = 3;
+constexpr std::size_t kMostVariableBytes = 1 << 16, kMostKernels = 3;
 
 struct Result {
   std::vector<std::vector<std::uint32_t>> buffers;
@@ -37,18 +37,18 @@ std::vector<std::byte> make_arguments(const Kernel& kernel,
   return arguments;
 }
 
-Result run(const Module& module, Options options, const LaunchConfig& config) {
+Result run(const Module& module, Options options, const LaunchConfig& config, std::size_t words) {
   options.gpu = "tiny";
   options.jobs = 1;
   options.max_instructions = 4000;
   Gpu gpu(options);
   gpu.limits() = {.heap_bytes = 1 << 14, .printf_bytes = 1 << 12};
-  std::vector<std::uint32_t> contents(kBufferWords);
+  std::vector<std::uint32_t> contents(words);
   std::iota(contents.begin(), contents.end(), 0);
   std::vector<DevicePointer> buffers(3);
   for (DevicePointer& buffer : buffers) {
-    buffer = gpu.allocate(4 * kBufferWords);
-    gpu.write(buffer, contents.data(), 4 * (kBufferWords - 8));
+    buffer = gpu.allocate(4 * words);
+    gpu.write(buffer, contents.data(), 4 * (words - 8));
   }
 
   Result result;
@@ -59,7 +59,7 @@ Result run(const Module& module, Options options, const LaunchConfig& config) {
     result.output += launch.output;
   }
   for (const DevicePointer buffer : buffers) {
-    gpu.read(contents.data(), buffer, 4 * kBufferWords);
+    gpu.read(contents.data(), buffer, 4 * words);
     result.buffers.push_back(contents);
   }
   return result;
@@ -76,16 +76,12 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     // The length of the text picks the rest.
     const auto schedule = static_cast<Schedule>(size % 3);
     const LaunchConfig config{{2}, {std::array{1U, 32U, 41U, 64U}[size % 4]}, size % 5 * 64};
-    const bool more = size % 7 == 0;
-    if (run(module, {.seed = size, .schedule = schedule}, config) != run(module,
-                                                                         {.seed = size,
-                                                                          .schedule = schedule,
-                                                                          .check = true,
-                                                                          .hot_spots = more,
-                                                                          .timeline = more},
-                                                                         config)) {
-      std::abort();
-    }
+    const std::size_t words = 20 + size % 83;  // So that warps often run just over the end.
+    const Options plain{.seed = size, .schedule = schedule};
+    Options checked = plain;
+    checked.check = true;
+    checked.hot_spots = checked.timeline = size % 7 == 0;
+    if (run(module, plain, config, words) != run(module, checked, config, words)) std::abort();
   } catch (const CompileError&) {
     return 0;
   }
