@@ -65,7 +65,32 @@ Result run(const Module& module, Options options, const LaunchConfig& config, st
   return result;
 }
 
+bool can_run(const std::string& text) {
+  try {
+    const ptx::Program program = ptx::load_program({text});
+    return !program.kernels.empty() && program.kernels[0].unsupported.empty();
+  } catch (const CompileError&) {
+    return false;
+  }
+}
+
 }  // namespace
+
+/// Text that is refused is the other fuzzer's business. Here it would crowd out all that runs.
+extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size,
+                                               std::size_t limit, unsigned seed) {
+  std::minstd_rand random(seed);
+  for (int attempt = 0; attempt < 4; ++attempt) {
+    std::vector<std::uint8_t> changed(data, data + size);
+    changed.resize(limit);
+    changed.resize(mutate_ptx(changed.data(), size, limit, random()));
+    if (!can_run({changed.begin(), changed.end()})) continue;
+    std::copy(changed.begin(), changed.end(), data);
+    return changed.size();
+  }
+  if (size < limit) data[size++] = ' ';  // The same kernel, launched another way.
+  return size;
+}
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   try {

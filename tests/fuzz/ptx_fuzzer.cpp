@@ -29,6 +29,11 @@ void run_alone(Instruction instruction, std::uint64_t pattern) {
 
 }  // namespace
 
+extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size,
+                                               std::size_t limit, unsigned seed) {
+  return mutate_ptx(data, size, limit, seed);
+}
+
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   // A form feed starts a second unit.
   const std::uint8_t* cut = std::find(data, data + size, '\f');

@@ -1,4 +1,4 @@
-// How the fuzzers of PTX change their inputs. libFuzzer finds the function by its name.
+// How the fuzzers of PTX change their inputs.
 #pragma once
 
 #include <algorithm>
@@ -18,9 +18,8 @@ inline std::string_view random_piece(std::string_view text, const char* separato
 extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t limit);
 
 /// Changing bytes seldom gets past the parser, so mostly one piece is replaced with another.
-// NOLINTNEXTLINE(misc-definitions-in-headers): each fuzzer is a single file.
-extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size,
-                                               std::size_t limit, unsigned seed) {
+inline std::size_t mutate_ptx(std::uint8_t* data, std::size_t size, std::size_t limit,
+                              unsigned seed) {
   std::minstd_rand random(seed);
   if (size == 0 || random() % 6 == 0) return LLVMFuzzerMutate(data, size, limit);
   const char* separators = std::array{" \n,;.[](){}+|", " \n,;", ";"}[random() % 3];
