@@ -166,7 +166,7 @@ Words files_with_errors(std::string_view output) {
 }
 
 std::string explain_link_failure(std::string_view output) {
-  std::string kept;
+  std::string kept, help;
   for (std::string_view line : split(output, '\n')) {
     const std::string_view symbol = contains(line, "undefined symbol: ")
                                         ? after(line, "undefined symbol: ")
@@ -176,9 +176,14 @@ std::string explain_link_failure(std::string_view output) {
       return refusal("link", *feature, symbol);
     }
     if (symbol == "main") return "error: the program has no `main` function\n";
+    if (!symbol.empty() && !contains(symbol, "(") && !contains(symbol, " ")) {
+      help = fmt::format(
+          "help: if `{}` is another file's __device__ or __constant__ variable, add -rdc=true\n",
+          symbol);
+    }
     if (!contains(line, "linker command failed")) kept += fmt::format("{}\n", line);
   }
-  return kept;
+  return kept + help;
 }
 
 }  // namespace warpbox::compile

@@ -57,6 +57,15 @@ TEST_CASE("a sum that was never set to zero gets a warning, and a broadcast from
   CHECK(occurrences(outcome.err, "warning: ") == 1);
 }
 
+TEST_CASE("the host's use of another file's device variable is pointed to -rdc, which mends it") {
+  const Scratch scratch;
+  scratch.write("a.cu", "__constant__ int limit = 7;");
+  scratch.write("b.cu", R"(extern __constant__ int limit;
+    int main() { int value = 0; cudaMemcpyFromSymbol(&value, limit, sizeof value); return value; })");
+  CHECK(contains(scratch.run("warpbox run a.cu b.cu").err, "if `limit` is another file's"));
+  CHECK(scratch.run("warpbox run -rdc=true a.cu b.cu").status == 7);
+}
+
 TEST_CASE("a program without main is told so") {
   const Outcome outcome = try_compiling("__global__ void k() {}");
   CHECK(outcome.status == kExitCompile);
