@@ -15,11 +15,7 @@ constexpr std::size_t kRequestsWorthSharing = 64;
 // What other cores have written is slow to reach, so it is asked for ahead of time.
 void prefetch_data(Sm& sm, const Request& request) {
   if (request.target == nullptr) return;
-  const auto* transfer = reinterpret_cast<const char*>(&sm.queue.transfer(request.transfer));
-#pragma GCC unroll 8
-  for (std::size_t at = 0; at < offsetof(Transfer, packet) + kLineBytes; at += 64) {
-    __builtin_prefetch(transfer + at);
-  }
+  sm.queue.transfer(request.transfer).prefetch<false>();
   __builtin_prefetch(request.target, 1);
   __builtin_prefetch(request.target + 64, 1);
 }

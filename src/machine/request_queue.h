@@ -30,12 +30,21 @@ struct QueuedVisit {
 };
 
 /// What a request needs in order to touch memory when it is served.
-struct Transfer {
+struct alignas(64) Transfer {
   ptx::Lanes lanes;
   Allocation* allocation = nullptr;
   std::uint32_t values = 0;  ///< Where the event log wants them.
   Footprint footprint;
   Packet packet;
+
+  /// Warms the host's cache with the part that an access of four bytes a lane uses.
+  template <bool ToWrite>
+  void prefetch() const {
+#pragma GCC unroll 8
+    for (std::size_t at = 0; at < offsetof(Transfer, packet) + kLineBytes; at += 64) {
+      __builtin_prefetch(reinterpret_cast<const char*>(this) + at, ToWrite ? 1 : 0);
+    }
+  }
 };
 
 struct Request {
@@ -69,6 +78,8 @@ class RequestQueue {
   /// A place for a request's data, whose index is returned. It is reused, not cleared.
   std::uint32_t add_transfer() {
     if (transfers_used_ == transfers_.size()) transfers_.emplace_back();
+    // Another core read the next one last, so fetch it back ahead of time.
+    if (transfers_used_ + 1 < transfers_.size()) transfers_[transfers_used_ + 1].prefetch<true>();
     return transfers_used_++;
   }
   Transfer& transfer(std::uint32_t index) { return transfers_[index]; }

@@ -82,6 +82,9 @@ void enqueue(Sm& sm, Request& request) {
 
 void complete_requests(Sm& sm) {
   if (sm.queue.requests.empty()) return;
+  // Other cores have had these, and this epoch's requests will be written over them.
+  for (const Request& request : sm.queue.requests) __builtin_prefetch(&request, 1);
+  for (const QueuedVisit& visit : sm.queue.visits) __builtin_prefetch(&visit, 1);
   for (const Request& request : sm.queue.requests) {
     const std::uint64_t done = settle(sm.queue, request);
     Warp& warp = *request.warp;
