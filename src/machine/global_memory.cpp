@@ -22,8 +22,9 @@ std::uint64_t round_up(std::uint64_t value, std::uint64_t unit) {
 }
 
 std::byte* host_storage(std::uint64_t bytes) {
-  if (bytes < kHugePage)
+  if (bytes < kHugePage) {
     return static_cast<std::byte*>(std::malloc(std::max<std::uint64_t>(bytes, 1)));
+  }
   // Page faults would otherwise cost more than a simple kernel over the same memory.
   const std::uint64_t rounded = round_up(bytes, kHugePage);
   void* storage = std::aligned_alloc(kHugePage, rounded);
