@@ -27,7 +27,7 @@ void for_each_range(const machine::Access& access, Visit visit) {
   }
   for (auto rest = access.lanes; rest != 0; rest &= rest - 1) {
     visit(access.offset(std::countr_zero(rest)), access.bytes);
-    if (access.scattered == nullptr && access.stride == 0) return;
+    if (access.one_address()) return;
   }
 }
 

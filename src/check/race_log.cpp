@@ -71,7 +71,7 @@ void RaceLog::add(Hazard hazard, Stamp earlier, std::uint32_t earlier_pc, const 
 
 bool RaceLog::skips_settled(const ptx::Program& program, const Access& access) {
   // A warp on one address is as cheap to check as to count.
-  if (!access.strong() && access.scattered == nullptr && access.stride == 0) return false;
+  if (!access.strong() && access.one_address()) return false;
   for (const std::size_t place : settled_) {
     Race& race = races_[place];
     if (race.allocation == access.allocation && belongs_to(race, program, access)) {

@@ -60,7 +60,7 @@ LaneMask StoryTeller::lanes_on_element(const Access& access) const {
                                ? access.allocation->base == base_
                                : base_ == 0 && access.who.block == race_.later.who.block;
   if (!same_memory || access.instruction->size != size_) return 0;
-  if (access.scattered == nullptr && access.stride == 0) {
+  if (access.one_address()) {
     return access.first == race_.offset ? access.lanes : 0;
   }
   LaneMask lanes = 0;

@@ -43,6 +43,7 @@ struct Step {
   Scoreboard touches = 0;          ///< What it waits for.
   Scoreboard fills = 0;            ///< Its destinations.
   /// Of all steps before this one, so that a stretch of code is paid for with one subtraction.
+  /// Its `instructions` is thereby this step's pc.
   IssueCost before;
   bool polls = false;  ///< A strong read that may be waiting for another thread.
 };
