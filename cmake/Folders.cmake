@@ -1,4 +1,8 @@
-# Each folder under src/ is a target that sees only the headers of the folders it declares.
+# Each folder under src/ is a target that may use only the folders it declares.
+#
+# Two things hold it to that. Its include path has no other folder, so not even a header of a
+# declared one can bring another in. And CheckUses.cmake looks at what its objects call, which
+# catches a way round through include/warpbox/.
 
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
                     -fno-semantic-interposition $<$<BOOL:${WARPBOX_WERROR}>:-Werror>)
@@ -7,22 +11,46 @@ if(WARPBOX_SANITIZE)
   add_link_options(-fsanitize=${WARPBOX_SANITIZE})
 endif()
 
-# warpbox_folder(NAME [USES folder...] [LIBRARIES target...]) makes warpbox_NAME from the
-# sources of the current folder.
+# warpbox_include_folders(TARGET folder...) lets the target, and no other, include "folder/file.h".
+function(warpbox_include_folders target)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_BINARY_DIR}/layers/ OUTPUT_VARIABLE layers)
+  target_include_directories(${target} PRIVATE ${layers} ${PROJECT_SOURCE_DIR}/include)
+endfunction()
+
+# warpbox_uses(TARGET folder...) lets the target include and call these folders, and no others.
+function(warpbox_uses target)
+  warpbox_include_folders(${target} ${ARGN})
+  target_link_libraries(${target} PRIVATE fmt::fmt)
+
+  list(TRANSFORM ARGN PREPEND warpbox_ OUTPUT_VARIABLE used)
+  list(TRANSFORM used REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE used_objects)
+  set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/CheckUses.cmake)
+  add_custom_command(
+    OUTPUT ${target}.checked
+    COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DTARGET=${target} "-DFOLDERS=${ARGN}"
+            "-DSOURCES=$<TARGET_PROPERTY:${target},SOURCES>" "-DOBJECTS=$<TARGET_OBJECTS:${target}>"
+            "-DUSED_OBJECTS=${used_objects}" -P ${script}
+    COMMAND ${CMAKE_COMMAND} -E touch ${CMAKE_CURRENT_BINARY_DIR}/${target}.checked
+    DEPENDS ${script} ${target} $<TARGET_OBJECTS:${target}> ${used} ${used_objects}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+    COMMENT "Checking which folders ${target} uses"
+    VERBATIM)
+  add_custom_target(${target}_uses ALL DEPENDS ${target}.checked)
+endfunction()
+
+# warpbox_folder(NAME [PARTS subfolder...] [USES folder...] [LIBRARIES target...]) makes
+# warpbox_NAME from the sources of the current folder and of its parts.
 function(warpbox_folder name)
-  cmake_parse_arguments(ARG "" "" "USES;LIBRARIES" ${ARGN})
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  cmake_parse_arguments(ARG "" "" "PARTS;USES;LIBRARIES" ${ARGN})
+  list(TRANSFORM ARG_PARTS APPEND /*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp ${ARG_PARTS})
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(warpbox_${name} OBJECT ${sources})
+  target_link_libraries(warpbox_${name} PUBLIC fmt::fmt ${ARG_LIBRARIES})
 
-  # "NAME/file.h" resolves through a link that only declared users have on their path.
-  set(layer ${PROJECT_BINARY_DIR}/layers/${name})
-  file(MAKE_DIRECTORY ${layer})
-  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${layer}/${name} SYMBOLIC)
-  target_include_directories(warpbox_${name} PUBLIC ${layer} ${PROJECT_SOURCE_DIR}/include)
-
-  list(TRANSFORM ARG_USES PREPEND warpbox_)
-  target_link_libraries(warpbox_${name} PUBLIC ${ARG_USES} fmt::fmt ${ARG_LIBRARIES})
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/layers/${name})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/layers/${name}/${name} SYMBOLIC)
+  warpbox_uses(warpbox_${name} ${name} ${ARG_USES})
 endfunction()
 
 # warpbox_tests(NAME LABEL label [USES folder...] [LIBRARIES target...]) makes the doctest
@@ -36,9 +64,7 @@ function(warpbox_tests name)
                         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   # Tests spend their time in the library; optimising them only slows the build.
   target_compile_options(test_${name} PRIVATE -O0)
-  foreach(folder ${ARG_USES})
-    target_include_directories(test_${name} PRIVATE ${PROJECT_BINARY_DIR}/layers/${folder})
-  endforeach()
+  warpbox_include_folders(test_${name} ${ARG_USES})
   target_link_libraries(test_${name} PRIVATE warpbox_test_main ${ARG_LIBRARIES})
   add_test(NAME ${name} COMMAND test_${name})
   set_tests_properties(${name} PROPERTIES LABELS "${ARG_LABEL}" TIMEOUT 900)

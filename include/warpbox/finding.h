@@ -51,6 +51,7 @@ struct Finding {
   std::vector<std::string> notes, helps;
   std::string initial_value;  ///< What the raced element held before the story's first step.
   std::vector<StoryStep> story;
+  bool from_tsan = false;  ///< ThreadSanitizer has already printed it in its own format.
 };
 
 }  // namespace warpbox

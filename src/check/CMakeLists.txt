@@ -1,1 +1,1 @@
-warpbox_folder(check USES machine)
+warpbox_folder(check PARTS race streams memory tsan USES base ptx machine)

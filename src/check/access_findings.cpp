@@ -3,8 +3,10 @@
 
 #include <cstring>
 
+#include "base/numbers.h"
 #include "check/fault_findings.h"
 #include "check/wording.h"
+#include "machine/memory/global_memory.h"
 #include "machine/names.h"
 #include "ptx/addresses.h"
 
@@ -107,7 +109,9 @@ std::string wrapped_array(const Launch& launch, const Fault& fault,
   if (source == nullptr) return {};
   DevicePointer array = 0;
   std::memcpy(&array, &launch.arguments[source->offset], sizeof array);
-  return Gpu::is_device_address(array) && has_wrapped(address, array) ? source->name : "";
+  return machine::GlobalMemory::is_device_address(array) && has_wrapped(address, array)
+             ? source->name
+             : "";
 }
 
 void explain_wild(const Launch& launch, const Fault& fault, Finding& finding) {
@@ -116,7 +120,8 @@ void explain_wild(const Launch& launch, const Fault& fault, Finding& finding) {
   const std::string wrapped = wrapped_array(launch, fault, source);
   const std::string through =
       finding.variable.empty() ? "" : fmt::format(" (`{}`)", finding.variable);
-  const bool plausible_on_host = fault.address >> 48 == 0 && !Gpu::is_device_address(fault.address);
+  const bool plausible_on_host =
+      fault.address >> 48 == 0 && !machine::GlobalMemory::is_device_address(fault.address);
   if (!wrapped.empty()) {
     finding.variable = wrapped;
     finding.message = fmt::format("an unsigned index into `{}` has gone below zero", wrapped);
@@ -149,14 +154,16 @@ void explain_overrun(const Target& target, std::uint32_t bytes, Finding& finding
   const std::uint64_t size = target.size.value_or(0);
   finding.message = fmt::format("{} is out of bounds", target.element);
   const std::string room =
-      target.whole_element ? fmt::format(", room for {} of {}", counted(size / bytes, "element"),
-                                         counted(bytes, "byte"))
-                           : "";
+      target.whole_element
+          ? fmt::format(", room for {} of {}", base::counted(size / bytes, "element"),
+                        base::counted(bytes, "byte"))
+          : "";
   finding.notes = {fmt::format("there are {} here{}; this access starts at byte {}",
-                               counted(size, "byte"), room, target.offset)};
+                               base::counted(size, "byte"), room, target.offset)};
   // An unsigned index below zero spills into the size that a local pointer carries.
   if (target.space == "local" && target.offset < 0) {
-    finding.notes = {"this access starts " + counted(-target.offset, "byte") + " before the array"};
+    finding.notes = {"this access starts " + base::counted(-target.offset, "byte") +
+                     " before the array"};
   }
   if (target.dynamic_shared && target.offset >= 0) {
     finding.helps = {

@@ -4,8 +4,9 @@
 
 #include <algorithm>
 
+#include "base/numbers.h"
 #include "check/wording.h"
-#include "machine/control_flow.h"
+#include "machine/warp/control_flow.h"
 
 namespace warpbox::check {
 namespace {
@@ -94,7 +95,7 @@ Finding stack_overflow(const Launch& launch, const Fault& fault) {
   finding.notes = {fmt::format(
       "the limits are {} calls and 512 KiB of local memory per thread, and {} MiB of stack per SM; "
       "a real GPU gives a thread 1 KiB unless asked for more",
-      grouped(machine::kMaxCallDepth), machine::kMaxStackBytesPerSm >> 20)};
+      base::with_commas(machine::kMaxCallDepth), machine::kMaxStackBytesPerSm >> 20)};
   finding.helps = {"check that the recursion has a case that ends it, or use a loop"};
   return finding;
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/numbers.h"
 #include "check/wording.h"
 
 namespace warpbox::check {
@@ -82,7 +83,7 @@ void explain_deadlock(const Launch& launch, const machine::Outcome& outcome,
     finding.notes.push_back(fmt::format(
         "{} cannot start: only {} fit at once ({} per SM, limited by {}), and a block keeps "
         "its place until it ends",
-        counted(outcome.blocks_waiting, "block"), grouped(launch.seats()),
+        base::counted(outcome.blocks_waiting, "block"), base::with_commas(launch.seats()),
         launch.occupancy.blocks_per_sm, kLimits[static_cast<int>(launch.occupancy.limited_by)]));
   }
 }
@@ -100,7 +101,7 @@ Finding describe_hang(const Launch& launch, const machine::Outcome& outcome,
     const std::string who = thread_text(site.thread.value_or(ThreadId{}));
     site.label = place.threads == 1
                      ? fmt::format("{} {} here", who, place.blocked ? "waits" : "is")
-                     : fmt::format("{} {} here, such as {}", counted(place.threads, "thread"),
+                     : fmt::format("{} {} here, such as {}", base::counted(place.threads, "thread"),
                                    place.blocked ? "wait" : "are", who);
   }
 
@@ -112,17 +113,17 @@ Finding describe_hang(const Launch& launch, const machine::Outcome& outcome,
   if (outcome.status == LaunchStatus::OverBudget) {
     finding.kind = "budget";
     finding.message = fmt::format("the kernel has not ended after {}",
-                                  counted(max_instructions, "warp instruction"));
+                                  base::counted(max_instructions, "warp instruction"));
     finding.helps = {
         "look for a loop that never ends; if it only needs longer, raise `--max-instructions`"};
   } else {
     finding.kind = "interrupted";
     finding.count = 1;
-    finding.message = fmt::format("interrupted after {}",
-                                  counted(outcome.stats.warp_instructions, "warp instruction"));
+    finding.message = fmt::format(
+        "interrupted after {}", base::counted(outcome.stats.warp_instructions, "warp instruction"));
   }
   if (outcome.blocks_waiting != 0) {
-    finding.notes = {counted(outcome.blocks_waiting, "block") + " had not started"};
+    finding.notes = {base::counted(outcome.blocks_waiting, "block") + " had not started"};
   }
   return finding;
 }

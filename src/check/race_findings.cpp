@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "check/habits.h"
+#include "check/race/habits.h"
 #include "check/wording.h"
 #include "machine/names.h"
 

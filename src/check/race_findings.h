@@ -3,7 +3,7 @@
 
 #include <warpbox/finding.h>
 
-#include "check/race_groups.h"
+#include "check/race/race_groups.h"
 
 namespace warpbox::check {
 

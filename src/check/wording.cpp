@@ -2,20 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "base/numbers.h"
 #include "machine/names.h"
 
 namespace warpbox::check {
-
-std::string grouped(std::uint64_t number) {
-  std::string digits = std::to_string(number);
-  for (std::size_t at = digits.size(); at > 3; at -= 3) digits.insert(at - 3, 1, ',');
-  return digits;
-}
-
-std::string counted(std::uint64_t number, std::string_view noun) {
-  const char* plural = noun.ends_with('s') ? "es" : "s";
-  return fmt::format("{} {}{}", grouped(number), noun, number == 1 ? "" : plural);
-}
 
 std::string thread_text(const ThreadId& id) {
   return fmt::format("thread ({},{},{}) of block ({},{},{})", id.thread.x, id.thread.y, id.thread.z,
@@ -64,7 +54,7 @@ Site site_at(const machine::Launch& launch, const machine::Position& position,
 void add_allocation_site(Finding& finding, const AllocationInfo& allocation) {
   if (allocation.label.location.line == 0) return;
   finding.sites.push_back({allocation.label.location, "allocation", std::nullopt,
-                           counted(allocation.size, "byte") + " allocated here"});
+                           base::counted(allocation.size, "byte") + " allocated here"});
 }
 
 }  // namespace warpbox::check

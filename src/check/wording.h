@@ -7,10 +7,6 @@
 
 namespace warpbox::check {
 
-/// "16,384"
-std::string grouped(std::uint64_t number);
-/// "1 thread", "16,384 threads"
-std::string counted(std::uint64_t number, std::string_view noun);
 /// "thread (5,0,0) of block (1,0,0)"
 std::string thread_text(const ThreadId& id);
 

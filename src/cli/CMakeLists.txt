@@ -1,10 +1,11 @@
-warpbox_folder(cli USES compile course gpu report
+warpbox_folder(cli USES base profile compile course gpu report
                LIBRARIES Boost::program_options nlohmann_json::nlohmann_json)
 target_compile_definitions(warpbox_cli PUBLIC WARPBOX_VERSION="${PROJECT_VERSION}")
 
 # The `warpbox` command. Called as `warpbox-nvcc`, it is `warpbox cc`.
 add_executable(warpbox_command main.cpp)
 set_target_properties(warpbox_command PROPERTIES OUTPUT_NAME warpbox)
+warpbox_uses(warpbox_command base cli)
 target_link_libraries(warpbox_command PRIVATE warpbox_cli warpbox_course warpbox)
 add_dependencies(warpbox_command warpbox_runtime_library)
 file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})

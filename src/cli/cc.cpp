@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "cli/nvcc_options.h"
-#include "compile/diagnostics.h"
+#include "compile/diagnostics/diagnostics.h"
 #include "compile/files.h"
 
 namespace warpbox::cli {

@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "cli/commands.h"
-#include "compile/front_end.h"
+#include "compile/driver/front_end.h"
 
 namespace warpbox::cli {
 namespace {

@@ -4,8 +4,8 @@
 #include <cstring>
 
 #include "cli/commands.h"
+#include "compile/driver/program.h"
 #include "compile/files.h"
-#include "compile/program.h"
 
 namespace warpbox::cli {
 namespace {

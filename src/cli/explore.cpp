@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
+#include "base/unicode.h"
 #include "cli/program_arguments.h"
 #include "compile/files.h"
 #include "course/strings.h"
@@ -167,7 +168,7 @@ void print_excerpt(std::string_view text, std::size_t first) {
   const std::size_t end = std::min(lines.size(), first + kLinesShown);
   if (first > 0) fmt::print("  | ... {} lines that all outcomes share\n", first);
   for (std::size_t i = first; i < end; i++) {
-    fmt::print("  | {}{}\n", report::printable(lines[i].substr(0, kColumnsShown)),
+    fmt::print("  | {}{}\n", base::printable(lines[i].substr(0, kColumnsShown)),
                lines[i].size() > kColumnsShown ? "..." : "");
   }
   if (end < lines.size()) fmt::print("  | ... {} more lines\n", lines.size() - end);
@@ -195,7 +196,7 @@ void print_outcomes(const std::vector<Outcome>& outcomes, const ProgramArguments
     print_excerpt(outcome.output, shared);
     if (outcome.status != 0 && !outcome.errors.empty()) {
       fmt::print("  on standard error: {}\n",
-                 report::printable(compile::before(compile::trim(outcome.errors), "\n")));
+                 base::printable(compile::before(compile::trim(outcome.errors), "\n")));
     }
     fmt::print("  replay: {}\n", replay_command(program, options, outcome.seed));
   }

@@ -5,16 +5,16 @@
 
 #include <algorithm>
 
+#include "base/numbers.h"
+#include "base/unicode.h"
 #include "cli/commands.h"
 #include "report/report.h"
 #include "report/terminal.h"
-#include "report/unicode.h"
 
 namespace warpbox::cli {
 namespace {
 
 using report::size_text;
-using report::with_commas;
 
 constexpr std::string_view kGpusHelp = R"(Usage: warpbox gpus [NAME or FILE.toml]...
        warpbox gpus --show NAME
@@ -40,24 +40,24 @@ using Column = std::vector<std::pair<std::string_view, std::string>>;
 
 Column describe(const Profile& gpu) {
   return {
-      {"", report::printable(gpu.name)},
-      {"device", report::printable(gpu.device_name)},
+      {"", base::printable(gpu.name)},
+      {"device", base::printable(gpu.device_name)},
       {"compute capability", fmt::format("{}.{}", gpu.compute_major, gpu.compute_minor)},
       {"clock", fmt::format("{} MHz", gpu.clock_mhz)},
-      {"SMs", with_commas(gpu.sms)},
-      {"cores", with_commas(gpu.sms * gpu.cores_per_sm)},
-      {"schedulers per SM", with_commas(gpu.schedulers_per_sm)},
-      {"warps per SM", with_commas(gpu.threads_per_sm / 32)},
-      {"blocks per SM", with_commas(gpu.blocks_per_sm)},
-      {"resident threads", with_commas(gpu.sms * gpu.threads_per_sm)},
+      {"SMs", base::with_commas(gpu.sms)},
+      {"cores", base::with_commas(gpu.sms * gpu.cores_per_sm)},
+      {"schedulers per SM", base::with_commas(gpu.schedulers_per_sm)},
+      {"warps per SM", base::with_commas(gpu.threads_per_sm / 32)},
+      {"blocks per SM", base::with_commas(gpu.blocks_per_sm)},
+      {"resident threads", base::with_commas(gpu.sms * gpu.threads_per_sm)},
       {"peak float rate", teraflops(gpu, gpu.cores_per_sm)},
       {"peak double rate", teraflops(gpu, gpu.double_cores_per_sm)},
-      {"registers per SM", with_commas(gpu.registers_per_sm)},
+      {"registers per SM", base::with_commas(gpu.registers_per_sm)},
       {"shared memory per SM", size_text(gpu.shared_per_sm)},
       {"L1 per SM", l1_text(gpu)},
       {"L2", size_text(gpu.l2_bytes)},
       {"memory", size_text(gpu.memory_bytes)},
-      {"memory bandwidth", with_commas(gpu.dram_gb_per_second) + " GB/s"},
+      {"memory bandwidth", base::with_commas(gpu.dram_gb_per_second) + " GB/s"},
       {"L1, L2, DRAM latency",
        fmt::format("{}, {}, {} cycles", gpu.l1_latency, gpu.l2_latency, gpu.dram_latency)},
       {"one atomic step", fmt::format("{:.2f} ns", 1000 * gpu.atomic_step_cycles / gpu.clock_mhz)},
@@ -69,7 +69,7 @@ void print_table(const std::vector<Column>& columns) {
   for (const auto& [label, value] : columns.front()) lines.push_back(fmt::format("{:<20}", label));
   for (const Column& column : columns) {
     std::size_t width = 0;
-    for (const auto& [label, value] : column) width = std::max(width, report::columns_of(value));
+    for (const auto& [label, value] : column) width = std::max(width, base::columns_of(value));
     for (std::size_t row = 0; row < lines.size(); ++row) {
       const std::string& value = column[row].second;
       lines[row] += "  " + (&column == &columns.back() ? value : report::fitted(value, width));

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/unicode.h"
 #include "cli/course_arguments.h"
 #include "cli/guidance.h"
 #include "cli/report_path.h"
@@ -57,7 +58,7 @@ Results grade_class(const course::Grader& grader, const course::Roster& roster,
   settings.fresh = parsed.has("fresh");
   for (const std::string& name : roster.ignored) {
     fmt::print(stderr, "warpbox: {} is neither a .cu file nor a folder, so it is not graded\n",
-               report::printable(name));
+               base::printable(name));
   }
   fmt::print(stderr, "Grading {} submissions for {} (confinement: {})\n", total, grader.lab().name,
              grader.confinement());

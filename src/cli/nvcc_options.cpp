@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 #include <warpbox/text.h>
 
+#include "compile/diagnostics/unsupported.h"
 #include "compile/files.h"
-#include "compile/unsupported.h"
 
 namespace warpbox::cli {
 namespace {

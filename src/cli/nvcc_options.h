@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/commands.h"
-#include "compile/program.h"
+#include "compile/driver/program.h"
 
 namespace warpbox::cli {
 

@@ -7,6 +7,8 @@
 #include <boost/program_options/variables_map.hpp>
 #include <iostream>
 
+#include "base/numbers.h"
+#include "base/unicode.h"
 #include "cli/commands.h"
 #include "cli/report_path.h"
 #include "gpu/settings.h"
@@ -17,8 +19,6 @@ namespace warpbox::cli {
 namespace {
 
 namespace po = boost::program_options;
-using report::counted;
-using report::with_commas;
 
 constexpr Limiter kResources[] = {Limiter::Threads, Limiter::Blocks, Limiter::Registers,
                                   Limiter::Shared};
@@ -65,8 +65,8 @@ std::string resource_table(const Profile& gpu, const Occupancy& fit) {
     const auto i = static_cast<int>(resource);
     const std::uint64_t used = std::uint64_t{takes[i]} * fit.blocks_per_sm;
     text += fmt::format(
-        "  {:<13}{:>14}{:>11}{:>10}  {} {:>4}{}\n", kNames[i], with_commas(takes[i]),
-        with_commas(has[i]), takes[i] == 0 ? "any" : with_commas(fit.allowed[i]),
+        "  {:<13}{:>14}{:>11}{:>10}  {} {:>4}{}\n", kNames[i], base::with_commas(takes[i]),
+        base::with_commas(has[i]), takes[i] == 0 ? "any" : base::with_commas(fit.allowed[i]),
         report::bar(has[i] == 0 ? 0 : static_cast<double>(used) / has[i], 16),
         report::percent(used, has[i]), fit.allowed[i] == fit.blocks_per_sm ? "  <- the limit" : "");
   }
@@ -94,11 +94,11 @@ std::string block_limits(const Profile& gpu, const BlockNeeds& needs) {
 
 void print(const Profile& gpu, const BlockNeeds& needs, const Occupancy& fit) {
   const std::uint32_t warps = fit.blocks_per_sm * fit.warps_per_block;
-  fmt::print("{} per SM on {}, limited by {}\n", counted(fit.blocks_per_sm, "block"),
-             report::printable(gpu.name), to_string(fit.limited_by));
+  fmt::print("{} per SM on {}, limited by {}\n", base::counted(fit.blocks_per_sm, "block"),
+             base::printable(gpu.name), to_string(fit.limited_by));
   fmt::print("{} of {} warps: {} occupancy; {} at once on {}\n\n", warps, gpu.threads_per_sm / 32,
              report::percent(warps, gpu.threads_per_sm / 32),
-             counted(fit.blocks_per_sm * gpu.sms, "block"), counted(gpu.sms, "SM"));
+             base::counted(fit.blocks_per_sm * gpu.sms, "block"), base::counted(gpu.sms, "SM"));
   fmt::print("{}", resource_table(gpu, fit) + block_limits(gpu, needs));
   if (!gpu.carveouts.empty() && fit.blocks_per_sm != 0) {
     fmt::print("The SM's store splits into {} of shared memory and {} of L1.\n",

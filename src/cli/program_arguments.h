@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "cli/commands.h"
-#include "compile/program.h"
+#include "compile/driver/program.h"
 
 namespace warpbox::cli {
 

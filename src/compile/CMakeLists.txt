@@ -1,1 +1,2 @@
-warpbox_folder(compile LIBRARIES Threads::Threads ${CMAKE_DL_LIBS})
+warpbox_folder(compile PARTS driver ir cache diagnostics USES base
+               LIBRARIES Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,7 +1,7 @@
 find_package(tomlplusplus REQUIRED)
 find_library(SECCOMP_LIBRARY seccomp REQUIRED)
 
-warpbox_folder(course USES compile report
+warpbox_folder(course USES base compile report
                LIBRARIES nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus Threads::Threads)
 
 # The two programs that the grader starts for a submission.
@@ -11,6 +11,7 @@ target_link_libraries(warpbox-confine PRIVATE ${SECCOMP_LIBRARY})
 target_link_options(warpbox-confine PRIVATE -static-libstdc++ -static-libgcc)
 
 add_executable(warpbox-lab-runner runner/main.cpp runner/trial.cpp runner/verdict.cpp)
+warpbox_uses(warpbox-lab-runner base profile compile gpu report course)
 target_link_libraries(warpbox-lab-runner PRIVATE
                       warpbox_course warpbox doctest::doctest ${CMAKE_DL_LIBS})
 # A lab's tests are a plug-in that finds doctest and lab.h in the runner.

@@ -8,7 +8,7 @@
 #include <mutex>
 #include <thread>
 
-#include "compile/cache.h"
+#include "compile/cache/cache.h"
 #include "compile/files.h"
 #include "course/messages.h"
 

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "base/unicode.h"
 #include "course/strings.h"
 #include "report/report.h"
 
@@ -13,7 +14,6 @@ namespace warpbox::course {
 namespace {
 
 using nlohmann::json;
-using report::printable;
 
 std::string verdict(const TestResult& test, bool colour) {
   const bool skipped = test.failed_for(kNotGraded);
@@ -27,7 +27,7 @@ std::string fraction(double score, double max_score) {
 }
 
 std::string csv_cell(const std::string& raw) {
-  std::string text = printable(raw);
+  std::string text = base::printable(raw);
   const std::string start = trim(text).substr(0, 1);
   if (start.find_first_of("=+-@") == 0) text.insert(0, "'");
   // Always quoted: some spreadsheets also split at semicolons.
@@ -36,7 +36,7 @@ std::string csv_cell(const std::string& raw) {
 
 std::string xml_text(const std::string& raw) {
   std::vector<std::string> lines = split(raw, '\n');
-  for (std::string& line : lines) line = printable(line);
+  for (std::string& line : lines) line = base::printable(line);
   std::string text = replace_all(join(lines, "\n"), "&", "&amp;");
   text = replace_all(replace_all(text, "<", "&lt;"), ">", "&gt;");
   // U+FFFE and U+FFFF are valid UTF-8, but not allowed in XML.
@@ -85,7 +85,7 @@ std::string feedback_text(const Result& result, bool every_failure, bool colour)
     if (every_failure || shown.empty()) text += "\n" + indent(test.feedback, "    ") + "\n";
     shown = test.feedback;
   }
-  return text + fmt::format("\n{}: {}\n", printable(result.submission),
+  return text + fmt::format("\n{}: {}\n", base::printable(result.submission),
                             fraction(result.score(), result.max_score()));
 }
 
@@ -95,7 +95,7 @@ std::string table_text(const std::vector<Result>& results) {
   std::size_t full = 0;
   for (const Result& result : results) {
     text += fmt::format("{:>9}  {}{}\n", fraction(result.score(), result.max_score()),
-                        printable(result.submission),
+                        base::printable(result.submission),
                         result.passed() ? "" : "  [" + result.reasons() + "]");
     sum += result.score();
     full += result.passed() ? 1 : 0;

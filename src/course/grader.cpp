@@ -5,9 +5,10 @@
 
 #include <mutex>
 
-#include "compile/cache.h"
+#include "base/unicode.h"
+#include "compile/cache/cache.h"
+#include "compile/driver/front_end.h"
 #include "compile/files.h"
-#include "compile/front_end.h"
 #include "course/attempt.h"
 #include "course/strings.h"
 #include "report/report.h"
@@ -68,7 +69,7 @@ std::vector<std::string> narrowed(const std::vector<std::string>& reads) {
 /// Feedback quotes the submission, which may hold escape sequences or be in any encoding.
 std::string safe_to_show(const std::string& feedback) {
   std::string safe;
-  for (const std::string& line : split(feedback, '\n')) safe += report::printable(line) + "\n";
+  for (const std::string& line : split(feedback, '\n')) safe += base::printable(line) + "\n";
   return safe;
 }
 

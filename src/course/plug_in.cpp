@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "compile/cache.h"
+#include "compile/cache/cache.h"
 #include "compile/files.h"
 #include "course/attempt.h"
 #include "course/strings.h"

@@ -3,8 +3,8 @@
 
 #include <cmath>
 
+#include "compile/driver/program.h"
 #include "compile/files.h"
-#include "compile/program.h"
 #include "course/attempt.h"
 #include "course/messages.h"
 #include "course/strings.h"

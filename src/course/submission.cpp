@@ -10,8 +10,8 @@
 #include <cstring>
 #include <utility>
 
+#include "compile/driver/source.h"
 #include "compile/files.h"
-#include "compile/source.h"
 #include "course/strings.h"
 
 namespace warpbox::course {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/numbers.h"
 #include "check/fault_findings.h"
 #include "check/hang_findings.h"
 #include "check/wording.h"
@@ -38,8 +39,8 @@ Finding output_cut(const machine::Launch& launch, std::uint64_t limit, std::uint
           .severity = Severity::Warning,
           .kernel = launch.kernel->name,
           .message = fmt::format("`{}` printed more than {}; the other {} are dropped",
-                                 launch.kernel->name, check::counted(limit, "byte"),
-                                 check::grouped(left_out)),
+                                 launch.kernel->name, base::counted(limit, "byte"),
+                                 base::with_commas(left_out)),
           .helps = {"print from fewer threads, or raise `cudaLimitPrintfFifoSize`"}};
 }
 

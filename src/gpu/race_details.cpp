@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <deque>
 
+#include "check/race/story.h"
+#include "check/race/update_counter.h"
 #include "check/race_findings.h"
-#include "check/story.h"
-#include "check/update_counter.h"
 
 namespace warpbox {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "check/finding_list.h"
-#include "check/race.h"
+#include "check/race/race.h"
 #include "machine/machine.h"
 
 namespace warpbox {

@@ -6,10 +6,10 @@
 #include <map>
 
 #include "check/finding_list.h"
-#include "check/race_checker.h"
-#include "check/stream_checker.h"
-#include "check/tsan_bridge.h"
-#include "check/uninitialized.h"
+#include "check/memory/uninitialized.h"
+#include "check/race/race_checker.h"
+#include "check/streams/stream_checker.h"
+#include "check/tsan/tsan_bridge.h"
 #include "machine/machine.h"
 #include "trace/hot_addresses.h"
 #include "trace/timeline_recorder.h"

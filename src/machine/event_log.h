@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "machine/events.h"
-#include "machine/footprint.h"
+#include "machine/memory/footprint.h"
 
 namespace warpbox::machine {
 

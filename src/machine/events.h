@@ -9,7 +9,7 @@
 
 #include <bit>
 
-#include "machine/allocation.h"
+#include "machine/memory/allocation.h"
 #include "ptx/program.h"
 
 namespace warpbox::machine {

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "machine/events.h"
-#include "machine/warp.h"
+#include "machine/warp/warp.h"
 
 namespace warpbox::machine {
 

@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <cstring>
 
-#include "machine/block_scheduler.h"
-#include "machine/deadlock.h"
 #include "machine/launch_summary.h"
-#include "machine/memory_server.h"
-#include "machine/requests.h"
-#include "machine/special_registers.h"
-#include "machine/warp_scheduler.h"
+#include "machine/memory/memory_server.h"
+#include "machine/schedule/block_scheduler.h"
+#include "machine/schedule/deadlock.h"
+#include "machine/timing/requests.h"
+#include "machine/timing/warp_scheduler.h"
+#include "machine/warp/special_registers.h"
 
 namespace warpbox::machine {
 namespace {

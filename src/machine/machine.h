@@ -8,11 +8,11 @@
 #include <functional>
 
 #include "machine/fault.h"
-#include "machine/global_memory.h"
-#include "machine/l2_cache.h"
+#include "machine/host/worker_pool.h"
 #include "machine/launch.h"
+#include "machine/memory/global_memory.h"
 #include "machine/sm.h"
-#include "machine/worker_pool.h"
+#include "machine/timing/l2_cache.h"
 
 namespace warpbox::machine {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "machine/requests.h"
-#include "machine/warp_scheduler.h"
+#include "machine/timing/requests.h"
+#include "machine/timing/warp_scheduler.h"
 
 namespace warpbox::machine {
 namespace {

@@ -9,10 +9,10 @@
 
 #include "machine/event_log.h"
 #include "machine/fault.h"
-#include "machine/global_memory.h"
-#include "machine/random.h"
-#include "machine/request_queue.h"
-#include "machine/wake_queue.h"
+#include "machine/memory/global_memory.h"
+#include "machine/memory/request_queue.h"
+#include "machine/schedule/random.h"
+#include "machine/timing/wake_queue.h"
 
 namespace warpbox::machine {
 

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "ptx/names.h"
-#include "ptx/passes.h"
+#include "ptx/passes/passes.h"
 
 namespace warpbox::ptx {
 namespace {

@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "ptx/program.h"
-#include "ptx/syntax.h"
+#include "ptx/syntax/syntax.h"
 
 namespace warpbox::ptx {
 

@@ -1,7 +1,7 @@
 // From PTX text to a Program: parse and link all units, then run the passes on each function.
 #include "ptx/load.h"
 
-#include "ptx/decoder.h"
+#include "ptx/decode/decoder.h"
 
 namespace warpbox::ptx {
 namespace {

@@ -1,7 +1,7 @@
 // `load_program` with its choices laid open, so that tests can compare them.
 #pragma once
 
-#include "ptx/handlers.h"
+#include "ptx/alu/handlers.h"
 #include "ptx/program.h"
 
 namespace warpbox::ptx {

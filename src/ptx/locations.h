@@ -6,7 +6,7 @@
 
 #include "ptx/limits.h"
 #include "ptx/program.h"
-#include "ptx/syntax.h"
+#include "ptx/syntax/syntax.h"
 
 namespace warpbox::ptx {
 

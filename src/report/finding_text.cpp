@@ -15,9 +15,10 @@
 
 #include <algorithm>
 
+#include "base/numbers.h"
+#include "base/unicode.h"
 #include "report/source.h"
 #include "report/terminal.h"
-#include "report/unicode.h"
 
 namespace warpbox {
 namespace report {
@@ -37,11 +38,11 @@ void lay_out(std::string_view line, Visit visit) {
   std::size_t column = 0;
   for (std::string_view rest = line; !rest.empty();) {
     const std::size_t byte = line.size() - rest.size();
-    const char32_t character = take_character(rest);
+    const char32_t character = base::take_character(rest);
     do {
-      const char32_t shown = character == '\t' ? ' ' : harmless(character);
+      const char32_t shown = character == '\t' ? ' ' : base::harmless(character);
       visit(byte, column, shown);
-      column += columns_of(shown);
+      column += base::columns_of(shown);
     } while (character == '\t' && column % kTabColumns != 0);
   }
 }
@@ -51,7 +52,7 @@ Quote quote(std::string_view line, Span span) {
   line = line.substr(0, line.find_last_not_of(" \t") + 1);
   std::size_t begin = 0, end = 0, total = 0;
   lay_out(line, [&](std::size_t byte, std::size_t column, char32_t character) {
-    total = column + columns_of(character);
+    total = column + base::columns_of(character);
     if (byte < span.begin) begin = total;
     if (byte < span.end) end = total;
   });
@@ -62,8 +63,8 @@ Quote quote(std::string_view line, Span span) {
   result.indent = result.text.size();
   lay_out(line, [&](std::size_t, std::size_t column, char32_t character) {
     if (column < left || column >= right) return;
-    append_utf8(result.text, character);
-    if (column < begin) result.indent += columns_of(character);
+    base::append_utf8(result.text, character);
+    if (column < begin) result.indent += base::columns_of(character);
   });
   if (total > right) result.text += "...";
   result.width = std::max(std::min(end, right), begin + 1) - begin;
@@ -81,8 +82,9 @@ class FindingWriter {
 
   std::string write() {
     const std::string title =
-        fmt::format("{}[{}]", to_string(finding_.severity), printable(finding_.kind));
-    add(paint_(severity_ink(), title) + paint_(Ink::Bold, ": " + printable(finding_.message)));
+        fmt::format("{}[{}]", to_string(finding_.severity), base::printable(finding_.kind));
+    add(paint_(severity_ink(), title) +
+        paint_(Ink::Bold, ": " + base::printable(finding_.message)));
     for (const std::string& file : files()) write_file_sites(file);
     for (const Site& site : finding_.sites) {
       if (!sources_.line(site.location)) write_unquoted(site);
@@ -148,7 +150,7 @@ class FindingWriter {
       write_source(location.line, shown.text);
     }
     std::string mark(shown.width, &site == primary_ ? '^' : '-');
-    if (!site.label.empty()) mark += ' ' + printable(site.label);
+    if (!site.label.empty()) mark += ' ' + base::printable(site.label);
     add(gutter() + std::string(shown.indent + 1, ' ') +
         paint_(&site == primary_ ? severity_ink() : Ink::Blue, mark));
   }
@@ -168,7 +170,7 @@ class FindingWriter {
                                            finding_.initial_value));
     std::size_t number = 0;
     for (const StoryStep& step : finding_.story) {
-      const std::string sentence = printable(step.text);
+      const std::string sentence = base::printable(step.text);
       const bool goes_wrong = step.stale || step.loses_update;
       add(fmt::format("{}   {:>3}. {}", margin_, ++number,
                       goes_wrong ? paint_(severity_ink(), sentence) : sentence));
@@ -179,10 +181,11 @@ class FindingWriter {
     // A hang happens once. It counts threads, and its labels already give those.
     const bool repeats =
         finding_.count > 1 && finding_.kind != "deadlock" && finding_.kind != "budget";
-    std::string tally = repeats ? "this mistake was made " + counted(finding_.count, "time") : "";
+    std::string tally =
+        repeats ? "this mistake was made " + base::counted(finding_.count, "time") : "";
     if (finding_.lost_updates.value_or(0) != 0) {
       tally += fmt::format("{}{} lost", repeats ? ", and " : "",
-                           counted(*finding_.lost_updates, "update was", "updates were"));
+                           base::counted(*finding_.lost_updates, "update was", "updates were"));
     }
     write_remark("note", tally);
   }
@@ -192,7 +195,7 @@ class FindingWriter {
                                    paint_(kind == "help" ? Ink::Cyan : Ink::Bold, kind));
     while (!remark.empty()) {
       const std::string_view line = remark.substr(0, remark.find('\n'));
-      add(lead + printable(line));
+      add(lead + base::printable(line));
       remark.remove_prefix(std::min(remark.size(), line.size() + 1));
       lead = margin_ + std::string(kind.size() + 5, ' ');
     }

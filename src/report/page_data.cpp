@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/numbers.h"
 #include "report/json.h"
 #include "report/source.h"
 #include "report/terminal.h"
@@ -119,7 +120,7 @@ class PageData {
   void leave_out(std::uint64_t count, std::string_view noun, std::string_view plural,
                  std::string_view remark) {
     if (count == 0) return;
-    left_out_.add(json_string(fmt::format("{}{}", counted(count, noun, plural), remark)));
+    left_out_.add(json_string(fmt::format("{}{}", base::counted(count, noun, plural), remark)));
   }
 
   /// Asks for this line, and so for its file, to be on the page.

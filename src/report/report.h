@@ -37,10 +37,6 @@ std::string to_html(const Report& report, const SourceReader& reader = read_sour
 /// Chrome's trace format, which Perfetto opens. Needs Options::timeline.
 std::string to_trace(const Report& report);
 
-/// Makes a name or a message safe for a terminal: control characters and invalid UTF-8 become
-/// visible stand-ins.
-std::string printable(std::string_view text);
-
 /// Replaces a regular file in one step, so that a failure leaves the old one whole. A pipe or a
 /// device such as /dev/stdout is written in place. Throws UsageError with the path and the cause.
 void write_file(const std::string& path, std::string_view contents);

@@ -7,8 +7,8 @@
 #include <climits>
 #include <nlohmann/json.hpp>
 
+#include "base/unicode.h"
 #include "report/source.h"
-#include "report/unicode.h"
 
 namespace warpbox::report {
 namespace {
@@ -83,7 +83,7 @@ std::string uri_of(std::string_view file) {
 /// SARIF counts UTF-16 units from 1, where Clang counts bytes.
 std::size_t column_after(std::string_view text) {
   std::size_t column = 1;
-  while (!text.empty()) column += take_character(text) > 0xFFFF ? 2 : 1;
+  while (!text.empty()) column += base::take_character(text) > 0xFFFF ? 2 : 1;
   return column;
 }
 

@@ -8,6 +8,9 @@
 // identifiers and nothing more: at worst an underline is too short or too long.
 #include "report/source.h"
 
+#include <sys/stat.h>
+#include <warpbox/text.h>
+
 #include <algorithm>
 #include <cctype>
 
@@ -159,6 +162,17 @@ Span expression_at(std::string_view line, std::uint32_t column) {
   }
   const Span span = span_at(line, column - 1);
   return span.begin < span.end ? span : Span{column - 1, column};
+}
+
+std::optional<std::string> read_source(const std::string& file) {
+  // Reading a pipe or a terminal again would wait for ever, or eat the program's input.
+  struct stat status {};
+  if (::stat(file.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  try {
+    return read_text_file(file);
+  } catch (const UsageError&) {
+    return std::nullopt;
+  }
 }
 
 const Site* primary_site(const Finding& finding) {

@@ -3,9 +3,10 @@
 
 #include <algorithm>
 
+#include "base/numbers.h"
+#include "base/unicode.h"
 #include "report/source.h"
 #include "report/terminal.h"
-#include "report/unicode.h"
 
 namespace warpbox::report {
 namespace {
@@ -24,7 +25,7 @@ std::string chart(std::string_view title, const std::vector<ChartRow>& rows, con
   std::size_t name_columns = 16, figure_columns = 0;
   double largest = 0;
   for (const ChartRow& row : rows) {
-    name_columns = std::clamp(columns_of(row.name), name_columns, kNameColumns);
+    name_columns = std::clamp(base::columns_of(row.name), name_columns, kNameColumns);
     figure_columns = std::max(figure_columns, row.figure.size());
     largest = std::max(largest, row.value);
   }
@@ -45,7 +46,7 @@ std::string time_text(double microseconds) {
 std::string hit_rate(std::uint64_t hits, std::uint64_t misses) {
   if (hits + misses == 0) return "unused";
   return fmt::format("{} hits of {}", percent(hits, hits + misses),
-                     counted(hits + misses, "sector"));
+                     base::counted(hits + misses, "sector"));
 }
 
 std::string figures(const LaunchStats& launch, const Profile& profile) {
@@ -55,38 +56,40 @@ std::string figures(const LaunchStats& launch, const Profile& profile) {
   };
   const Occupancy& occupancy = launch.occupancy;
   const std::uint32_t warps = occupancy.blocks_per_sm * occupancy.warps_per_block;
-  row("time", fmt::format("{}; {} with the cost of launching", counted(launch.cycles, "cycle"),
-                          time_text(launch.microseconds)));
+  row("time", fmt::format("{}; {} with the cost of launching",
+                          base::counted(launch.cycles, "cycle"), time_text(launch.microseconds)));
   row("occupancy", fmt::format("{}: room for {} ({} of {} warps) per SM, limited by {}",
                                percent(warps, profile.threads_per_sm / 32),
-                               counted(occupancy.blocks_per_sm, "block"), warps,
+                               base::counted(occupancy.blocks_per_sm, "block"), warps,
                                profile.threads_per_sm / 32, limiter_text(occupancy.limited_by)));
   row("resources", fmt::format("about {} per thread, {} of shared memory per block",
-                               counted(launch.registers_per_thread, "register"),
+                               base::counted(launch.registers_per_thread, "register"),
                                size_text(launch.shared_bytes)));
   row("instructions",
-      fmt::format("{} by whole warps, {} dual-issued", with_commas(launch.warp_instructions),
+      fmt::format("{} by whole warps, {} dual-issued", base::with_commas(launch.warp_instructions),
                   percent(launch.dual_issued, launch.warp_instructions)));
   if (const std::uint64_t accesses = launch.global_loads + launch.global_stores) {
     row("global memory",
-        fmt::format("{} and {}, touching {:.1f} sectors each", counted(launch.global_loads, "load"),
-                    counted(launch.global_stores, "store"),
+        fmt::format("{} and {}, touching {:.1f} sectors each",
+                    base::counted(launch.global_loads, "load"),
+                    base::counted(launch.global_stores, "store"),
                     static_cast<double>(launch.sectors) / static_cast<double>(accesses)));
   }
   row("caches",
       fmt::format("L1 {}; L2 {}; DRAM moved {}", hit_rate(launch.l1_hits, launch.l1_misses),
                   hit_rate(launch.l2_hits, launch.l2_misses), size_text(launch.dram_bytes)));
   if (launch.shared_accesses != 0) {
-    row("shared memory", fmt::format("{}, {} for bank conflicts",
-                                     counted(launch.shared_accesses, "access", "accesses"),
-                                     counted(launch.bank_conflicts, "extra pass", "extra passes")));
+    row("shared memory",
+        fmt::format("{}, {} for bank conflicts",
+                    base::counted(launch.shared_accesses, "access", "accesses"),
+                    base::counted(launch.bank_conflicts, "extra pass", "extra passes")));
   }
-  row("atomics",
-      launch.atomics == 0
-          ? "none"
-          : fmt::format("{} global, served in {} at L2; {} shared",
-                        with_commas(launch.atomics - launch.shared_atomics),
-                        counted(launch.atomic_steps, "step"), with_commas(launch.shared_atomics)));
+  row("atomics", launch.atomics == 0
+                     ? "none"
+                     : fmt::format("{} global, served in {} at L2; {} shared",
+                                   base::with_commas(launch.atomics - launch.shared_atomics),
+                                   base::counted(launch.atomic_steps, "step"),
+                                   base::with_commas(launch.shared_atomics)));
   return text;
 }
 
@@ -110,7 +113,7 @@ std::vector<ChartRow> address_rows(const LaunchStats& launch) {
   for (const HotAddress& address : launch.hot_addresses) {
     if (rows.size() == kTopRows) break;
     rows.push_back({address.name, static_cast<double>(address.atomics),
-                    with_commas(address.atomics),
+                    base::with_commas(address.atomics),
                     address.space == "shared" ? "shared, summed over blocks" : address.space});
   }
   return rows;
@@ -146,7 +149,7 @@ std::string launch_section(const Report& report, std::size_t index, Sources& sou
                            const Painter& paint) {
   const LaunchStats& launch = report.launches[index];
   return paint(Ink::Bold, fmt::format("launch {}: {} on {}", index + 1, launch_text(launch),
-                                      printable(report.profile.name))) +
+                                      base::printable(report.profile.name))) +
          '\n' + figures(launch, report.profile) +
          chart("warps stalled for", stall_rows(launch.stalls), paint) +
          chart("hottest atomic addresses", address_rows(launch), paint) +
@@ -189,17 +192,17 @@ std::string stats_text(const Report& report, bool colour, const SourceReader& re
     const LaunchStats& launch = report.launches[each.slowest];
     text += launch_section(report, each.slowest, sources, paint);
     overview.push_back({by_kernel ? launch.kernel : launch_text(launch),
-                        static_cast<double>(each.cycles), with_commas(each.cycles),
-                        by_kernel ? counted(each.launches, "launch", "launches") : ""});
+                        static_cast<double>(each.cycles), base::with_commas(each.cycles),
+                        by_kernel ? base::counted(each.launches, "launch", "launches") : ""});
   }
   if (report.launches.size() > 1) {
-    text += paint(Ink::Bold, counted(report.launches.size(), "launch", "launches"));
+    text += paint(Ink::Bold, base::counted(report.launches.size(), "launch", "launches"));
     if (by_kernel) text += "; above is the slowest of each kernel, and --json has them all";
     text += '\n' + chart("cycles", overview, paint);
   }
   if (report.launches_left_out != 0) {
     text += fmt::format("  {} past the limit of what is recorded\n",
-                        counted(report.launches_left_out, "more launch", "more launches"));
+                        base::counted(report.launches_left_out, "more launch", "more launches"));
   }
   return text;
 }

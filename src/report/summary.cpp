@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "base/numbers.h"
+#include "base/unicode.h"
 #include "report/report.h"
 #include "report/terminal.h"
 
@@ -17,22 +19,22 @@ std::string summary_text(const Report& report, bool colour) {
 
   for (const SuppressionUse& use : report.suppressions) {
     const std::string rule =
-        fmt::format("`{}` ({})", printable(use.rule), location_text(use.location));
+        fmt::format("`{}` ({})", base::printable(use.rule), location_text(use.location));
     say(use.findings == 0
             ? fmt::format("unused suppression {}", rule)
-            : fmt::format("{} suppressed by {}", counted(use.findings, "finding"), rule));
+            : fmt::format("{} suppressed by {}", base::counted(use.findings, "finding"), rule));
   }
   if (report.findings_left_out != 0) {
     say(fmt::format("{} left out; fix those above and run again",
-                    counted(report.findings_left_out, "more finding")));
+                    base::counted(report.findings_left_out, "more finding")));
   }
 
   const std::uint64_t errors =
       std::ranges::count(report.findings, Severity::Error, &Finding::severity);
   const std::uint64_t warnings = report.findings.size() - errors;
-  std::string counts = errors == 0 ? "" : paint(Ink::Red, counted(errors, "error"));
+  std::string counts = errors == 0 ? "" : paint(Ink::Red, base::counted(errors, "error"));
   if (errors != 0 && warnings != 0) counts += " and ";
-  if (warnings != 0) counts += paint(Ink::Yellow, counted(warnings, "warning"));
+  if (warnings != 0) counts += paint(Ink::Yellow, base::counted(warnings, "warning"));
   if (!counts.empty()) say(counts);
   return text;
 }

@@ -7,8 +7,8 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "base/unicode.h"
 #include "report/report.h"
-#include "report/unicode.h"
 
 namespace warpbox::report {
 namespace {
@@ -36,17 +36,6 @@ std::string Painter::operator()(Ink ink, std::string_view text) const {
                      text);
 }
 
-std::string with_commas(std::uint64_t number) {
-  if (number < 1000) return std::to_string(number);
-  return fmt::format("{},{:03}", with_commas(number / 1000), number % 1000);
-}
-
-std::string counted(std::uint64_t count, std::string_view noun, std::string_view plural) {
-  if (count == 1) return fmt::format("1 {}", noun);
-  if (plural.empty()) return fmt::format("{} {}s", with_commas(count), noun);
-  return fmt::format("{} {}", with_commas(count), plural);
-}
-
 std::string size_text(std::uint64_t bytes) {
   constexpr const char* kUnits[] = {"B", "KiB", "MiB", "GiB", "TiB"};
   auto size = static_cast<double>(bytes);
@@ -69,27 +58,27 @@ const char* limiter_text(Limiter limiter) {
 }
 
 std::string launch_text(const LaunchStats& launch) {
-  return fmt::format("{}<<<{}, {}>>>", printable(launch.kernel), shape_text(launch.grid),
+  return fmt::format("{}<<<{}, {}>>>", base::printable(launch.kernel), shape_text(launch.grid),
                      shape_text(launch.block));
 }
 
 std::string location_text(const SourceLocation& location) {
-  std::string text = printable(location.file);
+  std::string text = base::printable(location.file);
   if (location.line != 0) text += fmt::format(":{}", location.line);
   if (location.line != 0 && location.column != 0) text += fmt::format(":{}", location.column);
   return text;
 }
 
 std::string fitted(std::string_view text, std::size_t columns) {
-  const bool too_long = columns_of(printable(text)) > columns;
+  const bool too_long = base::columns_of(base::printable(text)) > columns;
   const std::size_t room = too_long && columns > 0 ? columns - 1 : columns;
   std::string result;
   std::size_t used = 0;
   while (!text.empty()) {
-    const char32_t character = harmless(take_character(text));
-    if (used + columns_of(character) > room) break;
-    used += columns_of(character);
-    append_utf8(result, character);
+    const char32_t character = base::harmless(base::take_character(text));
+    if (used + base::columns_of(character) > room) break;
+    used += base::columns_of(character);
+    base::append_utf8(result, character);
   }
   if (room < columns) result += "…";
   return result + std::string(room - used, ' ');

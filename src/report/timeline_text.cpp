@@ -5,6 +5,8 @@
 #include <array>
 #include <map>
 
+#include "base/numbers.h"
+#include "base/unicode.h"
 #include "report/report.h"
 #include "report/terminal.h"
 
@@ -40,8 +42,8 @@ std::string row(const std::string& name, const std::string& cells) {
 }
 
 std::string axis(const Scale& scale) {
-  return fmt::format("  {:<13}0{:>{}}\n", "", counted(scale.cycles_per_cell * kColumns, "cycle"),
-                     kColumns + 1);
+  return fmt::format("  {:<13}0{:>{}}\n", "",
+                     base::counted(scale.cycles_per_cell * kColumns, "cycle"), kColumns + 1);
 }
 
 /// A row of columns whose heights are `amounts` as shares of `full`.
@@ -91,7 +93,7 @@ std::string sm_rows(const LaunchStats& launch, const Scale& scale) {
                 heights(resident, scale.cycles_per_cell * launch.occupancy.blocks_per_sm));
   }
   if (rows.size() > kMostRows) {
-    text += fmt::format("  and {}\n", counted(rows.size() - kMostRows, "more SM"));
+    text += fmt::format("  and {}\n", base::counted(rows.size() - kMostRows, "more SM"));
   }
   return text;
 }
@@ -117,11 +119,12 @@ std::string blocks_picture(const LaunchStats& launch, const Profile& profile) {
   text += (by_slot ? slot_rows(timeline, scale) : sm_rows(launch, scale)) + axis(scale);
   if (launch.grid.volume() > seats) {
     text += fmt::format("  {} at once; {} had to wait for a place\n",
-                        counted(seats, "block fits", "blocks fit"),
-                        with_commas(launch.grid.volume() - seats));
+                        base::counted(seats, "block fits", "blocks fit"),
+                        base::with_commas(launch.grid.volume() - seats));
   }
   if (timeline.blocks_left_out != 0) {
-    text += fmt::format("  {} not recorded\n", counted(timeline.blocks_left_out, "later block"));
+    text +=
+        fmt::format("  {} not recorded\n", base::counted(timeline.blocks_left_out, "later block"));
   }
   return text;
 }
@@ -165,7 +168,7 @@ std::string warps_picture(const Timeline& timeline, const Painter& paint) {
     text += row(fmt::format("warp slot {}", slot), glyphs);
   }
   if (rows.size() > kMostWarps) {
-    text += fmt::format("  and {}\n", counted(rows.size() - kMostWarps, "more warp"));
+    text += fmt::format("  and {}\n", base::counted(rows.size() - kMostWarps, "more warp"));
   }
   std::array<std::uint64_t, kColumns> running{};
   for (std::size_t c = 0; c < busy.size(); ++c) running[c / scale.cycles_per_cell] += busy[c];
@@ -183,16 +186,16 @@ std::string timeline_text(const Report& report, bool colour) {
   const std::size_t drawn = std::min(report.launches.size(), kMostTimelines);
   for (std::size_t i = 0; i < drawn; ++i) {
     const LaunchStats& launch = report.launches[i];
-    text += paint(Ink::Bold,
-                  fmt::format("launch {}: {} on {}, {}", i + 1, launch_text(launch),
-                              printable(report.profile.name), counted(launch.cycles, "cycle"))) +
+    text += paint(Ink::Bold, fmt::format("launch {}: {} on {}, {}", i + 1, launch_text(launch),
+                                         base::printable(report.profile.name),
+                                         base::counted(launch.cycles, "cycle"))) +
             '\n';
     if (!launch.timeline.blocks.empty()) text += blocks_picture(launch, report.profile) + '\n';
     if (!launch.timeline.warps.empty()) text += warps_picture(launch.timeline, paint) + '\n';
   }
   if (const std::uint64_t rest = report.launches.size() - drawn + report.launches_left_out) {
     text += fmt::format("{} not drawn; --html and --trace hold more\n",
-                        counted(rest, "later launch", "later launches"));
+                        base::counted(rest, "later launch", "later launches"));
   }
   return text;
 }

@@ -1,6 +1,6 @@
 find_library(LIBDW dw REQUIRED)
 find_library(LIBELF elf REQUIRED)
-warpbox_folder(runtime USES gpu report
+warpbox_folder(runtime PARTS api core linux USES base profile ptx check gpu report
                LIBRARIES ${LIBDW} ${LIBELF} Threads::Threads ${CMAKE_DL_LIBS})
 
 # libwarpbox_runtime.so, which CUDA programs link in place of libcudart.
@@ -14,5 +14,5 @@ target_link_options(warpbox_runtime_library PRIVATE -Wl,--as-needed)
 add_library(warpbox_tsan STATIC tsan/hooks.cpp)
 set_target_properties(warpbox_tsan PROPERTIES
                       ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
-target_include_directories(warpbox_tsan PRIVATE ${PROJECT_BINARY_DIR}/layers/check)
+warpbox_uses(warpbox_tsan check)
 add_dependencies(warpbox_runtime_library warpbox_tsan)

@@ -1,1 +1,1 @@
-warpbox_folder(trace USES machine)
+warpbox_folder(trace USES ptx machine)

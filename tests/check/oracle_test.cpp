@@ -6,7 +6,7 @@
 
 #include <cstdlib>
 
-#include "check/race_checker.h"
+#include "check/race/race_checker.h"
 #include "machine/machine.h"
 
 using namespace warpbox;

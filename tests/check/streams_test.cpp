@@ -2,7 +2,7 @@
 #include <random>
 #include <set>
 
-#include "check/touch_history.h"
+#include "check/streams/touch_history.h"
 #include "support/kernels.h"
 
 using namespace warpbox;

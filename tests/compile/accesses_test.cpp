@@ -1,8 +1,8 @@
 // The rule of the device pass: the source's memory accesses happen, in order, at the user's line.
 #include <doctest/doctest.h>
 
-#include "compile/device_ir.h"
-#include "compile/toolchain.h"
+#include "compile/driver/toolchain.h"
+#include "compile/ir/device_ir.h"
 #include "support/process.h"
 
 using namespace warpbox;

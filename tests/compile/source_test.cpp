@@ -1,4 +1,4 @@
-#include "compile/source.h"
+#include "compile/driver/source.h"
 
 #include <doctest/doctest.h>
 

@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
+#include "compile/driver/toolchain.h"
 #include "compile/files.h"
-#include "compile/toolchain.h"
 #include "support/process.h"
 
 using namespace warpbox;

@@ -3,13 +3,13 @@
 
 #include <cstdlib>
 
-#include "machine/profile_file.h"
+#include "profile/profile_file.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace warpbox;
   try {
     const std::string text = decode_text({reinterpret_cast<const char*>(data), size});
-    const Profile profile = machine::parse_profile(text, "fuzz.toml");
+    const Profile profile = parse_profile(text, "fuzz.toml");
     for (const int carveout : {-1, 0, 50, 100}) {
       const Occupancy largest = occupancy(
           profile, {profile.threads_per_block, 16, profile.shared_per_block_optin, carveout});

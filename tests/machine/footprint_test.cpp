@@ -1,10 +1,10 @@
-#include "machine/footprint.h"
+#include "machine/memory/footprint.h"
 
 #include <doctest/doctest.h>
 
 #include <map>
 
-#include "machine/random.h"
+#include "machine/schedule/random.h"
 
 using namespace warpbox::machine;
 

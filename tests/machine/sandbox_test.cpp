@@ -1,6 +1,6 @@
 // Whatever a kernel makes of a pointer, it reaches only the GPU's memory. The grader relies on
 // that. Under AddressSanitizer these tests also see a stray access to the emulator's own buffers.
-#include "machine/random.h"
+#include "machine/schedule/random.h"
 #include "support/kernels.h"
 
 using namespace warpbox;

@@ -3,9 +3,9 @@
 
 #include <set>
 
-#include "machine/divisor.h"
-#include "machine/random.h"
-#include "machine/wake_queue.h"
+#include "machine/host/divisor.h"
+#include "machine/schedule/random.h"
+#include "machine/timing/wake_queue.h"
 
 using namespace warpbox::machine;
 

@@ -1,5 +1,5 @@
 find_program(WARPBOX_CHROMIUM NAMES chromium google-chrome chromium-browser)
-warpbox_tests(page LABEL product USES report LIBRARIES nlohmann_json::nlohmann_json)
+warpbox_tests(page LABEL product USES base report LIBRARIES nlohmann_json::nlohmann_json)
 target_compile_definitions(test_page PRIVATE WARPBOX_CHROMIUM="${WARPBOX_CHROMIUM}")
 add_dependencies(test_page warpbox_command)
 if(NOT WARPBOX_CHROMIUM)

@@ -1,2 +1,2 @@
-warpbox_tests(profile LABEL product USES machine)
+warpbox_tests(profile LABEL product USES profile)
 add_dependencies(test_profile warpbox_command)

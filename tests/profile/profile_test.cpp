@@ -4,14 +4,14 @@
 
 #include <fstream>
 
-#include "machine/profile_file.h"
+#include "profile/profile_file.h"
 
 using namespace warpbox;
 
 namespace {
 
 Profile variant(const std::string& lines) {
-  return machine::parse_profile("base = \"gtx1080\"\n" + lines, "my.toml");
+  return parse_profile("base = \"gtx1080\"\n" + lines, "my.toml");
 }
 
 template <typename Action>
@@ -116,15 +116,15 @@ TEST_CASE("broken TOML, a table and a repeated key are refused with their lines"
 
 TEST_CASE("a file without a base must set every key") {
   CHECK(complaint([] {
-          machine::parse_profile("sms = 2", "my.toml");
+          parse_profile("sms = 2", "my.toml");
         }).starts_with("my.toml:1: `device_name` is missing"));
-  CHECK(machine::parse_profile(builtin_profile_text("h200"), "copy.toml").sms == 132);
+  CHECK(parse_profile(builtin_profile_text("h200"), "copy.toml").sms == 132);
 }
 
 TEST_CASE("an unknown profile or base names those there are") {
   CHECK(complaint([] { load_profile("gtx1090"); }).find("gtx1080, h200, tiny") !=
         std::string::npos);
-  CHECK(complaint([] { machine::parse_profile("base = 1", "my.toml"); }) ==
+  CHECK(complaint([] { parse_profile("base = 1", "my.toml"); }) ==
         "my.toml:1: `base` must be one of gtx1080, h200, tiny");
   CHECK(complaint([] { load_profile("no/such.toml"); }) ==
         "cannot read no/such.toml: No such file or directory");

@@ -1,1 +1,1 @@
-warpbox_tests(report LABEL product USES report LIBRARIES nlohmann_json::nlohmann_json)
+warpbox_tests(report LABEL product USES base report LIBRARIES nlohmann_json::nlohmann_json)

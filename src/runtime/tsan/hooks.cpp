@@ -4,7 +4,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "check/tsan_interface.h"
+#include "check/tsan/tsan_interface.h"
 
 extern "C" void* __libc_stack_end;  // Points at argc, which argv and the environment follow.
 

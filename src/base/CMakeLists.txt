@@ -1,0 +1,1 @@
+warpbox_folder(base)

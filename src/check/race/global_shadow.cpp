@@ -1,0 +1,72 @@
+#include "check/race/global_shadow.h"
+
+namespace warpbox::check {
+namespace {
+
+constexpr unsigned kMostRunsPerLine = 12;
+
+bool same_threads(const Run& a, const Run& b) {
+  return a.size_log2 == b.size_log2 &&
+         a.stamp.thread - (a.begin >> a.size_log2) == b.stamp.thread - (b.begin >> b.size_log2);
+}
+
+}  // namespace
+
+bool GlobalShadow::try_run(std::uint32_t& line, const Run& run, const HappensBefore& order,
+                           const WarpId& who) {
+  if ((line & kSplit) != 0) return false;
+  Run* replaced = nullptr;
+  std::uint32_t* link = &line;
+  unsigned count = 0;
+  for (; *link != 0; link = &runs_[*link - 1].next, ++count) {
+    Run& old = runs_[*link - 1];
+    if (old.end <= run.begin || run.end <= old.begin) continue;
+    const bool ordered = same_threads(old, run) ||
+                         (order.block_of(old.stamp.thread) == order.block_of(run.stamp.thread) &&
+                          old.stamp.tick < order.barrier_tick(who));
+    if (!ordered && (old.writes || run.writes)) return false;
+    if (ordered && old.pc == run.pc && run.begin <= old.begin && old.end <= run.end) {
+      replaced = &old;
+    }
+  }
+  if (replaced != nullptr) {
+    const std::uint32_t next = replaced->next;
+    *replaced = run;
+    replaced->next = next;
+    return true;
+  }
+  if (count == kMostRunsPerLine) return false;
+  runs_.push_back(run);
+  *link = static_cast<std::uint32_t>(runs_.size());
+  return true;
+}
+
+void GlobalShadow::split(std::uint32_t& line) {
+  Words& words = split_lines_.emplace_back();
+  for (std::uint32_t index = line; index != 0; index = runs_[index - 1].next) {
+    const Run& run = runs_[index - 1];
+    Stamp stamp = run.stamp;
+    for (unsigned at = run.begin; at < run.end; at += 1U << run.size_log2, ++stamp.thread) {
+      for_each_word(at, 1U << run.size_log2, [&](std::uint64_t word, unsigned bytes) {
+        Entry* entry = &words[word];
+        while (entry != nullptr && (entry->pc != run.pc || entry->bytes != bytes)) {
+          entry = shadow.next(*entry);
+        }
+        if (entry == nullptr) {
+          shadow.add(words[word], stamp, run.pc, bytes, run.writes);
+        } else {
+          shadow.crowd(*entry).push_back(stamp);
+        }
+      });
+    }
+  }
+  line = kSplit | static_cast<std::uint32_t>(split_lines_.size() - 1);
+}
+
+void GlobalShadow::clear() {
+  shadow.clear();
+  runs_.clear();
+  split_lines_.clear();
+}
+
+}  // namespace warpbox::check

@@ -1,0 +1,95 @@
+#include "check/race/habits.h"
+
+#include <algorithm>
+
+#include "machine/launch.h"
+
+namespace warpbox::check {
+namespace {
+
+using machine::Launch;
+using ptx::Op;
+
+bool is_atomic(const ptx::Instruction& instruction, ptx::AtomicOp op) {
+  return instruction.op == Op::Atomic && static_cast<ptx::AtomicOp>(instruction.variant) == op;
+}
+
+bool is_global(const ptx::Program& program, const ptx::Instruction& access) {
+  const ptx::AccessFacts& facts = program.accesses[access.target];
+  return access.space == ptx::Space::Global || !facts.from_parameters.empty() ||
+         !facts.from_variables.empty();
+}
+
+}  // namespace
+
+bool is_in_idle_loop(const ptx::Program& program, const ptx::Instruction& read) {
+  const auto works = [](const ptx::Instruction& each) {
+    return each.op == Op::Store || each.op == Op::Barrier || each.op == Op::Return ||
+           each.op == Op::Exit;
+  };
+  const ptx::Instruction *code = program.code.data(), *end = code + program.code.size();
+  for (const ptx::Instruction* next = &read + 1; next != end && !works(*next); ++next) {
+    if (next->op == Op::Branch && code + next->target <= &read) {
+      return std::none_of(code + next->target, &read, works);
+    }
+  }
+  return false;
+}
+
+bool share_a_loop(const ptx::Program& program, std::uint32_t one, std::uint32_t other) {
+  const auto goes_back = [&](const ptx::Instruction& each) {
+    return each.op == Op::Branch && each.target <= std::min(one, other);
+  };
+  return std::any_of(program.code.begin() + std::max(one, other), program.code.end(), goes_back);
+}
+
+std::optional<std::uint32_t> barrier_between(const ptx::Program& program, std::uint32_t one,
+                                             std::uint32_t other) {
+  const auto place = [&](std::uint32_t pc) -> const SourceLocation& {
+    return program.locations[program.code[pc].location];
+  };
+  const auto [low, high] = std::minmax(place(one).line, place(other).line);
+  for (std::uint32_t pc = std::min(one, other); pc < std::max(one, other); ++pc) {
+    const SourceLocation& at = place(pc);
+    if (program.code[pc].op == Op::Barrier && at.file == place(one).file &&
+        at.file == place(other).file && low < at.line && at.line < high) {
+      return at.line;
+    }
+  }
+  return std::nullopt;
+}
+
+Habits habits_of(const Launch& launch) {
+  Habits habits;
+  bool swaps = false, releases = false, signals = false, in_shared = false;
+  for_each_instruction(launch, [&](const ptx::Instruction& instruction) {
+    using enum ptx::AtomicOp;
+    const bool fences = instruction.op == Op::Fence || instruction.order >= ptx::Order::Acquire;
+    habits.barrier |= instruction.op == Op::Barrier;
+    habits.warp_sync |= instruction.op == Op::WarpSync &&
+                        static_cast<ptx::WarpOp>(instruction.variant) == ptx::WarpOp::Sync;
+    habits.block_fence |= fences && instruction.scope == ptx::Scope::Block;
+    habits.device_fence |= fences && instruction.scope != ptx::Scope::Block;
+    signals |= instruction.op == Op::Atomic && instruction.dst_count != 0;
+    releases |= is_atomic(instruction, Exchange);
+    if ((instruction.op != Op::Load && instruction.op != Op::Atomic) ||
+        instruction.order == ptx::Order::Weak || is_atomic(instruction, Min) ||
+        is_atomic(instruction, Max) ||
+        !launch.program->accesses[instruction.target].steers_branch) {
+      return;
+    }
+    // A compare-and-swap loop that retries with what it found is an update, not a wait.
+    if (launch.program->accesses[instruction.target].seeds_cas) return;
+    habits.polls = true;
+    in_shared |= !is_global(*launch.program, instruction);
+    habits.waits |= is_in_idle_loop(*launch.program, instruction);
+    swaps |= is_atomic(instruction, Cas) || is_atomic(instruction, Exchange);
+  });
+  // The atomic's result may go through shared memory.
+  habits.polls |= (habits.device_fence || habits.block_fence) && signals;
+  habits.waits |= swaps && releases;
+  habits.waits_in_block = habits.waits && in_shared;
+  return habits;
+}
+
+}  // namespace warpbox::check

@@ -1,0 +1,165 @@
+// Which accesses of a launch are sure to come before which: the causality order of PTX,
+// section 8.9.
+//
+// Each block has a clock that ticks when it synchronises, and an access is stamped with its thread
+// and that tick. Most questions are then settled by the hierarchy:
+//
+//   same thread                  program order
+//   same block                   a barrier since the stamp
+//   same warp                    a __syncwarp since the stamp
+//   anything else                explicit knowledge, which only fences create
+//
+// Knowledge travels by release and acquire. A fence followed by a strong write leaves the writer's
+// knowledge at that address; atomics keep it there and any other store removes it. A strong read
+// picks it up, and it counts from the reader's next fence on. Each half needs a scope that includes
+// the other thread.
+//
+// __threadfence is sequentially consistent, so a barrier or __syncwarp may stand between the fence
+// and the flag: one thread can raise the flag for a block whose threads have all fenced.
+#pragma once
+
+#include <unordered_map>
+#include <vector>
+
+#include "check/race/tick_map.h"
+#include "machine/events.h"
+
+namespace warpbox::check {
+
+using machine::Access;
+using machine::EachLane;
+using machine::kAllLanes;
+using machine::kWarpSize;
+using machine::LaneMask;
+using machine::Launch;
+using machine::WarpId;
+
+/// Who made an access, and when by their block's clock.
+struct Stamp {
+  std::uint32_t thread = 0;  ///< The block's number, then the thread's within it.
+  std::uint32_t tick = 0;
+};
+
+/// Some lanes of one warp, at one tick.
+struct WarpStamp {
+  std::uint32_t warp = 0, tick = 0;
+  LaneMask lanes = 0;
+};
+
+/// The ticks before which blocks and single threads are known to have finished their accesses.
+struct Knowledge {
+  TickMap blocks, threads;
+  /// The latest part of `threads`. Lanes fence and signal together, so keeping them out of the tree
+  /// copies it once for a warp instead of once for each lane.
+  WarpStamp newest;
+  unsigned thread_levels = 0;
+
+  bool empty() const { return blocks.empty() && threads.empty() && newest.lanes == 0; }
+  bool covers_thread(Stamp stamp) const;
+  void add(WarpStamp stamp, unsigned levels);
+  void join(const Knowledge& other) {
+    blocks.join(other.blocks);
+    threads.join(other.threads);
+    if (other.newest.lanes != 0) add(other.newest, other.thread_levels);
+  }
+};
+
+class HappensBefore {
+ public:
+  void start_launch(const Launch& launch);
+  void start_block(const WarpId& block);
+  void barrier(const WarpId& block);
+  void warp_sync(const WarpId& who, LaneMask lanes);
+  void fence(const WarpId& who, LaneMask lanes, ptx::Scope scope);
+  /// Gives the block's later accesses a stamp of their own.
+  void tick(const WarpId& who) { ++blocks_[who.seat].tick; }
+
+  // The halves of one lane's access. They matter only if the kernel has fences.
+  void strong_read(const Access& access, unsigned lane);
+  void strong_write(const Access& access, unsigned lane);
+  void weak_write(const Access& access);
+
+  Stamp stamp(const WarpId& who, unsigned lane) const {
+    return {static_cast<std::uint32_t>(who.block << block_shift_) + who.warp * kWarpSize + lane,
+            blocks_[who.seat].tick};
+  }
+  std::uint32_t block_of(std::uint32_t thread) const { return thread >> block_shift_; }
+  std::uint32_t index_in_block(std::uint32_t thread) const {
+    return thread & ((1U << block_shift_) - 1);
+  }
+  std::uint32_t barrier_tick(const WarpId& who) const { return blocks_[who.seat].barrier_tick; }
+  bool has_fences() const { return has_fences_; }
+  bool has_warp_syncs() const { return has_warp_syncs_; }
+
+  /// Whether `earlier` happens before whatever `thread`, of this warp, does next.
+  bool precedes(Stamp earlier, const WarpId& who, std::uint32_t thread) const {
+    if (earlier.thread == thread) return true;
+    if (block_of(earlier.thread) == block_of(thread) && earlier.tick < barrier_tick(who)) {
+      return true;
+    }
+    return (has_fences_ || has_warp_syncs_) && is_known(earlier, who, thread);
+  }
+  /// Whether it would, had the thread run a device-wide fence just now.
+  bool precedes_after_fence(Stamp earlier, const WarpId& who, unsigned lane) const;
+
+ private:
+  /// Knowledge that may be used within one block, and the part that may be used in any.
+  struct Scoped {
+    Knowledge block, device;
+
+    void join(const Scoped& other) {
+      block.join(other.block);
+      device.join(other.device);
+    }
+  };
+  /// What barriers and __syncwarp pass on.
+  struct Clocks {
+    Knowledge known;
+    Scoped seen;    ///< Picked up by strong reads, and waiting for a fence.
+    Scoped fenced;  ///< What a strong write would release.
+
+    void join(const Clocks& other);
+  };
+  struct ThreadOrder : Clocks {
+    // A polling thread reads one chain over and over. Its knowledge only grows, so the latest read
+    // replaces the one before and no join is needed.
+    std::uint64_t chain_read = 0;
+    Scoped last_read;
+    std::uint64_t chain_written = 0;  ///< It already has all that this thread can release.
+
+    void settle_last_read();
+  };
+  using LaneTicks = std::array<std::uint32_t, kWarpSize>;
+  struct WarpOrder {
+    std::uint32_t sync_tick = 0;        ///< Of the last __syncwarp of all 32 lanes.
+    std::vector<LaneTicks> lane_ticks;  ///< What each lane knows of the others from partial ones.
+    std::vector<ThreadOrder> threads;   ///< Empty until one of them uses a fence or a flag.
+  };
+  /// A store and the atomics that have followed it at one address.
+  struct Chain {
+    std::uint64_t id = 0;
+    Knowledge released;
+    std::uint32_t releaser = 0;  ///< The thread that last wrote here with st.release, plus one.
+  };
+  using Chains = std::unordered_map<std::uint64_t, Chain>;
+  struct BlockOrder : Clocks {
+    std::uint32_t tick = 0, barrier_tick = 0;
+    std::vector<WarpOrder> warps;
+    Chains chains;  ///< What its own threads have released, in global and in shared memory.
+  };
+
+  bool is_known(Stamp earlier, const WarpId& who, std::uint32_t thread) const;
+  bool covers(const Knowledge& knowledge, Stamp stamp) const;
+  ThreadOrder& thread_order(const WarpId& who, unsigned lane);
+  Knowledge all_known_to(const WarpId& who, unsigned lane);
+  Chain* find_chain(const Access& access, unsigned lane);
+  void end_chain(const Access& access, unsigned lane);
+
+  std::vector<BlockOrder> blocks_;  ///< By seat.
+  Chains chains_;                   ///< In global memory, with what was released device-wide.
+  std::uint64_t chain_count_ = 0;
+  unsigned block_shift_ = 0, block_levels_ = 0, thread_levels_ = 0, warps_per_block_ = 0;
+  bool has_fences_ = false, has_warp_syncs_ = false;
+};
+
+}  // namespace warpbox::check

@@ -1,0 +1,241 @@
+#include "check/race/race_checker.h"
+
+#include <algorithm>
+
+namespace warpbox::check {
+namespace {
+
+using ptx::Op;
+
+constexpr std::size_t kMostPutOffReads = 2048;
+constexpr std::uint32_t kWordsPerLine = kShadowLineBytes / kWordBytes;
+
+// Mapped host memory may start anywhere in a line.
+std::uint64_t skew_of(const machine::Allocation& allocation) {
+  return allocation.base % kShadowLineBytes;
+}
+
+}  // namespace
+
+void RaceChecker::launch_started(const Launch& launch) {
+  launch_ = &launch;
+  order_.start_launch(launch);
+  filter_.start_launch(launch);
+  if (shared_.size() < launch.seats()) shared_.resize(launch.seats());
+}
+
+// The end of a launch orders everything in it before everything in the next.
+void RaceChecker::launch_finished() {
+  global_.clear();
+  allocations_.clear();
+  recent_ = {};
+  volatile_loads_.clear();
+}
+
+void RaceChecker::block_started(const WarpId& block, std::uint64_t /*cycle*/) {
+  order_.start_block(block);
+  log_.block_started(block);
+  if (launch_->shared_bytes == 0) return;
+  std::unique_ptr<SharedShadow>& shared = shared_[block.seat];
+  if (!shared) shared = std::make_unique<SharedShadow>();
+  const std::size_t words = launch_->shared_bytes / kWordBytes + 1;
+  if (shared->words.size() < words) shared->words.resize(words);
+  barrier(block);
+}
+
+void RaceChecker::barrier(const WarpId& block) {
+  order_.barrier(block);
+  if (launch_->shared_bytes == 0) return;
+  SharedShadow& shared = *shared_[block.seat];
+  shared.shadow.clear();
+  shared.put_off.clear();
+  shared.put_off_variables = shared.eager_variables = 0;
+}
+
+// Reads that were put off must go in under the order in which they were made.
+void RaceChecker::warp_sync(const WarpId& who, LaneMask lanes) {
+  enter_put_off_reads(who);
+  order_.warp_sync(who, lanes);
+}
+
+void RaceChecker::fence(const WarpId& who, LaneMask lanes, ptx::Scope scope) {
+  enter_put_off_reads(who);
+  order_.fence(who, lanes, scope);
+}
+
+void RaceChecker::access(const Access& access) {
+  if (access.strong()) {
+    if (order_.has_fences()) enter_put_off_reads(access.who);
+    if (access.writes()) order_.tick(access.who);  // Observers must know this write from the last.
+  } else if (access.writes() && order_.has_fences()) {
+    order_.weak_write(access);
+  }
+  if (access.allocation != nullptr) {
+    access_global(access);
+  } else {
+    access_shared(access);
+  }
+}
+
+// The lanes of a strong store that write back to where they made a strong read.
+LaneMask RaceChecker::volatile_updates(const Access& access) {
+  const ptx::Instruction& instruction = *access.instruction;
+  if (instruction.op == Op::Atomic) return 0;
+  if (instruction.op == Op::Load) {
+    volatile_loads_.remember(access);
+    return 0;
+  }
+  return volatile_loads_.for_each_update(access,
+                                         launch_->program->accesses[instruction.target].fed_by,
+                                         [](unsigned, std::monostate) {});
+}
+
+template <class WordAt>
+void RaceChecker::check_lanes(const Access& access, LaneMask lanes, Shadow& shadow,
+                              std::uint64_t skew, WordAt word_at) {
+  WordCheck check(*launch_, order_, log_, shadow, access);
+  const auto visit = [&](unsigned lane) {
+    for_each_word(access.offset(lane) + skew, access.bytes,
+                  [&](std::uint64_t word, unsigned bytes) { check.visit(word_at(word), bytes); });
+  };
+
+  if (access.strong()) {
+    const LaneMask updates = volatile_updates(access);
+    // Atomics take effect from the lowest lane up; of a store it is the lowest lane's that stays.
+    const bool descending = access.instruction->op == Op::Store;
+    while (lanes != 0) {
+      const unsigned lane = descending ? std::bit_width(lanes) - 1 : std::countr_zero(lanes);
+      lanes ^= 1U << lane;
+      if (order_.has_fences() && access.reads()) order_.strong_read(access, lane);
+      check.start_lane(lane, 1, (updates >> lane & 1) != 0);
+      visit(lane);
+      if (order_.has_fences() && access.writes()) order_.strong_write(access, lane);
+    }
+    return;
+  }
+
+  // Lanes on one address that nothing can tell apart: the third speaks for the rest.
+  unsigned rest = 1;
+  if (access.one_address() && !order_.has_fences() && !order_.has_warp_syncs() &&
+      shadow.observations.empty() && std::popcount(lanes) > 3) {
+    rest = std::popcount(lanes) - 2;
+  }
+  if (rest == 1 && access.bytes == kWordBytes) {
+    for (const unsigned lane : EachLane{lanes}) {
+      check.visit_plain_word(lane, word_at((access.offset(lane) + skew) / kWordBytes));
+    }
+    return;
+  }
+  unsigned seen = 0;
+  for (const unsigned lane : EachLane{lanes}) {
+    const bool last = rest > 1 && ++seen == 3;
+    check.start_lane(lane, last ? rest : 1);
+    visit(lane);
+    if (last) break;
+  }
+}
+
+RaceChecker::Tracked& RaceChecker::tracked(const machine::Allocation& allocation) {
+  auto& [recent, result] = recent_[allocation.id % recent_.size()];
+  if (recent == &allocation) return *result;
+  const auto [entry, is_new] = allocations_.try_emplace(&allocation);
+  recent = &allocation;
+  result = &entry->second;
+  if (is_new && filter_.may_race(allocation)) {
+    result->may_race = true;
+    result->lines.resize((allocation.size + skew_of(allocation)) / kShadowLineBytes + 1);
+  }
+  return *result;
+}
+
+// Returns the lanes that could not be recorded as runs.
+LaneMask RaceChecker::record_runs(const Access& access, LineTable& lines) {
+  if (!access.dense() || counts_as_strong(*launch_->program, *access.instruction)) {
+    return access.lanes;
+  }
+  const auto size_log2 = static_cast<std::uint8_t>(std::countr_zero(access.bytes));
+  const unsigned end_lane = std::bit_width(access.lanes);
+  LaneMask left = 0;
+  for (unsigned lane = std::countr_zero(access.lanes); lane < end_lane;) {
+    const std::uint64_t at = access.offset(lane) + skew_of(*access.allocation);
+    const unsigned begin = at % kShadowLineBytes;
+    const unsigned count = std::min(end_lane - lane, (kShadowLineBytes - begin) >> size_log2);
+    const Run run{order_.stamp(access.who, lane),
+                  access.pc,
+                  static_cast<std::uint8_t>(begin),
+                  static_cast<std::uint8_t>(begin + (count << size_log2)),
+                  size_log2,
+                  access.writes()};
+    if (!global_.try_run(lines[at / kShadowLineBytes], run, order_, access.who)) {
+      left |= static_cast<LaneMask>(((std::uint64_t{1} << count) - 1) << lane);
+    }
+    lane += count;
+  }
+  return left;
+}
+
+// An access that needs no checking may still release or acquire.
+void RaceChecker::pass_on_order(const Access& access) {
+  if (!access.strong() || !order_.has_fences()) return;
+  for (unsigned step = 0; step < kWarpSize; ++step) {
+    const unsigned lane = access.reads() ? step : kWarpSize - 1 - step;
+    if ((access.lanes >> lane & 1) == 0) continue;
+    if (access.reads()) order_.strong_read(access, lane);
+    if (access.writes()) order_.strong_write(access, lane);
+  }
+}
+
+void RaceChecker::access_global(const Access& access) {
+  Tracked& allocation = tracked(*access.allocation);
+  if (!allocation.may_race || log_.skips(*launch_->program, access)) return pass_on_order(access);
+  const LaneMask lanes = record_runs(access, allocation.lines);
+  if (lanes == 0) return;
+  check_lanes(access, lanes, global_.shadow, skew_of(*access.allocation),
+              [&](std::uint64_t word) -> Entry& {
+                return global_.words(allocation.lines[word / kWordsPerLine])[word % kWordsPerLine];
+              });
+}
+
+// Between two barriers most shared arrays are only read or only written. Reads of one that nobody
+// has written yet wait in a list, which the barrier usually throws away.
+void RaceChecker::access_shared(const Access& access) {
+  if (log_.skips(*launch_->program, access)) return pass_on_order(access);
+  SharedShadow& shared = *shared_[access.who.seat];
+  const std::uint64_t variable = std::uint64_t{1} << access.shared_variable % 64;
+  if ((shared.eager_variables & variable) == 0) {
+    if (!access.writes() && !access.strong() && shared.put_off.size() < kMostPutOffReads) {
+      PutOffRead& read = shared.put_off.emplace_back(access);
+      shared.put_off_variables |= variable;
+      if (access.scattered == nullptr) return;
+      std::copy_n(access.scattered, kWarpSize, read.offsets.begin());
+      return;
+    }
+    if ((shared.put_off_variables & variable) != 0) enter_put_off_reads(access.who);
+    shared.eager_variables |= variable;
+  }
+  check_shared(access);
+}
+
+void RaceChecker::check_shared(const Access& access) {
+  SharedShadow& shared = *shared_[access.who.seat];
+  const std::uint32_t barrier_tick = order_.barrier_tick(access.who);
+  check_lanes(access, access.lanes, shared.shadow, 0, [&](std::uint64_t index) -> Entry& {
+    Entry& word = shared.words[index];
+    if (word.stamp.tick < barrier_tick) word = {};
+    return word;
+  });
+}
+
+void RaceChecker::enter_put_off_reads(const WarpId& block) {
+  if (launch_->shared_bytes == 0) return;
+  SharedShadow& shared = *shared_[block.seat];
+
+  for (PutOffRead& read : shared.put_off) {
+    if (read.access.scattered != nullptr) read.access.scattered = read.offsets.data();
+    check_shared(read.access);
+  }
+  shared.put_off.clear();
+  shared.put_off_variables = 0;
+}
+
+}  // namespace warpbox::check

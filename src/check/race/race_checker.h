@@ -1,0 +1,76 @@
+// Finds the data races within a launch, whether or not they did any harm in this run.
+//
+// This file decides which accesses need a look, and finds their words in shadow memory. The order
+// between threads is in happens_before.h, and the test itself in word_check.h.
+#pragma once
+
+#include <variant>
+
+#include "check/race/conflict_filter.h"
+#include "check/race/global_shadow.h"
+#include "check/race/recent_loads.h"
+#include "check/race/word_check.h"
+
+namespace warpbox::check {
+
+class RaceChecker : public machine::Observer {
+ public:
+  machine::Interests interests() const override { return {.accesses = true}; }
+  void launch_started(const Launch& launch) override;
+  void launch_finished() override;
+  bool watches_loads(const machine::Allocation& allocation) override {
+    return filter_.may_race(allocation);
+  }
+  void block_started(const WarpId& block, std::uint64_t cycle) override;
+  void access(const Access& access) override;
+  void fence(const WarpId& who, LaneMask lanes, ptx::Scope scope) override;
+  void barrier(const WarpId& block) override;
+  void warp_sync(const WarpId& who, LaneMask lanes) override;
+
+  std::vector<Race> take_races() { return log_.take(); }
+
+ private:
+  struct Tracked {
+    bool may_race = false;
+    LineTable lines;
+  };
+  /// A read of shared memory that is only entered if a write follows before the next barrier.
+  struct PutOffRead {
+    Access access;
+    std::array<std::int32_t, kWarpSize> offsets;  ///< Set only if the access is scattered.
+
+    explicit PutOffRead(const Access& read) : access(read) {}
+  };
+  /// A barrier makes all of this void: a word whose tick is older counts as untouched.
+  struct SharedShadow {
+    std::vector<Entry> words;
+    Shadow shadow;
+    std::vector<PutOffRead> put_off;
+    std::uint64_t put_off_variables = 0, eager_variables = 0;  ///< One bit for each, modulo 64.
+  };
+
+  Tracked& tracked(const machine::Allocation& allocation);
+  void pass_on_order(const Access& access);
+  void access_global(const Access& access);
+  LaneMask record_runs(const Access& access, LineTable& lines);
+  void access_shared(const Access& access);
+  void check_shared(const Access& access);
+  void enter_put_off_reads(const WarpId& block);
+  LaneMask volatile_updates(const Access& access);
+  template <class WordAt>
+  void check_lanes(const Access& access, LaneMask lanes, Shadow& shadow, std::uint64_t skew,
+                   WordAt word_at);
+
+  const Launch* launch_ = nullptr;
+  HappensBefore order_;
+  RaceLog log_{order_};
+  ConflictFilter filter_;
+  RecentLoads<std::monostate> volatile_loads_;
+
+  GlobalShadow global_;
+  std::unordered_map<const machine::Allocation*, Tracked> allocations_;
+  std::array<std::pair<const machine::Allocation*, Tracked*>, 8> recent_{};
+  std::vector<std::unique_ptr<SharedShadow>> shared_;  ///< By seat.
+};
+
+}  // namespace warpbox::check

@@ -1,0 +1,278 @@
+#include "check/tsan/tsan_bridge.h"
+
+#include <algorithm>
+
+#include "check/tsan/tsan_fibers.h"
+#include "check/tsan/tsan_mirror.h"
+#include "check/tsan/tsan_reports.h"
+
+/// Relaxed atomics race with plain accesses only. They take no PC, so the line is their caller.
+/// This function shows in reports, so its name is for their readers and has no namespace.
+extern "C" __attribute__((noinline)) void atomic_or_volatile_access_by(void* address,
+                                                                       std::uint32_t bytes,
+                                                                       bool write, void* pc) {
+  __tsan_func_entry(pc);
+  switch (bytes) {
+    case 1:
+      write ? __tsan_atomic8_store(address, 0, 0) : void(__tsan_atomic8_load(address, 0));
+      break;
+    case 2:
+      write ? __tsan_atomic16_store(address, 0, 0) : void(__tsan_atomic16_load(address, 0));
+      break;
+    case 4:
+      write ? __tsan_atomic32_store(address, 0, 0) : void(__tsan_atomic32_load(address, 0));
+      break;
+    default: write ? __tsan_atomic64_store(address, 0, 0) : void(__tsan_atomic64_load(address, 0));
+  }
+  __tsan_func_exit();
+}
+
+/// TSan keeps too few bits of a range's PC for one of ours, so here too the line is the caller.
+extern "C" __attribute__((noinline)) void range_of_bytes_accessed_by(void* address,
+                                                                     std::uint64_t bytes,
+                                                                     bool write, void* pc) {
+  __tsan_func_entry(pc);
+  write ? __tsan_write_range(address, bytes) : __tsan_read_range(address, bytes);
+  __tsan_func_exit();
+}
+
+namespace warpbox::check {
+namespace {
+
+using machine::Access;
+using machine::EachLane;
+using machine::kWarpSize;
+using machine::LaneMask;
+using machine::WarpId;
+
+constexpr std::uint32_t kWordBytes = 8;  // The most that TSan takes as one access.
+constexpr std::uint32_t kNoPlace = ~std::uint32_t{0};
+constexpr std::uint64_t kSharedKey = std::uint64_t{1} << 63;
+
+void plain_access(void* address, std::uint32_t bytes, bool write, void* pc) {
+  switch (bytes) {
+    case 1: return write ? __tsan_write1_pc(address, pc) : __tsan_read1_pc(address, pc);
+    case 2: return write ? __tsan_write2_pc(address, pc) : __tsan_read2_pc(address, pc);
+    case 4: return write ? __tsan_write4_pc(address, pc) : __tsan_read4_pc(address, pc);
+    default: return write ? __tsan_write8_pc(address, pc) : __tsan_read8_pc(address, pc);
+  }
+}
+
+/// What the lanes of a warp have done so far, themselves or through threads they have met.
+struct WarpPast {
+  LaneMask fenced = 0, fenced_device = 0;
+  LaneMask observed = 0;  ///< Made a strong read and used its value.
+
+  void spread(const WarpPast& from, LaneMask lanes) {
+    if ((from.fenced & lanes) != 0) fenced |= lanes;
+    if ((from.fenced_device & lanes) != 0) fenced_device |= lanes;
+    if ((from.observed & lanes) != 0) observed |= lanes;
+  }
+};
+
+struct Block {
+  std::uint64_t key = 0;  ///< Unique over all launches.
+  TsanFibers::Loan loan;
+  std::vector<WarpPast> warps;
+};
+
+/// A value per word of GPU memory, in bounded room. Words that collide only add order.
+template <class T, unsigned Bits>
+class WordTable {
+ public:
+  T& at(std::uint64_t word) { return slots_[word * 0x9e3779b97f4a7c15 >> (64 - Bits)]; }
+
+ private:
+  std::vector<T> slots_ = std::vector<T>(std::size_t{1} << Bits);
+};
+
+class Bridge final : public TsanBridge {
+ public:
+  explicit Bridge(const Options& options) : reports_(options) {}
+
+  machine::Interests interests() const override { return {.accesses = true}; }
+  void order_next_launch(const Ordering& ordering) override { ordering_ = ordering; }
+  std::vector<Finding> take_findings() override { return reports_.take_findings(); }
+
+  void launch_started(const machine::Launch& launch) override {
+    launch_ = &launch;
+    blocks_.resize(launch.seats());
+    places_.assign(launch.program->code.size(), kNoPlace);
+    if (!ordering_.concurrent) forget();
+    fibers_.begin_operation(ordering_);
+  }
+
+  void launch_finished() override {
+    fibers_.end_operation();
+    if (!ordering_.concurrent) forget();
+    ordering_ = {};
+  }
+
+  void block_started(const WarpId& who, std::uint64_t /*cycle*/) override {
+    Block& block = blocks_[who.seat];
+    block.key = kSharedKey | ++blocks_started_ << 20;
+    block.loan = fibers_.borrow();
+    block.warps.assign((launch_->threads_per_block + kWarpSize - 1) / kWarpSize, {});
+  }
+
+  void block_finished(const WarpId& who, std::uint64_t /*cycle*/) override {
+    fibers_.give_back(blocks_[who.seat].loan);
+  }
+
+  void fence(const WarpId& who, LaneMask lanes, ptx::Scope scope) override {
+    WarpPast& past = blocks_[who.seat].warps[who.warp];
+    past.fenced |= lanes;
+    if (scope != ptx::Scope::Block) past.fenced_device |= lanes;
+  }
+
+  void barrier(const WarpId& who) override {
+    Block& block = blocks_[who.seat];
+    WarpPast all;
+    for (const WarpPast& past : block.warps) all.spread(past, machine::kAllLanes);
+    std::fill(block.warps.begin(), block.warps.end(), all);
+    threads_.clear();
+    const unsigned fibers = std::min(launch_->threads_per_block, TsanFibers::kGroupSize);
+    for (unsigned thread = 0; thread < fibers; ++thread) threads_.push_back(thread);
+    fibers_.meet(block.loan, threads_);
+  }
+
+  void warp_sync(const WarpId& who, LaneMask lanes) override {
+    Block& block = blocks_[who.seat];
+    block.warps[who.warp].spread(block.warps[who.warp], lanes);
+    threads_.clear();
+    for (unsigned lane : EachLane{lanes}) threads_.push_back(who.warp * kWarpSize + lane);
+    fibers_.meet(block.loan, threads_);
+  }
+
+  void access(const Access& access) override {
+    // A wrong guess only makes the compare-and-swap go round again.
+    const bool seeds_cas = !access.strong() && !access.writes() &&
+                           launch_->program->accesses[access.instruction->target].seeds_cas;
+    if (seeds_cas) return;
+    if (fibers_.history_full()) forget();
+
+    const machine::Allocation* global = access.allocation;
+    Block& block = blocks_[access.who.seat];
+    std::byte* mirror = global != nullptr ? mirror_.range(global->id, global->size)
+                                          : mirror_.range(block.key, launch_->shared_bytes);
+    const std::uint32_t place = place_of(access);
+    reports_.begin(variable_of(access), global != nullptr ? "global" : "shared");
+    for (unsigned lane : EachLane{access.lanes}) {
+      const bool shown = mirror != nullptr && !reports_.muted(place);
+      if (shown || access.strong()) replay(access, lane, block, shown ? mirror : nullptr, place);
+    }
+    fibers_.leave();
+    reports_.end();
+  }
+
+  void transfer(const machine::Allocation& allocation, std::uint64_t offset, std::uint64_t bytes,
+                bool write, const Ordering& ordering) override {
+    if (!ordering.concurrent || fibers_.history_full()) forget();
+    if (!ordering.concurrent) return;
+    const std::uint32_t place = reports_.place({ordering.call, ordering.location});
+    std::byte* mirror = mirror_.range(allocation.id, allocation.size);
+    if (mirror == nullptr || reports_.muted(place)) return;
+
+    fibers_.begin_operation(ordering);
+    reports_.begin(allocation.label.name, "global");
+    fibers_.enter(fibers_.borrow(), 0);
+    range_of_bytes_accessed_by(mirror + offset, bytes, write, TsanReports::pc(place, 0));
+    fibers_.leave();
+    reports_.end();
+    fibers_.end_operation();
+  }
+
+ private:
+  /// For accesses that are ordered before all that follows, or too old for TSan to describe.
+  void forget() {
+    mirror_.forget();
+    fibers_.restart_history();
+  }
+
+  std::uint32_t place_of(const Access& access) {
+    std::uint32_t& place = places_[access.pc];
+    if (place != kNoPlace) return place;
+    const SourceLocation& location = launch_->program->locations[access.instruction->location];
+    return place = reports_.place({launch_->kernel->name, location, true, launch_->config.grid,
+                                   launch_->config.block});
+  }
+
+  const std::string& variable_of(const Access& access) const {
+    if (access.allocation != nullptr) return access.allocation->label.name;
+    if (access.shared_variable == 0) return launch_->kernel->dynamic_shared_name;
+    return launch_->program->shared_variables[access.shared_variable].name;
+  }
+
+  /// One lane's access, word by word. Without a mirror, only the order that it creates is replayed.
+  void replay(const Access& access, unsigned lane, Block& block, std::byte* mirror,
+              std::uint32_t place) {
+    const unsigned thread = access.who.warp * kWarpSize + lane;
+    void* pc = TsanReports::pc(place, access.who.block * launch_->threads_per_block + thread);
+    const std::uint64_t base = access.allocation != nullptr ? access.allocation->base : block.key;
+    const std::uint32_t bytes = std::min(access.bytes, kWordBytes);
+    const std::uint64_t first = access.offset(lane);
+    if (first % bytes != 0) return;  // A misaligned access is a finding of its own.
+    WarpPast& past = block.warps[access.who.warp];
+    const LaneMask me = LaneMask{1} << lane;
+
+    for (std::uint64_t offset = first; offset < first + access.bytes; offset += bytes) {
+      const std::uint64_t word = (base + offset) / kWordBytes;
+      fibers_.enter(block.loan, thread);
+      if (access.strong()) {
+        if (access.reads() && access.instruction->dst_count != 0) acquire(word, block, past, me);
+        if (mirror != nullptr) {
+          atomic_or_volatile_access_by(mirror + offset, bytes, access.writes(), pc);
+        }
+        if (access.writes()) release(*access.instruction, word, block, past, me);
+      } else if ((past.observed & me) == 0 || observed_.at(word) != mirror_.generation()) {
+        // Seeing a strong write orders later accesses to that word alone, which TSan cannot say.
+        // So it hears of no plain access that such an observation might have ordered.
+        plain_access(mirror + offset, bytes, access.writes(), pc);
+      }
+    }
+  }
+
+  /// A strong read acquires at once, as if its fence had come already.
+  void acquire(std::uint64_t word, const Block& block, WarpPast& past, LaneMask me) {
+    past.observed |= me;
+    observed_.at(word) = mirror_.generation();
+    for (std::uint64_t* cell : {&released_.at(word), &released_.at(word ^ block.key)}) {
+      if (*cell != 0) __tsan_acquire(cell);
+    }
+  }
+
+  /// A strong write after a fence releases: to everyone, or to its own block.
+  void release(const ptx::Instruction& write, std::uint64_t word, const Block& block,
+               const WarpPast& past, LaneMask me) {
+    const bool own = write.releases();
+    if (!own && (past.fenced & me) == 0) return;
+    const bool wide = (own && write.scope != ptx::Scope::Block) || (past.fenced_device & me) != 0;
+    std::uint64_t& cell = released_.at(wide ? word : word ^ block.key);
+    cell = 1;
+    __tsan_release(&cell);
+  }
+
+  TsanReports reports_;
+  TsanMirror mirror_;
+  TsanFibers fibers_;
+  WordTable<std::uint64_t, 14> released_;  ///< What TSan releases and acquires on; 0 if unused.
+  WordTable<std::uint32_t, 18> observed_;  ///< The mirror's generation at the last strong read.
+
+  Ordering ordering_;
+  const machine::Launch* launch_ = nullptr;
+  std::vector<Block> blocks_;          ///< By seat.
+  std::vector<std::uint32_t> places_;  ///< By PC.
+  std::vector<unsigned> threads_;      ///< Scratch for `meet`.
+  std::uint64_t blocks_started_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<TsanBridge> make_tsan_bridge(const Options& options) {
+  if (&warpbox_tsan_hooks == nullptr) {
+    throw UsageError("--tsan needs a program built with `warpbox cc -fsanitize=thread`");
+  }
+  return std::make_unique<Bridge>(options);
+}
+
+}  // namespace warpbox::check

@@ -1,0 +1,189 @@
+#include "compile/diagnostics/diagnostics.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "compile/diagnostics/unsupported.h"
+#include "compile/driver/toolchain.h"
+#include "compile/files.h"
+
+namespace warpbox::compile {
+namespace {
+
+/// A headline, with the include stack above it and the quoted source below.
+struct Message {
+  std::string_view place, level, headline;
+  std::string_view outermost_place;  ///< The #include in the main file, or else `place`.
+  std::string text;
+};
+
+std::string_view level_of(std::string_view line) {
+  if (line.starts_with(' ') || line.starts_with('\t')) return {};
+  for (std::string_view level : {"fatal error: ", "error: ", "warning: ", "note: "}) {
+    const auto at = line.find(level);
+    if (at == 0 || (at != line.npos && line.substr(0, at).ends_with(": "))) return level;
+  }
+  return {};
+}
+
+bool is_error(const Message& message) { return message.level.ends_with("error: "); }
+
+bool is_tally(std::string_view line) {
+  return leading_number(line) > 0 &&
+         (line.ends_with(" generated.") || contains(line, " generated when compiling for "));
+}
+
+std::vector<Message> parse(std::string_view output) {
+  std::vector<Message> messages(1);
+  std::string includes;
+  std::string_view outermost;
+  for (std::string_view line : split(output, '\n')) {
+    if (is_tally(line) || line.starts_with("In file included from <built-in>")) continue;
+    if (line.starts_with("In file included from ")) {
+      if (includes.empty()) outermost = line.substr(0, line.size() - 1).substr(22);
+      includes += fmt::format("{}\n", line);
+      continue;
+    }
+    if (const std::string_view level = level_of(line); !level.empty()) {
+      const std::string_view place = before(line, fmt::format(": {}", level));
+      messages.push_back(
+          {place, level, after(line, level), includes.empty() ? place : outermost, includes});
+      includes.clear();
+    }
+    messages.back().text += fmt::format("{}\n", line);
+  }
+  return messages;
+}
+
+bool is_about_missing_name(std::string_view headline) {
+  return headline.ends_with("file not found") || contains(headline, "undeclared identifier") ||
+         headline.starts_with("unknown type name") || headline.starts_with("no template named") ||
+         headline.starts_with("no member named 'this_cluster") ||
+         headline.starts_with("no member named 'barrier_arrive' in 'cooperative_groups") ||
+         headline.starts_with("no type named 'cluster_group");
+}
+
+bool is_device_side_launch(std::string_view headline) {
+  const bool in_kernel =
+      contains(headline, "' in __global__ function") || contains(headline, "' in __device__ f");
+  return in_kernel && (headline.starts_with("reference to __global__ function") ||
+                       headline.starts_with("reference to __host__ function '__cudaPush"));
+}
+
+/// A student's own undeclared variable may be called `texture` or `cub`.
+bool is_everyday_word(const Message& message, std::string_view name) {
+  return is_one_of(name, "texture surface cub thrust barrier_arrive") &&
+         message.headline.starts_with("use of undeclared") &&
+         !contains(message.text, fmt::format("{}<", name)) &&
+         !contains(message.text, fmt::format("{}::", name));
+}
+
+std::optional<std::string> refusal_for(const Message& message) {
+  if (!is_error(message)) return std::nullopt;
+  const std::string_view name = between(message.headline, "'", "'");
+  if (is_device_side_launch(message.headline)) {
+    return refusal(message.place, kDynamicParallelism, "<<<...>>> in device code");
+  }
+  if (is_about_missing_name(message.headline) && !is_everyday_word(message, name)) {
+    if (auto feature = unsupported_feature(name)) return refusal(message.place, *feature, name);
+  }
+  // Some distributions put NVIDIA's libraries in /usr/include, where they are found and then fail.
+  const std::string_view header = between(message.text, "/usr/include/", ":");
+  if (auto feature = unsupported_feature(header); feature && !header.starts_with("cuda/")) {
+    return refusal(message.outermost_place, *feature, header);
+  }
+  return std::nullopt;
+}
+
+/// The one thing worth keeping from a note in our headers: that the function runs elsewhere.
+std::string wrong_side_note(const Message& note) {
+  const std::string_view call = after(note.headline, "not viable: call to __");
+  return call.empty() ? "" : fmt::format("note: this is a call to a __{}\n", call);
+}
+
+/// For code that nvcc lets pass and no flag makes Clang accept.
+std::string help_for(const Message& message) {
+  constexpr std::pair<std::string_view, std::string_view> kHelps[] = {
+      {"initialization is not supported for __shared__",
+       "nothing initialises shared memory; give its type an empty default constructor"},
+      {"does not match any declaration in",
+       "a definition must also repeat the `__host__` and `__device__` of its declaration"},
+      {"' cannot overload __", "give every declaration of it the same `__host__` and `__device__`"},
+      {"variable-sized object may not be initialized",
+       "use a std::vector, or fill the array in a loop"},
+      {"' cannot be 'extern'", "write `extern __shared__ float name[];`, with no size"},
+  };
+  for (const auto& [symptom, help] : kHelps) {
+    if (contains(message.headline, symptom)) return fmt::format("help: {}\n", help);
+  }
+  return "";
+}
+
+}  // namespace
+
+std::string merge_diagnostics(const Words& outputs) {
+  std::string merged;
+  std::set<std::string> said_by_earlier_pass;
+  for (const std::string& output : outputs) {
+    std::set<std::string> said;
+    bool repeated = false;
+    for (const Message& message : parse(output)) {
+      if (auto refused = refusal_for(message)) return *refused;
+      if (message.level != "note: ") {
+        // The wording can differ between the passes, so the place alone tells a repeat.
+        const std::string identity = message.place.empty()
+                                         ? message.text
+                                         : fmt::format("{}{}", message.place, message.level);
+        repeated = said_by_earlier_pass.contains(identity);
+        said.insert(identity);
+      }
+      if (repeated) continue;
+      if (message.level != "note: " || !message.place.starts_with(cuda_headers())) {
+        merged += message.text + help_for(message);
+      } else if (const std::string note = wrong_side_note(message); !merged.ends_with(note)) {
+        merged += note;
+      }
+    }
+    said_by_earlier_pass.merge(said);
+  }
+  return merged;
+}
+
+Words files_with_errors(std::string_view output) {
+  std::set<std::string> files;
+  for (const Message& message : parse(output)) {
+    if (!is_error(message)) continue;
+    if (contains(message.headline, "byte order mark detected in '")) {
+      files.emplace(between(message.headline, "detected in '", "', but"));
+      continue;
+    }
+    std::string_view file = message.place;
+    for (int number = 0; number < 2; number++) file = file.substr(0, file.rfind(':'));
+    files.emplace(file);
+  }
+  return {files.begin(), files.end()};
+}
+
+std::string explain_link_failure(std::string_view output) {
+  std::string kept, help;
+  for (std::string_view line : split(output, '\n')) {
+    const std::string_view symbol = contains(line, "undefined symbol: ")
+                                        ? after(line, "undefined symbol: ")
+                                        : between(line, "undefined reference to `", "'");
+    // CUDA's libraries have C names. One with parameters is the program's own C++ function.
+    if (auto feature = unsupported_feature(symbol); feature && !contains(symbol, "(")) {
+      return refusal("link", *feature, symbol);
+    }
+    if (symbol == "main") return "error: the program has no `main` function\n";
+    if (!symbol.empty() && !contains(symbol, "(") && !contains(symbol, " ")) {
+      help = fmt::format(
+          "help: if `{}` is another file's __device__ or __constant__ variable, add -rdc=true\n",
+          symbol);
+    }
+    if (!contains(line, "linker command failed")) kept += fmt::format("{}\n", line);
+  }
+  return kept + help;
+}
+
+}  // namespace warpbox::compile

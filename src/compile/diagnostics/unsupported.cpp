@@ -1,0 +1,93 @@
+#include "compile/diagnostics/unsupported.h"
+
+#include <fmt/core.h>
+
+#include "compile/strings.h"
+
+namespace warpbox::compile {
+namespace {
+
+struct Feature {
+  std::string_view name;
+  std::string_view patterns;  ///< Headers, identifiers and libraries. A final * matches any ending.
+};
+
+// The first match counts, so cudaGraphics* comes before cudaGraph*.
+constexpr Feature kFeatures[] = {
+    {"Thrust", "thrust thrust/*"},
+    {"CUB", "cub cub/*"},
+    {"cuBLAS", "cublas* CUBLAS_*"},
+    {"cuFFT", "cufft* CUFFT_*"},
+    {"cuRAND", "curand* CURAND_*"},
+    {"cuSPARSE", "cusparse* CUSPARSE_*"},
+    {"cuSOLVER", "cusolver* CUSOLVER_*"},
+    {"cuDNN", "cudnn* CUDNN_*"},
+    {"CUTLASS", "cutlass/* cute/*"},
+    {"NCCL", "nccl.h ncclComm*"},
+    {"NPP", "npp.h nppi* npps*"},
+    {"NVRTC", "nvrtc*"},
+    {"the occupancy calculator's header", "cuda_occupancy.h"},
+    {"NVML", "nvml*"},
+    {"graphics interoperability",
+     "cuda_gl_interop.h cuda_egl_interop.h cuda_vdpau_interop.h cuda_d3d* cudaGL* cudaGraphics*"},
+    {"CUDA graphs",
+     "cudaGraph* cudaStreamBeginCapture* cudaStreamEndCapture cudaStreamIsCapturing "
+     "cudaStreamCapture* cudaKernelNodeParams cudaMemsetParams cudaHostNodeParams"},
+    {"textures",
+     "texture textureReference texture_types.h texture_fetch_functions.h "
+     "texture_indirect_functions.h cuda_texture_types.h tex1D* tex2D* tex3D* texCubemap* "
+     "cudaTexture* cudaBindTexture* cudaUnbindTexture cudaCreateTextureObject "
+     "cudaDestroyTextureObject cudaResource* cudaChannelFormat* cudaCreateChannelDesc* "
+     "channel_descriptor.h cudaArray* cudaMallocArray cudaMalloc3DArray cudaFreeArray "
+     "cudaMemcpyToArray* cudaMemcpyFromArray* cudaMemcpy2DToArray* cudaMemcpy2DFromArray* "
+     "cudaMipmappedArray* cudaReadMode* cudaFilterMode* cudaAddressMode*"},
+    {"surfaces",
+     "surface surface_types.h surface_functions.h surface_indirect_functions.h "
+     "cuda_surface_types.h surf1D* surf2D* surf3D* cudaSurface* "
+     "cudaBindSurface* cudaCreateSurfaceObject cudaDestroySurfaceObject"},
+    {"tensor cores", "mma.h nvcuda wmma"},
+    {"bfloat16 and 8-bit floats", "cuda_bf16.h cuda_fp8.h __nv_bfloat16* nv_bfloat16* __nv_fp8*"},
+    {"asynchronous copies and barriers in kernels",
+     "cuda/barrier cuda/pipeline cuda_pipeline* cuda_awbarrier* cooperative_groups/memcpy_async.h "
+     "barrier_arrive"},
+    {"thread block clusters", "__cluster_dims__ this_cluster cluster_group"},
+    {"warp reductions of sm_80", "__reduce_*"},
+    {"libcu++ beyond <cuda/atomic>", "cuda/* nvfunctional nv/*"},
+    {"memory pools",
+     "cudaMemPool* cudaDeviceGetDefaultMemPool cudaDeviceGetMemPool cudaDeviceSetMemPool "
+     "cudaMallocFromPoolAsync"},
+    {"L2 access policies",
+     "cudaAccessPolicyWindow cudaAccessProperty* cudaStreamAttrValue cudaStreamAttribute* "
+     "cudaStreamSetAttribute cudaStreamGetAttribute"},
+    {"queries about managed ranges", "cudaMemRange*"},
+    {"launch attributes", "cudaLaunchKernelEx* cudaLaunchConfig_t cudaLaunchAttribute*"},
+    {"memory shared between processes", "cudaIpc*"},
+    {"the CUDA driver API",
+     "CUresult CUdevice* CUcontext CUmodule CUfunction CUstream CUevent CUDA_SUCCESS CU_DEVICE_* "
+     "cuInit cuDevice* cuCtx* cuModule* cuMemAlloc* cuMemFree* cuMemcpy* cuMemset* cuMemGetInfo "
+     "cuLaunchKernel cuStream* cuEvent* cuDriverGetVersion cuGetError*"},
+};
+
+bool matches(std::string_view name, std::string_view pattern) {
+  return pattern.ends_with('*') ? name.starts_with(before(pattern, "*")) : name == pattern;
+}
+
+}  // namespace
+
+std::optional<std::string_view> unsupported_feature(std::string_view name) {
+  for (const Feature& feature : kFeatures) {
+    for (std::string_view pattern : split(feature.patterns, ' ')) {
+      if (matches(name, pattern)) return feature.name;
+    }
+  }
+  return std::nullopt;
+}
+
+std::string refusal(std::string_view place, std::string_view feature, std::string_view evidence) {
+  return fmt::format(
+      "{}: error: warpbox does not support {} (`{}`)\n"
+      "note: docs/cuda-support.md lists what runs here and what does not\n",
+      place, feature, evidence);
+}
+
+}  // namespace warpbox::compile

@@ -1,0 +1,182 @@
+#include "compile/driver/device.h"
+
+#include <fmt/core.h>
+
+#include "compile/diagnostics/diagnostics.h"
+#include "compile/diagnostics/unsupported.h"
+#include "compile/files.h"
+#include "compile/ir/device_ir.h"
+
+namespace warpbox::compile {
+namespace {
+
+/// Only passes that leave other threads' view of memory alone: calls are inlined, private variables
+/// move to registers, loops with a small known count are unrolled, and arithmetic and branches that
+/// are known or unused go away.
+///
+/// `sroa` takes local arrays apart, and silently drops an access at a known index past the end.
+/// `lint` complains of those first, and then the caller does without `split_arrays`.
+Words opt_command(const Toolchain& tools, bool split_arrays) {
+  const std::string_view promote = split_arrays ? "mem2reg,instsimplify,lint,sroa" : "mem2reg";
+  const std::string tidy = fmt::format("{},instsimplify,simplifycfg", promote);
+  return {tools.opt,
+          "-S",
+          fmt::format("-passes=always-inline,cgscc(devirt<4>(inline,function({0}))),globaldce,"
+                      "function(loop(loop-rotate,loop-unroll-full),instsimplify,simplifycfg,{0},"
+                      "dce,instnamer)",
+                      tidy),
+          "-inline-threshold=2000",
+          "-unroll-threshold=600",
+          "-unroll-allow-peeling=false",
+          "-simplifycfg-hoist-cond-stores=false",
+          "-simplifycfg-merge-cond-stores=false"};
+}
+
+std::string before_opt(std::string_view ir) {
+  IrLines lines = to_lines(ir);
+  mark_copies_and_bit_fields(lines);
+  keep_vector_copies(lines);
+  restrain_optimiser(lines);
+  contain_poison(lines);
+  keep_table_loads(lines);
+  return to_text(lines);
+}
+
+std::string after_opt(const Toolchain& toolchain, std::string_view ir) {
+  IrLines lines = to_lines(ir);
+  order_blocks(lines);
+  move_locations_to_user(lines,
+                         [&](std::string_view path) { return is_library_header(toolchain, path); });
+  drop_pattern_fills(lines);
+  lower_copies(lines);
+  bound_locals(lines, toolchain.version < 15);
+  lower_conversions(lines);
+  replace_poison(lines);
+  redirect_math(lines);
+  flatten_initial_pointers(lines);
+  return to_text(lines);
+}
+
+/// PTX numbers a kernel's parameters. Findings read better with the names from the source.
+std::string parameter_names(std::string_view ir, std::string_view ptx) {
+  std::map<std::string_view, std::string_view> definitions;
+  for (std::string_view line : split(ir, '\n')) {
+    if (line.starts_with("define ")) definitions[function_named(line)] = line;
+  }
+  std::string pragmas;
+  for (std::string_view line : split(ptx, '\n')) {
+    const std::string_view kernel = between(line, ".entry ", "(");
+    if (kernel.empty() || !definitions.contains(kernel)) continue;
+    pragmas += fmt::format(".pragma \"parameters {}", kernel);
+    for (std::string_view parameter : arguments_of(definitions[kernel])) {
+      const std::string_view name = before(parameter.substr(parameter.rfind('%') + 1), ".");
+      const bool usable = !name.empty() && !std::isdigit(static_cast<unsigned char>(name[0])) &&
+                          std::all_of(name.begin(), name.end(), is_word_character);
+      pragmas += fmt::format(" {}", usable ? name : "_");
+    }
+    pragmas += "\";\n";
+  }
+  return pragmas;
+}
+
+/// PTX knows a variable only as so many bytes, so `tile[3][5]` needs the dimensions passed on.
+std::string variable_dimensions(std::string_view ir) {
+  std::string pragmas;
+  for (std::string_view line : split(ir, '\n')) {
+    const std::string_view name = between(line, "@", " ");
+    if (!line.starts_with('@') || !std::all_of(name.begin(), name.end(), is_word_character)) {
+      continue;
+    }
+    std::string_view type = after(line, contains(line, " global ") ? " global " : " constant ");
+    // Clang gives a partly initialised array a type of its own making, which tells us nothing.
+    if (type.empty() || type.starts_with('<') || type.starts_with('{')) continue;
+    pragmas += fmt::format(".pragma \"dimensions {}", name);
+    for (; type.starts_with('['); type = after(type, " x ")) {
+      pragmas += fmt::format(" {}", leading_number(type.substr(1)));
+    }
+    pragmas += "\";\n";
+  }
+  return pragmas;
+}
+
+ToolResult optimise(const Build& build, const std::string& ir) {
+  ToolResult result = run_on_user_code(build, {opt_command(build.toolchain, true), ir});
+  if (!contains(result.errors, "Buffer overflow")) return result;
+  return run_on_user_code(build, {opt_command(build.toolchain, false), ir});
+}
+
+ToolResult generate_ptx(const Build& build, const std::string& ir) {
+  const Words command = {
+      build.toolchain.llc,  "-O0",
+      "-mcpu=sm_70",        "-mattr=+ptx70",
+      "-asm-verbose=false", build.fused_multiply_add ? "-fp-contract=fast" : "-fp-contract=off"};
+  return run_on_user_code(build, {command, ir});
+}
+
+/// What llc stopped at, by its name if it is a feature that we know it lacks.
+std::string explain_failure(const Source& source, std::string_view errors) {
+  const std::string_view routine = between(errors, "Undefined external symbol \"", "\"");
+  if (routine.starts_with("__") && contains(routine, "ti")) {
+    return refusal(source.path, "dividing or converting 128-bit integers in kernels", "__int128");
+  }
+  if (contains(errors, "dynamic_stackalloc") || contains(errors, "dynamic alloca")) {
+    return refusal(source.path, "stack memory sized at run time in kernels", "alloca");
+  }
+  // nvcc refuses these two as well.
+  if (contains(errors, "Circular dependency found in global variable set")) {
+    return fmt::format(
+        "{}: error: the initial values of device variables point at each other in a circle\n"
+        "help: set one of the pointers in a kernel\n",
+        source.path);
+  }
+  if (contains(errors, "Symbol name with unsupported characters")) {
+    return fmt::format("{}: error: the names of kernels and of device variables must be ASCII\n",
+                       source.path);
+  }
+  return fmt::format("{}: error: cannot generate device code\n{}\n", source.path,
+                     trim(errors.substr(0, 2000)));
+}
+
+DeviceCode device_code(const Source& source, const CompileOptions& options) {
+  const Build build(options);
+  const std::string key = result_key(build, {Pass::Device}, source);
+  if (const auto entry = options.run_tool ? std::nullopt : find_in_cache(key)) {
+    if (auto ptx = read_file(entry->path)) return {*ptx, entry->warnings};
+  }
+  const PassResult result = compile_device(build, source);
+  const std::string messages = merge_diagnostics({result.messages});
+  if (!result.succeeded) throw CompileError(messages);
+  if (result.inputs) store_in_cache(key, result.output, messages, *result.inputs);
+  return {result.output, messages};
+}
+
+}  // namespace
+
+PassResult compile_device(const Build& build, const Source& source) {
+  PassResult result = run_front_end(build, Pass::Device, source);
+  if (!result.succeeded) return result;
+  ToolResult step = optimise(build, before_opt(result.output));
+  if (step.status == 0) step = generate_ptx(build, after_opt(build.toolchain, step.output));
+  if (step.status == 0) {
+    result.output = step.output + parameter_names(result.output, step.output) +
+                    variable_dimensions(result.output);
+    if (build.relocatable) result.output += ".pragma \"relocatable\";\n";
+    return result;
+  }
+  return {false, "", result.messages + explain_failure(source, step.errors)};
+}
+
+}  // namespace warpbox::compile
+
+namespace warpbox {
+
+DeviceCode compile_to_ptx(const std::string& file, const CompileOptions& options) {
+  return compile::device_code(compile::read_source(file), options);
+}
+
+DeviceCode compile_text_to_ptx(const std::string& text, const std::string& name,
+                               const CompileOptions& options) {
+  return compile::device_code({name, compile::normalise_source(text), false}, options);
+}
+
+}  // namespace warpbox

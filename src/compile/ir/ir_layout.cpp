@@ -1,0 +1,138 @@
+// The shape and order of basic blocks.
+//
+// PTX does not say where the lanes of a warp meet again after a branch. The machine runs the lanes
+// that are earliest in the code first, so they meet at the right place if every block comes after
+// the blocks that lead to it, and a loop's blocks all come before whatever follows the loop.
+// Clang lays code out that way; opt, when it unrolls a loop, does not.
+#include <fmt/core.h>
+
+#include <set>
+
+#include "compile/ir/device_ir.h"
+
+namespace warpbox::compile {
+namespace {
+
+constexpr std::string_view kLoopEnd = "  call void @llvm.sideeffect()";
+
+struct Block {
+  std::size_t begin = 0, end = 0;  ///< Its lines.
+  std::vector<std::size_t> successors, predecessors;
+  std::vector<std::size_t> loop_ends;  ///< The predecessors that branch back to it.
+  int depth = 0;                       ///< How many loops it lies in, besides one that it heads.
+};
+using Blocks = std::vector<Block>;
+
+/// The blocks of the function whose body is lines [begin, end).
+Blocks read_blocks(const IrLines& lines, std::size_t begin, std::size_t end) {
+  Blocks blocks;
+  std::map<std::string_view, std::size_t> by_name;
+  for (std::size_t i = begin; i < end; i++) {
+    if (i == begin || (!lines[i].empty() && lines[i][0] != ' ')) {
+      by_name[before(lines[i], ":")] = blocks.size();
+      blocks.push_back({i});
+    }
+    blocks.back().end = i + 1;
+  }
+  for (std::size_t from = 0; from < blocks.size(); from++) {
+    for (std::size_t i = blocks[from].begin; i < blocks[from].end; i++) {
+      for (auto rest = after(lines[i], " label %"); !rest.empty(); rest = after(rest, " label %")) {
+        const auto to = by_name.find(rest.substr(0, rest.find_first_of(", ")));
+        if (to != by_name.end()) blocks[from].successors.push_back(to->second);
+      }
+    }
+  }
+  return blocks;
+}
+
+/// Sorts each edge into `predecessors` or `loop_ends`, by a depth-first walk.
+void classify_edges(Blocks& blocks) {
+  enum State { Unseen, OnPath, Done };
+  std::vector<State> states(blocks.size(), Unseen);
+  std::vector<std::pair<std::size_t, std::size_t>> path = {{0, 0}};  // Block, next successor.
+  states[0] = OnPath;
+  while (!path.empty()) {
+    const std::size_t from = path.back().first, next = path.back().second++;
+    if (next == blocks[from].successors.size()) {
+      states[from] = Done;
+      path.pop_back();
+      continue;
+    }
+    const std::size_t to = blocks[from].successors[next];
+    (states[to] == OnPath ? blocks[to].loop_ends : blocks[to].predecessors).push_back(from);
+    if (states[to] != Unseen) continue;
+    states[to] = OnPath;
+    path.emplace_back(to, 0);
+  }
+}
+
+/// A loop is what can reach one of its ends without passing its head.
+void measure_depths(Blocks& blocks) {
+  for (std::size_t head = 0; head < blocks.size(); head++) {
+    std::set<std::size_t> seen = {head};
+    for (std::vector<std::size_t> pending = blocks[head].loop_ends; !pending.empty();) {
+      const std::size_t index = pending.back();
+      pending.pop_back();
+      if (!seen.insert(index).second) continue;
+      Block& block = blocks[index];
+      block.depth++;
+      pending.insert(pending.end(), block.predecessors.begin(), block.predecessors.end());
+      pending.insert(pending.end(), block.loop_ends.begin(), block.loop_ends.end());
+    }
+  }
+}
+
+/// Of the blocks whose predecessors are placed, the deepest goes next, then the earliest.
+std::vector<std::size_t> choose_order(const Blocks& blocks) {
+  std::vector<std::size_t> order, waiting_for;
+  std::set<std::pair<int, std::size_t>> ready;
+  for (std::size_t i = 0; i < blocks.size(); i++) {
+    waiting_for.push_back(blocks[i].predecessors.size());
+    if (waiting_for[i] == 0) ready.emplace(i == 0 ? INT32_MIN : 1, i);  // The entry, or dead code.
+  }
+  while (!ready.empty()) {
+    const std::size_t from = ready.extract(ready.begin()).value().second;
+    order.push_back(from);
+    for (const std::size_t to : blocks[from].successors) {
+      const auto& leading = blocks[to].predecessors;
+      if (std::find(leading.begin(), leading.end(), from) == leading.end()) continue;
+      if (--waiting_for[to] == 0) ready.emplace(-blocks[to].depth, to);
+    }
+  }
+  return order;
+}
+
+void order_function(IrLines& lines, std::size_t begin, std::size_t end) {
+  Blocks blocks = read_blocks(lines, begin, end);
+  classify_edges(blocks);
+  measure_depths(blocks);
+  IrLines body;
+  for (const std::size_t index : choose_order(blocks)) {
+    body.insert(body.end(), lines.begin() + blocks[index].begin, lines.begin() + blocks[index].end);
+  }
+  std::move(body.begin(), body.end(), lines.begin() + begin);
+}
+
+}  // namespace
+
+void restrain_optimiser(IrLines& lines) {
+  for (std::string& line : lines) {
+    // LLVM never moves a load out from under its condition in a function with this attribute.
+    if (line.starts_with("attributes #")) replace_first(line, "= { ", "= { sanitize_thread ");
+    if (line.starts_with("  br label ") && contains(line, "!llvm.loop")) {
+      line = fmt::format("{}\n{}", kLoopEnd, line);
+    }
+  }
+  lines.emplace_back("declare void @llvm.sideeffect()");
+}
+
+void order_blocks(IrLines& lines) {
+  std::size_t begin = 0;
+  for (std::size_t i = 0; i < lines.size(); i++) {
+    if (lines[i].starts_with(kLoopEnd)) lines[i].clear();
+    if (lines[i].starts_with("define ")) begin = i + 1;
+    if (lines[i] == "}") order_function(lines, begin, i);
+  }
+}
+
+}  // namespace warpbox::compile

@@ -1,0 +1,166 @@
+// Source locations in the device code. An instruction's `!dbg !12` names a line such as
+//
+//   !12 = !DILocation(line: 7, column: 3, scope: !9, inlinedAt: !13)
+//
+// whose scope names the file.
+#include <fmt/core.h>
+
+#include <unordered_map>
+
+#include "compile/ir/device_ir.h"
+
+namespace warpbox::compile {
+namespace {
+
+/// The text after "!12 = ", by number.
+using Metadata = std::unordered_map<std::uint64_t, std::string>;
+
+bool is_numbered_metadata(std::string_view line) {
+  return line.size() > 1 && line[0] == '!' && std::isdigit(static_cast<unsigned char>(line[1]));
+}
+
+Metadata read_metadata(const IrLines& lines) {
+  Metadata metadata;
+  for (std::string_view line : lines) {
+    if (is_numbered_metadata(line)) metadata[leading_number(line.substr(1))] = after(line, " = ");
+  }
+  return metadata;
+}
+
+std::uint64_t column_of(std::string_view location) {
+  return leading_number(after(location, " column: "));
+}
+
+std::string with_column(std::string_view location, std::uint64_t column) {
+  return fmt::format("{}(line: {}, column: {}, scope: {}", before(location, "("),
+                     leading_number(after(location, "(line: ")), column,
+                     after(location, " scope: "));
+}
+
+/// Makes marked copies of locations, as one location serves many instructions.
+class Marker {
+ public:
+  explicit Marker(const IrLines& lines) : metadata_(read_metadata(lines)) {
+    for (const auto& entry : metadata_) next_ = std::max(next_, entry.first + 1);
+  }
+
+  void mark(std::string& line, unsigned flag) {
+    const std::string suffix = location_suffix(line);
+    const auto location = metadata_.find(leading_number(after(suffix, "!dbg !")));
+    if (suffix.empty() || location == metadata_.end()) return;
+    const std::uint64_t column = column_of(location->second) % kColumnLimit + flag;
+    added_.push_back(fmt::format("!{} = {}", next_, with_column(location->second, column)));
+    replace_first(line, suffix, fmt::format(", !dbg !{}", next_++));
+  }
+
+  const IrLines& added() const { return added_; }
+
+ private:
+  Metadata metadata_;
+  std::uint64_t next_ = 0;
+  IrLines added_;
+};
+
+bool is_copy(std::string_view line) {
+  const std::string_view operation = operation_of(line), callee = function_named(line);
+  if (operation.empty()) return false;
+  if (callee.starts_with("llvm.memcpy.") || callee.starts_with("llvm.memmove.")) return true;
+  // A struct that is returned by value moves as a whole.
+  if (!operation.starts_with("load %")) return false;
+  return !split_operands(operation).front().ends_with('*');
+}
+
+/// Clang writes a bit-field as `store(bf.set = or(bf.clear = and(bf.load, mask), bits))`.
+const std::size_t* load_behind_bit_field_store(const IrLines& lines, std::size_t store,
+                                               const Definitions& definitions) {
+  const auto first_operand = [&](std::size_t line) {
+    const std::string_view operand = before(operation_of(lines[line]), ",");
+    return operand.substr(operand.rfind(' ') + 1);
+  };
+  const auto address = [&](std::size_t line) {
+    return split_operands(operation_of(lines[line])).at(1);
+  };
+  std::string_view value = first_operand(store);
+  while (value.starts_with("%bf.set") || value.starts_with("%bf.clear")) {
+    const std::size_t* line = definitions.find(value);
+    if (line == nullptr) return nullptr;
+    value = first_operand(*line);
+  }
+  const std::size_t* load = value.starts_with("%bf.load") ? definitions.find(value) : nullptr;
+  return load != nullptr && address(*load) == address(store) ? load : nullptr;
+}
+
+/// Undoes the \C3\A9 of LLVM's strings.
+std::string unescape(std::string_view text) {
+  std::string bytes;
+  for (std::size_t i = 0; i < text.size(); i++) {
+    unsigned byte = static_cast<unsigned char>(text[i]);
+    if (byte == '\\' && i + 1 < text.size() && text[++i] != '\\' && i + 1 < text.size()) {
+      std::from_chars(&text[i], &text[i] + 2, byte, 16);
+      i++;
+    }
+    bytes += static_cast<char>(byte);
+  }
+  return bytes;
+}
+
+/// The node that `field` of this node refers to; empty if it has no such field.
+std::string_view follow(const Metadata& metadata, std::string_view node, std::string_view field) {
+  const std::string_view number = after(node, fmt::format(" {}: !", field));
+  const auto found = metadata.find(leading_number(number));
+  return number.empty() || found == metadata.end() ? std::string_view() : found->second;
+}
+
+}  // namespace
+
+void mark_copies_and_bit_fields(IrLines& lines) {
+  // A very long line must not look marked.
+  for (std::string& line : lines) {
+    if (is_numbered_metadata(line) && contains(line, "!DILocation(") &&
+        column_of(line) >= kColumnLimit) {
+      line = with_column(line, 0);
+    }
+  }
+  Marker marker(lines);
+  Definitions definitions;
+  for (std::size_t i = 0; i < lines.size(); i++) {
+    definitions.note(lines, i);
+    if (is_copy(lines[i])) marker.mark(lines[i], kCopyColumn);
+    if (!lines[i].starts_with("  store ")) continue;
+    if (const std::size_t* load = load_behind_bit_field_store(lines, i, definitions)) {
+      marker.mark(lines[*load], kBitFieldColumn);
+    }
+  }
+  append(lines, marker.added());
+}
+
+void move_locations_to_user(IrLines& lines,
+                            const std::function<bool(std::string_view path)>& is_library) {
+  const Metadata metadata = read_metadata(lines);
+  std::map<std::string_view, bool> verdicts;  // By !DIFile.
+  const auto in_library = [&](std::string_view location) {
+    const std::string_view file = follow(metadata, follow(metadata, location, "scope"), "file");
+    const auto [verdict, fresh] = verdicts.try_emplace(file);
+    if (fresh) verdict->second = is_library(unescape(between(file, "filename: \"", "\"")));
+    return verdict->second;
+  };
+
+  for (std::string& line : lines) {
+    if (!is_numbered_metadata(line)) continue;
+    // Findings name files as the user did, not joined to a folder.
+    if (contains(line, " = !DIFile(")) replace_first(line, "directory: \".\"", "directory: \"\"");
+    if (!contains(line, "!DILocation(")) continue;
+
+    const std::string_view original = after(line, " = ");
+    std::string_view location = original;
+    while (in_library(location) && contains(location, " inlinedAt: !")) {
+      location = follow(metadata, location, "inlinedAt");
+    }
+    const std::uint64_t mark = column_of(original) / kColumnLimit * kColumnLimit;
+    std::string moved = with_column(location, column_of(location) % kColumnLimit + mark);
+    if (in_library(location)) moved = "!DILocation(line: 0," + std::string(after(moved, ","));
+    line = fmt::format("{} = {}", before(line, " = "), moved);
+  }
+}
+
+}  // namespace warpbox::compile

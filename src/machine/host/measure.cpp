@@ -1,0 +1,168 @@
+// Measuring a footprint, which every load, store and atomic starts with.
+#include <algorithm>
+
+#include "machine/memory/footprint.h"
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
+namespace warpbox::machine {
+namespace {
+
+constexpr std::uint32_t kWidestStride = (1U << 31) / kWarpSize;
+
+/// What the lanes have in common, for `finish`.
+struct Summary {
+  std::int32_t lowest = 0, highest = 0;
+  std::uint32_t bits = 0;  ///< Those set in any delta.
+  bool irregular = false, too_wide = false;
+};
+
+// Guesses the stride from the first two lanes.
+[[gnu::always_inline]] inline void start(const Addresses& addresses, LaneMask lanes,
+                                         std::uint32_t bytes, Footprint& footprint) {
+  const unsigned first = std::countr_zero(lanes);
+  const bool has_neighbour = (lanes >> first & 2) != 0;
+  footprint.lanes = lanes;
+  footprint.bytes = bytes;
+  footprint.anchor = addresses.at(first);
+  footprint.stride =
+      has_neighbour ? static_cast<std::uint32_t>(addresses.at(first + 1) - footprint.anchor) : 0;
+}
+
+void finish(const Summary& summary, Footprint& footprint) {
+  footprint.lowest = summary.lowest;
+  footprint.highest = summary.highest;
+  footprint.regular = !summary.irregular && footprint.stride < kWidestStride;
+  footprint.aligned = ((footprint.anchor | summary.bits) & (footprint.bytes - 1)) == 0;
+  footprint.too_wide = summary.too_wide;
+}
+
+#ifdef __x86_64__
+template <class Combine>
+[[gnu::target("avx2"), gnu::always_inline]] inline std::int32_t fold(__m256i all, Combine combine) {
+  __m128i half = combine(_mm256_castsi256_si128(all), _mm256_extracti128_si256(all, 1));
+  half = combine(half, _mm_shuffle_epi32(half, 0x4e));
+  return _mm_cvtsi128_si32(combine(half, _mm_shuffle_epi32(half, 0xb1)));
+}
+
+struct Least {
+  [[gnu::target("avx2")]] __m128i operator()(__m128i a, __m128i b) const {
+    return _mm_min_epi32(a, b);
+  }
+};
+struct Greatest {
+  [[gnu::target("avx2")]] __m128i operator()(__m128i a, __m128i b) const {
+    return _mm_max_epi32(a, b);
+  }
+};
+struct Either {
+  __m128i operator()(__m128i a, __m128i b) const { return a | b; }
+};
+
+// The commonest case by far: all 32 lanes, each one stride after the last.
+[[gnu::target("avx2"), gnu::always_inline]] inline bool measure_even(const Addresses& addresses,
+                                                                     Footprint& footprint) {
+  const std::int64_t stride = footprint.stride, span = (kWarpSize - 1) * stride;
+  if (stride >= kWidestStride || addresses.at(kWarpSize - 1) != footprint.anchor + span) {
+    return false;
+  }
+  const auto* row = reinterpret_cast<const __m256i*>(addresses.row);
+  const auto first = static_cast<std::int64_t>(addresses.row[0]);
+  __m256i expected =
+      _mm256_set1_epi64x(first) + _mm256_setr_epi64x(0, stride, 2 * stride, 3 * stride);
+  __m256i differences{};
+#pragma GCC unroll 8
+  for (unsigned part = 0; part < kWarpSize / 4; ++part) {
+    differences |= _mm256_loadu_si256(row + part) ^ expected;
+    expected += _mm256_set1_epi64x(4 * stride);
+  }
+  if (_mm256_testz_si256(differences, differences) == 0) return false;
+  const __m256i step = _mm256_set1_epi32(static_cast<int>(stride));
+  __m256i delta = _mm256_mullo_epi32(_mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7), step);
+#pragma GCC unroll 4
+  for (unsigned lane = 0; lane < kWarpSize; lane += 8) {
+    _mm256_storeu_si256(reinterpret_cast<__m256i*>(&footprint.delta[lane]), delta);
+    delta = _mm256_add_epi32(delta, _mm256_slli_epi32(step, 3));
+  }
+  finish({0, static_cast<std::int32_t>(span), footprint.stride}, footprint);
+  return true;
+}
+
+// The same as `measure_plainly`, eight lanes at a time.
+[[gnu::target("avx2")]] void measure_with_avx2(const Addresses& addresses, LaneMask lanes,
+                                               std::uint32_t bytes, Footprint& footprint) {
+  start(addresses, lanes, bytes, footprint);
+  if (lanes == kAllLanes && measure_even(addresses, footprint)) return;
+  const __m256i add = _mm256_set1_epi64x(static_cast<std::int64_t>(addresses.add));
+  const __m256i keep = _mm256_set1_epi64x(static_cast<std::int64_t>(addresses.keep));
+  const __m256i anchor = _mm256_set1_epi64x(static_cast<std::int64_t>(footprint.anchor));
+  const __m256i stride = _mm256_set1_epi32(static_cast<int>(footprint.stride));
+  const __m256i first = _mm256_set1_epi32(std::countr_zero(lanes));
+  const __m256i mask = _mm256_set1_epi32(static_cast<int>(lanes));
+  __m256i lane_bit = _mm256_setr_epi32(1, 2, 4, 8, 16, 32, 64, 128);
+  __m256i expected = _mm256_mullo_epi32(
+      _mm256_sub_epi32(_mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7), first), stride);
+  __m256i lowest{}, highest{}, bits{}, irregular{}, too_wide{};
+
+#pragma GCC unroll 4
+  for (unsigned lane = 0; lane < kWarpSize; lane += 8) {
+    const auto* row = reinterpret_cast<const __m256i*>(addresses.row + lane);
+    const __m256 a = _mm256_castsi256_ps(
+        _mm256_sub_epi64(_mm256_add_epi64(_mm256_loadu_si256(row), add) & keep, anchor));
+    const __m256 b = _mm256_castsi256_ps(
+        _mm256_sub_epi64(_mm256_add_epi64(_mm256_loadu_si256(row + 1), add) & keep, anchor));
+    // Split the eight differences into their low and high words, and put those in lane order.
+    const __m256i low =
+        _mm256_permute4x64_epi64(_mm256_castps_si256(_mm256_shuffle_ps(a, b, 0x88)), 0xd8);
+    const __m256i high =
+        _mm256_permute4x64_epi64(_mm256_castps_si256(_mm256_shuffle_ps(a, b, 0xdd)), 0xd8);
+    const __m256i active = _mm256_cmpeq_epi32(mask & lane_bit, lane_bit), delta = low & active;
+    _mm256_storeu_si256(reinterpret_cast<__m256i*>(&footprint.delta[lane]), delta);
+    too_wide |= (high ^ _mm256_srai_epi32(low, 31)) & active;
+    irregular |= (low ^ expected) & active;
+    bits |= delta;
+    lowest = _mm256_min_epi32(lowest, delta);
+    highest = _mm256_max_epi32(highest, delta);
+    expected = _mm256_add_epi32(expected, _mm256_slli_epi32(stride, 3));
+    lane_bit = _mm256_slli_epi32(lane_bit, 8);
+  }
+  finish(
+      {fold(lowest, Least{}), fold(highest, Greatest{}),
+       static_cast<std::uint32_t>(fold(bits, Either{})),
+       _mm256_testz_si256(irregular, irregular) == 0, _mm256_testz_si256(too_wide, too_wide) == 0},
+      footprint);
+}
+#endif
+
+}  // namespace
+
+void measure_plainly(const Addresses& addresses, LaneMask lanes, std::uint32_t bytes,
+                     Footprint& footprint) {
+  start(addresses, lanes, bytes, footprint);
+  const unsigned first = std::countr_zero(lanes);
+  Summary summary;
+  footprint.delta = {};
+  for (const unsigned lane : EachLane{lanes}) {
+    const auto distance = static_cast<std::int64_t>(addresses.at(lane) - footprint.anchor);
+    const auto delta = static_cast<std::int32_t>(distance);
+    footprint.delta[lane] = delta;
+    summary.too_wide |= delta != distance;
+    summary.irregular |= static_cast<std::uint32_t>(delta) != (lane - first) * footprint.stride;
+    summary.bits |= delta;
+    summary.lowest = std::min(summary.lowest, delta);
+    summary.highest = std::max(summary.highest, delta);
+  }
+  finish(summary, footprint);
+}
+
+void measure(const Addresses& addresses, LaneMask lanes, std::uint32_t bytes,
+             Footprint& footprint) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2")) return measure_with_avx2(addresses, lanes, bytes, footprint);
+#endif
+  measure_plainly(addresses, lanes, bytes, footprint);
+}
+
+}  // namespace warpbox::machine

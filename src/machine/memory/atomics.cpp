@@ -1,0 +1,152 @@
+#include "machine/memory/atomics.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "ptx/alu/half.h"
+
+namespace warpbox::machine {
+namespace {
+
+using ptx::AtomicOp;
+using ptx::ValueType;
+
+// The sum is exact as a double, so there is only one rounding.
+std::uint16_t add_halves(std::uint16_t a, std::uint16_t b) {
+  return ptx::double_to_half(ptx::half_to_double(a) + ptx::half_to_double(b));
+}
+
+float flush_subnormal(float value) {
+  return std::fpclassify(value) == FP_SUBNORMAL ? std::copysign(0.0F, value) : value;
+}
+
+template <class Bits>
+Bits add_floats(ValueType type, bool global, Bits a, Bits b) {
+  if constexpr (sizeof(Bits) == 8) {
+    return std::bit_cast<Bits>(std::bit_cast<double>(a) + std::bit_cast<double>(b));
+  } else if constexpr (sizeof(Bits) == 4) {
+    if (type == ValueType::Half2) {
+      return add_halves(a & 0xffff, b & 0xffff) | Bits{add_halves(a >> 16, b >> 16)} << 16;
+    }
+    const auto x = std::bit_cast<float>(a), y = std::bit_cast<float>(b);
+    // PTX: atom.add.f32 flushes subnormals in global memory and keeps them in shared memory.
+    const float sum = global ? flush_subnormal(flush_subnormal(x) + flush_subnormal(y)) : x + y;
+    return std::isnan(sum) ? 0x7fffffff : std::bit_cast<Bits>(sum);
+  } else {
+    return add_halves(a, b);
+  }
+}
+
+template <class Bits>
+[[gnu::always_inline]] inline Bits combine(AtomicOp op, ValueType type, bool global, Bits old,
+                                           Bits b, Bits c) {
+  using Signed = std::make_signed_t<Bits>;
+  switch (op) {
+    case AtomicOp::Add:
+      return type >= ValueType::Float ? add_floats(type, global, old, b) : Bits(old + b);
+    case AtomicOp::Min:
+      return (type == ValueType::Signed ? Signed(b) < Signed(old) : b < old) ? b : old;
+    case AtomicOp::Max:
+      return (type == ValueType::Signed ? Signed(b) > Signed(old) : b > old) ? b : old;
+    case AtomicOp::Inc: return old >= b ? 0 : old + 1;
+    case AtomicOp::Dec: return old == 0 || old > b ? b : old - 1;
+    case AtomicOp::And: return old & b;
+    case AtomicOp::Or: return old | b;
+    case AtomicOp::Xor: return old ^ b;
+    case AtomicOp::Exchange: return b;
+    case AtomicOp::Cas: return old == b ? c : old;
+  }
+  return old;
+}
+
+template <class Bits>
+Bits load(const std::byte* at) {
+  Bits value;
+  std::memcpy(&value, at, sizeof value);
+  return value;
+}
+
+// The commonest atomic of all, in a form that vectorises: 32 lanes add to 32 neighbouring ints.
+bool add_row(std::byte* __restrict memory, const std::byte* __restrict operands,
+             std::byte* __restrict olds) {
+  std::uint32_t added = 0;
+  for (std::size_t at = 0; at < ptx::kNarrowRowBytes; at += sizeof added) {
+    const auto old = load<std::uint32_t>(memory + at), operand = load<std::uint32_t>(operands + at);
+    const std::uint32_t sum = old + operand;
+    std::memcpy(memory + at, &sum, sizeof sum);
+    std::memcpy(olds + at, &old, sizeof old);
+    added |= operand;
+  }
+  return added != 0;
+}
+
+template <class Bits>
+bool apply(const ptx::Instruction& atomic, const Footprint& footprint, bool global,
+           std::byte* memory, const std::byte* operands, std::byte* olds, std::uint64_t* left) {
+  const auto op = static_cast<AtomicOp>(atomic.variant);
+  const ValueType type = atomic.type;
+  const std::byte* swaps = op == AtomicOp::Cas ? operands + kWarpSize * sizeof(Bits) : operands;
+  if (sizeof(Bits) == 4 && op == AtomicOp::Add && type < ValueType::Float && left == nullptr &&
+      footprint.lanes == kAllLanes && footprint.dense()) {
+    return add_row(memory + footprint.anchor, operands, olds);
+  }
+  bool changed = false;
+  for (const unsigned lane : EachLane{footprint.lanes}) {
+    std::byte* at = memory + footprint.offset(lane);
+    const std::size_t place = lane * sizeof(Bits);
+    const Bits old = load<Bits>(at);
+    const Bits value =
+        combine(op, type, global, old, load<Bits>(operands + place), load<Bits>(swaps + place));
+    std::memcpy(at, &value, sizeof value);
+    std::memcpy(olds + place, &old, sizeof old);
+    if (left != nullptr) left[lane] = value;
+    changed |= value != old;
+  }
+  return changed;
+}
+
+}  // namespace
+
+void pack_operands(const ptx::Instruction& atomic, const ptx::Lanes& lanes, std::byte* packet) {
+  pack(atomic, lanes, packet);
+  if (static_cast<AtomicOp>(atomic.variant) != AtomicOp::Cas) return;
+  ptx::Instruction second = atomic;
+  second.src[1] = atomic.src[2];
+  pack(second, lanes, packet + kWarpSize * atomic.size);
+}
+
+bool apply_atomic(const ptx::Instruction& atomic, const Footprint& footprint, bool global,
+                  std::byte* memory, const std::byte* operands, std::byte* old,
+                  std::uint64_t* left) {
+  switch (atomic.size) {
+    case 1: return apply<std::uint8_t>(atomic, footprint, global, memory, operands, old, left);
+    case 2: return apply<std::uint16_t>(atomic, footprint, global, memory, operands, old, left);
+    case 4: return apply<std::uint32_t>(atomic, footprint, global, memory, operands, old, left);
+    default: return apply<std::uint64_t>(atomic, footprint, global, memory, operands, old, left);
+  }
+}
+
+bool merged_by_compiler(const Launch& launch, const ptx::Instruction& atomic) {
+  // The lanes' operands must combine in any grouping, which rules out floats and swaps.
+  const auto op = static_cast<AtomicOp>(atomic.variant);
+  const bool associative = atomic.type < ValueType::Float && op != AtomicOp::Exchange &&
+                           op != AtomicOp::Cas && op != AtomicOp::Inc && op != AtomicOp::Dec;
+  return launch.profile->merges_uniform_atomics && associative &&
+         launch.program->accesses[atomic.target].uniform_address;
+}
+
+unsigned atomic_steps(const Footprint& footprint, const LineAccess& line, std::uint64_t physical) {
+  const LaneMask lanes = line.lanes;
+  if (footprint.dense() || std::has_single_bit(lanes)) return count_sectors(line.sectors);
+  if (footprint.one_address()) return std::popcount(lanes);
+  std::array<std::uint8_t, kLineBytes> on_address{};
+  std::array<std::uint8_t, kLineBytes / kSectorBytes> busiest{};
+  for (const unsigned lane : EachLane{lanes}) {
+    const unsigned at = (physical + footprint.offset(lane)) % kLineBytes;
+    busiest[at / kSectorBytes] = std::max(busiest[at / kSectorBytes], ++on_address[at]);
+  }
+  return busiest[0] + busiest[1] + busiest[2] + busiest[3];
+}
+
+}  // namespace warpbox::machine

@@ -1,0 +1,27 @@
+// Atomics: a read, an operation and a write that nothing can come between.
+//
+// They are indivisible because memory itself does the arithmetic: L2 for global addresses, the
+// SM's banks for shared ones. The lanes of a warp take their turns in lane order, as on an H200.
+#pragma once
+
+#include "machine/memory/packet.h"
+
+namespace warpbox::machine {
+
+/// Packs the atomic's operands: 32 values, then 32 more for a compare-and-swap.
+void pack_operands(const ptx::Instruction& atomic, const ptx::Lanes& lanes, std::byte* packet);
+
+/// Carries out an atomic on `memory`, which points at offset 0, and packs the old values into
+/// `old`. Fills `left`, unless it is null, with what each lane left. Returns whether memory
+/// changed.
+bool apply_atomic(const ptx::Instruction& atomic, const Footprint& footprint, bool global,
+                  std::byte* memory, const std::byte* operands, std::byte* old,
+                  std::uint64_t* left);
+
+/// Whether the compiler for this GPU would turn the warp's atomics into a single one.
+bool merged_by_compiler(const Launch& launch, const ptx::Instruction& atomic);
+
+/// How many steps L2 needs for one line: for each sector, the lanes on its busiest address.
+unsigned atomic_steps(const Footprint& footprint, const LineAccess& line, std::uint64_t physical);
+
+}  // namespace warpbox::machine

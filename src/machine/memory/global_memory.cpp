@@ -1,0 +1,252 @@
+#include "machine/memory/global_memory.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+
+namespace warpbox::machine {
+namespace {
+
+// Linux and the sanitizers map nothing that a program may touch in these 16 TiB.
+constexpr DevicePointer kFirstAddress = 0x4000'0000'0000, kEndAddress = 0x5000'0000'0000;
+constexpr std::uint64_t kGap = 64 << 20, kHeapGap = 64 << 10;
+// Host memory has neighbours that we know nothing of, so only a close miss is blamed on it.
+constexpr std::uint64_t kHostReach = 4096;
+constexpr std::size_t kFreedRemembered = 100'000;
+constexpr std::uint64_t kHugePage = 2 << 20;
+
+std::uint64_t round_up(std::uint64_t value, std::uint64_t unit) {
+  return (value + unit - 1) / unit * unit;
+}
+
+std::byte* host_storage(std::uint64_t bytes) {
+  if (bytes < kHugePage) {
+    return static_cast<std::byte*>(std::malloc(std::max<std::uint64_t>(bytes, 1)));
+  }
+  // Page faults would otherwise cost more than a simple kernel over the same memory.
+  const std::uint64_t rounded = round_up(bytes, kHugePage);
+  void* storage = std::aligned_alloc(kHugePage, rounded);
+  if (storage != nullptr) madvise(storage, rounded, MADV_HUGEPAGE);
+  return static_cast<std::byte*>(storage);
+}
+
+// Its page faults take about a tenth as long as a kernel that writes it.
+void fill_side_by_side(Allocation& allocation, WorkerPool& pool) {
+  const std::uint64_t size = allocation.size, piece = round_up(size / 64, kHugePage);
+  const auto fill = [&](std::size_t i) {
+    std::memset(allocation.data + i * piece, kFreshByte, std::min(piece, size - i * piece));
+  };
+  pool.run(round_up(size, piece) / piece, fill, [] {});
+  allocation.unfilled = false;
+}
+
+void release(Allocation& allocation) {
+  if (allocation.owns_data) std::free(allocation.data);
+  allocation.data = nullptr;
+  allocation.unfilled = false;
+}
+
+std::uint64_t distance(const Allocation& allocation, DevicePointer address) {
+  if (address < allocation.base) return allocation.base - address;
+  return allocation.holds(address, 1) ? 0 : address - (allocation.base + allocation.size) + 1;
+}
+
+}  // namespace
+
+GlobalMemory::~GlobalMemory() {
+  for (auto& [base, allocation] : allocations_) release(allocation);
+}
+
+bool GlobalMemory::is_device_address(DevicePointer address) {
+  return address >= kFirstAddress && address < kEndAddress;
+}
+
+// Forgets the freed allocations in a range. False if a live one is in the way.
+bool GlobalMemory::clear_range(DevicePointer first, DevicePointer end) {
+  auto from = allocations_.upper_bound(first);
+  if (from != allocations_.begin() && std::prev(from)->second.holds(first, 1)) --from;
+  const auto to = allocations_.lower_bound(end);
+  if (std::any_of(from, to, [](const auto& entry) { return entry.second.data != nullptr; })) {
+    return false;
+  }
+  allocations_.erase(from, to);
+  return true;
+}
+
+// Addresses come round again only after hundreds of thousands of allocations.
+DevicePointer GlobalMemory::pick_address(std::uint64_t bytes, std::uint64_t gap) {
+  const std::uint64_t span = round_up(bytes, gap) + 2 * gap;
+  for (std::uint64_t searched = 0; searched < kEndAddress - kFirstAddress; searched += span) {
+    if (kFirstAddress + totals_.next_address + span > kEndAddress) totals_.next_address = 0;
+    const DevicePointer first = kFirstAddress + totals_.next_address;
+    totals_.next_address += span;
+    if (clear_range(first, first + span)) return first + gap;
+  }
+  return 0;
+}
+
+Allocation& GlobalMemory::add(DevicePointer base, std::uint64_t bytes, MemoryKind kind,
+                              AllocationLabel label) {
+  Allocation& allocation = allocations_[base];
+  allocation.base = base;
+  allocation.size = bytes;
+  allocation.kind = kind;
+  allocation.label = std::move(label);
+  allocation.id = totals_.next_id++;
+  // No two allocations share a cache line, and cudaMalloc aligns to 512 bytes as on hardware.
+  const std::uint64_t unit = kind == MemoryKind::Heap ? 128 : 512;
+  allocation.physical = round_up(totals_.next_physical, unit) + base % 128;
+  totals_.next_physical = allocation.physical + bytes;
+  return allocation;
+}
+
+Allocation* GlobalMemory::allocate(std::uint64_t bytes, MemoryKind kind, AllocationLabel label) {
+  const bool heap = kind == MemoryKind::Heap;
+  const DevicePointer base = pick_address(bytes, heap ? kHeapGap : kGap);
+  std::byte* data = base == 0 ? nullptr : host_storage(bytes);
+  if (data == nullptr) return nullptr;
+
+  Allocation& allocation = add(base, bytes, kind, std::move(label));
+  allocation.data = data;
+  allocation.owns_data = allocation.unfilled = true;
+  (heap ? totals_.heap_bytes : totals_.device_bytes) += bytes;
+  if (heap) {
+    ++totals_.heap_blocks;
+    fill_fresh(allocation);
+  } else {
+    unfilled_.push_back(base);
+  }
+  if (checkpointed_) just_allocated_.push_back(&allocation);
+  return &allocation;
+}
+
+Allocation* GlobalMemory::map_host(void* host, std::uint64_t bytes, MemoryKind kind,
+                                   AllocationLabel label) {
+  const auto base = reinterpret_cast<DevicePointer>(host);
+  if (!clear_range(base, base + std::max<std::uint64_t>(bytes, 1))) return nullptr;
+  Allocation& allocation = add(base, bytes, kind, std::move(label));
+  allocation.data = static_cast<std::byte*>(host);
+  return &allocation;
+}
+
+void GlobalMemory::free(Allocation& allocation, SourceLocation location) {
+  allocation.freed = true;
+  allocation.freed_at = std::move(location);
+  if (allocation.kind == MemoryKind::Heap) {
+    totals_.heap_bytes -= allocation.size;
+    --totals_.heap_blocks;
+  } else if (allocation.owns_data) {
+    totals_.device_bytes -= allocation.size;
+  }
+  just_freed_.push_back(&allocation);
+}
+
+void GlobalMemory::release_freed() {
+  for (Allocation* allocation : just_freed_) {
+    release(*allocation);
+    remembered_.push_back(allocation->base);
+  }
+  just_freed_.clear();
+  for (; remembered_.size() > kFreedRemembered; remembered_.pop_front()) {
+    const auto oldest = allocations_.find(remembered_.front());
+    if (oldest != allocations_.end() && oldest->second.freed) allocations_.erase(oldest);
+  }
+}
+
+Allocation* GlobalMemory::find(DevicePointer address) {
+  auto after = allocations_.upper_bound(address);
+  if (after == allocations_.begin()) return nullptr;
+  Allocation& allocation = std::prev(after)->second;
+  const bool inside = address == allocation.base || allocation.holds(address, 1);
+  return inside && !allocation.freed ? &allocation : nullptr;
+}
+
+const Allocation* GlobalMemory::nearest(DevicePointer address) const {
+  const Allocation* best = nullptr;
+  const auto after = allocations_.upper_bound(address);
+  if (after != allocations_.begin()) best = &std::prev(after)->second;
+  if (after != allocations_.end() &&
+      (best == nullptr || distance(after->second, address) < distance(*best, address))) {
+    best = &after->second;
+  }
+  if (best == nullptr) return nullptr;
+  const std::uint64_t reach = best->owns_data ? std::max(kGap, 8 * best->size) : kHostReach;
+  return distance(*best, address) <= reach ? best : nullptr;
+}
+
+void GlobalMemory::fill_fresh(Allocation& allocation) {
+  if (allocation.unfilled) std::memset(allocation.data, kFreshByte, allocation.size);
+  allocation.unfilled = false;
+}
+
+void GlobalMemory::fill_all_fresh(WorkerPool& pool) {
+  for (const DevicePointer base : unfilled_) {
+    Allocation* allocation = find(base);
+    if (allocation == nullptr || !allocation->unfilled) continue;
+    if (allocation->size > kHugePage) fill_side_by_side(*allocation, pool);
+    fill_fresh(*allocation);
+  }
+  unfilled_.clear();
+}
+
+void GlobalMemory::checkpoint() {
+  checkpointed_ = true;
+  totals_at_checkpoint_ = totals_;
+}
+
+void GlobalMemory::save_pages(Allocation& allocation, std::uint64_t first, std::uint64_t last) {
+  if (allocation.saved_pages.empty()) {
+    allocation.saved_pages.resize(allocation.size / kPageBytes + 1);
+    written_.push_back(&allocation);
+  }
+  for (std::uint64_t page = first / kPageBytes; page <= last / kPageBytes; ++page) {
+    if (allocation.saved_pages[page]) continue;
+    allocation.saved_pages[page] = true;
+    std::byte* at = allocation.data + page * kPageBytes;
+    const auto bytes =
+        static_cast<std::uint32_t>(std::min(kPageBytes, allocation.size - page * kPageBytes));
+    SavedPage saved{at, bytes, at[0], nullptr};
+    // Fresh and cleared pages, where most output goes, need no copy.
+    if (std::memcmp(at, at + 1, bytes - 1) != 0) {
+      if (spare_pages_.empty()) spare_pages_.push_back(std::make_unique<Page>());
+      saved.copy = std::move(spare_pages_.back());
+      spare_pages_.pop_back();
+      std::memcpy(saved.copy->data(), at, bytes);
+    }
+    saved_pages_.push_back(std::move(saved));
+  }
+}
+
+void GlobalMemory::roll_back() {
+  for (const SavedPage& saved : saved_pages_) {
+    if (saved.copy) {
+      std::memcpy(saved.at, saved.copy->data(), saved.bytes);
+    } else {
+      std::memset(saved.at, static_cast<int>(saved.filler), saved.bytes);
+    }
+  }
+  for (Allocation* allocation : just_freed_) allocation->freed = false;
+  just_freed_.clear();
+  const std::vector<Allocation*> undone = just_allocated_;
+  drop_checkpoint();
+  for (Allocation* allocation : undone) {
+    release(*allocation);
+    allocations_.erase(DevicePointer{allocation->base});
+  }
+  totals_ = totals_at_checkpoint_;
+}
+
+void GlobalMemory::drop_checkpoint() {
+  checkpointed_ = false;
+  for (SavedPage& saved : saved_pages_) {
+    if (saved.copy) spare_pages_.push_back(std::move(saved.copy));
+  }
+  for (Allocation* allocation : written_) allocation->saved_pages.clear();
+  saved_pages_.clear();
+  written_.clear();
+  just_allocated_.clear();
+}
+
+}  // namespace warpbox::machine

@@ -1,0 +1,149 @@
+#include "machine/memory/plain_load.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "machine/memory/memory_access.h"
+#include "machine/timing/requests.h"
+
+namespace warpbox::machine {
+namespace {
+
+void fill_sectors(const Allocation& allocation, std::uint64_t line, unsigned sectors,
+                  std::byte* data) {
+  const auto start = static_cast<std::int64_t>(allocation.line_start(line));
+  const auto size = static_cast<std::int64_t>(allocation.size);
+  if (sectors == 15 && start >= 0 && start + kLineBytes <= size) {
+    // For the host's own cache: other warps will most likely want what follows.
+    __builtin_prefetch(allocation.data + std::min(start + kLineBytes, size));
+    __builtin_prefetch(allocation.data + std::min(start + 4 * kLineBytes, size));
+    __builtin_prefetch(allocation.data + std::min(start + 4 * kLineBytes + 64, size));
+    std::memcpy(data, allocation.data + start, kLineBytes);
+    return;
+  }
+  for (const unsigned sector : EachLane{sectors}) {
+    const std::int64_t from = std::max<std::int64_t>(start + sector * kSectorBytes, 0);
+    const std::int64_t to = std::min<std::int64_t>(start + (sector + 1) * kSectorBytes, size);
+    std::memcpy(data + (from - start), allocation.data + from, to - from);
+  }
+}
+
+LaneMask lanes_in(const Footprint& footprint, const Allocation& allocation, LaneMask lanes,
+                  unsigned sectors) {
+  LaneMask result = 0;
+  for (const unsigned lane : EachLane{lanes}) {
+    const unsigned sector =
+        (allocation.physical + footprint.offset(lane)) % kLineBytes / kSectorBytes;
+    result |= (sectors >> sector & 1) << lane;
+  }
+  return result;
+}
+
+LaneMask stale_lanes(const Footprint& footprint, const Allocation& allocation, LaneMask lanes,
+                     const std::byte* packet) {
+  LaneMask stale = 0;
+  for (const unsigned lane : EachLane{lanes}) {
+    if (std::memcmp(packet + lane * footprint.bytes, allocation.data + footprint.offset(lane),
+                    footprint.bytes) != 0) {
+      stale |= 1U << lane;
+    }
+  }
+  return stale;
+}
+
+struct PlainLoad {
+  std::byte* packet = nullptr;
+  LaneMask from_l1 = 0, stale = 0;
+  unsigned missed_sectors = 0;
+  std::uint64_t ready = 0;
+};
+
+void load_line(Issue& issue, const Allocation& allocation, const Footprint& footprint,
+               const LineAccess& access, PlainLoad& load) {
+  Sm& sm = issue.sm;
+  L1Cache::Line& line = sm.l1.use(access.line);
+  const auto missing = static_cast<std::uint8_t>(access.sectors & ~line.sectors);
+  if (missing != 0) fill_sectors(allocation, access.line, missing, sm.l1.data(line));
+  gather(footprint, access.lanes, sm.l1.data(line), allocation.line_start(access.line),
+         load.packet);
+
+  const bool find_stale = issue.launch().find_stale || issue.launch().probing;
+  if (missing != access.sectors && (find_stale || issue.launch().interests.values)) {
+    const LaneMask hits =
+        missing == 0 ? access.lanes : lanes_in(footprint, allocation, access.lanes, line.sectors);
+    load.from_l1 |= hits;
+    // With the SM's own store on its way, it is L2 that is behind.
+    if (find_stale && !sm.queue.claimed(access.line)) {
+      load.stale |= stale_lanes(footprint, allocation, hits, load.packet);
+    }
+  }
+  line.sectors |= missing;
+  line.fill_queued |= missing != 0;
+  if (line.fill_queued) add_visit(sm, access.line, missing, &line);
+  load.ready = std::max(load.ready, line.arrives);
+  load.missed_sectors += count_sectors(missing);
+  sm.stats.l1_hits += count_sectors(access.sectors & ~missing);
+  sm.stats.l1_misses += count_sectors(missing);
+}
+
+}  // namespace
+
+// A line that hits is safe only if nothing in this same load can evict it first.
+bool must_queue(Sm& sm, const LineAccesses& lines, bool use_l1) {
+  bool claimed = false, misses = !use_l1;
+  for (const LineAccess& line : lines) claimed |= sm.queue.claimed(line.line);
+  if (!claimed) return false;
+  for (const LineAccess& line : lines) {
+    const L1Cache::Line* cached = sm.l1.find(line.line);
+    misses |= cached == nullptr || (line.sectors & ~cached->sectors) != 0;
+  }
+  return misses;
+}
+
+void load_now(Issue& issue, const Allocation& allocation, const Footprint& footprint,
+              const LineAccesses& lines, bool use_l1) {
+  const ptx::Instruction& instruction = issue.instruction();
+  const LaunchContext& launch = issue.launch();
+  Sm& sm = issue.sm;
+  const std::uint64_t last_pass = use_memory_pipe(issue, lines.count);
+  Request& request = new_request(issue, RequestKind::Miss, issue.step().fills);
+
+  Packet spare;
+  PlainLoad load{landing_place(instruction, issue.lanes, spare)};
+  for (const LineAccess& line : lines) {
+    if (use_l1) {
+      load_line(issue, allocation, footprint, line, load);
+    } else {
+      add_visit(sm, line.line, line.sectors);
+      load.missed_sectors += count_sectors(line.sectors);
+    }
+  }
+  if (!use_l1) gather(footprint, footprint.lanes, allocation.data, 0, load.packet);
+  unpack(instruction, issue.lanes, load.packet);
+
+  if (launch.interests.accesses && allocation.unwatched_in != launch.run) {
+    EventLog::Event& access = log_access(issue, footprint, &allocation);
+    access.from_l1 = load.from_l1;
+    access.stale = load.stale;
+    if (launch.interests.values) {
+      log_values(instruction, footprint.lanes, load.packet,
+                 sm.log.values(sm.log.add_values(instruction)));
+    }
+  }
+  auto& last_read = issue.warp.watch.last_read;
+  if (load.stale != 0 && last_read && last_read->pc == issue.pc) last_read->stale = true;
+
+  request.not_before = std::max(load.ready, last_pass + launch.profile->l1_latency);
+  if (load.missed_sectors != 0) {
+    request.not_before =
+        std::max(request.not_before, cross_link(issue, last_pass, load.missed_sectors));
+  }
+  if (sm.queue.visits.size() == request.first_visit) {
+    issue.warp.expect(request.fills, request.not_before);
+    sm.queue.requests.pop_back();  // L1 had it all.
+  } else {
+    enqueue(sm, request);
+  }
+}
+
+}  // namespace warpbox::machine

@@ -1,0 +1,72 @@
+// The L2 cache that all SMs share, and the DRAM behind it: when each request is done.
+//
+// L2 is coherent, so it holds no data of its own here, only tags. It is cut into slices that each
+// own every n-th stretch of addresses and serve one sector at a time. Atomics are carried out in
+// the slice, so atomics on one address wait in one line however many SMs there are.
+//
+// Unlike hardware it is direct-mapped, and DRAM has neither banks nor rows.
+#pragma once
+
+#include <warpbox/stats.h>
+
+#include <cstdlib>
+#include <memory>
+#include <vector>
+
+#include "machine/host/divisor.h"
+
+namespace warpbox::machine {
+
+// Queues keep their time in fractions of a cycle. Cycles stay far below 2^63, and the host converts
+// signed numbers in one step.
+inline double to_double(std::uint64_t cycle) {
+  return static_cast<double>(static_cast<std::int64_t>(cycle));
+}
+inline std::uint64_t to_cycle(double time) { return static_cast<std::int64_t>(time); }
+
+/// What one request needs from one line.
+struct LineVisit {
+  std::uint64_t line = 0;
+  std::uint32_t tag_index = 0, lap = 0;  ///< Its place in the cache, and the rest of its address.
+  std::uint8_t slice = 0;
+  std::uint8_t sectors = 0;
+  std::uint8_t atomic_steps = 0;
+  bool reads = false, writes = false;
+};
+
+class L2Cache {
+ public:
+  explicit L2Cache(const Profile& profile);
+
+  /// Empties the queues. The tags stay, so a launch may hit what the one before it left.
+  void start_launch();
+  /// Puts the tags back as they were at `start_launch`.
+  void roll_back();
+
+  /// A visit that reads these sectors. Any thread may ask, which keeps that work out of `visit`.
+  LineVisit locate(std::uint64_t line, std::uint8_t sectors) const;
+  /// The cycle at which the answer to a visit that left its SM at `cycle` is back there.
+  std::uint64_t visit(const LineVisit& visit, std::uint64_t cycle, LaunchStats& stats);
+
+ private:
+  struct Tag {
+    std::uint32_t lap;
+    std::uint32_t present : 4, dirty : 4;
+    std::uint32_t launch : 24;  ///< The last one that changed it.
+  };
+  struct Free {
+    void operator()(Tag* tags) const { std::free(tags); }
+  };
+
+  const Profile& profile_;
+  Divisor lines_, slices_;
+  unsigned interleave_shift_;
+  double dram_sector_cycles_;
+  std::unique_ptr<Tag[], Free> tags_;
+  std::vector<std::pair<std::uint32_t, Tag>> replaced_;
+  std::uint32_t launch_ = 0;
+  std::vector<double> slice_free_;  ///< When each slice will have worked off its queue.
+  double dram_free_ = 0;
+};
+
+}  // namespace warpbox::machine

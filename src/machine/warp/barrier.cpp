@@ -1,0 +1,88 @@
+#include "machine/warp/barrier.h"
+
+#include "machine/timing/warp_scheduler.h"
+
+namespace warpbox::machine {
+namespace {
+
+using ptx::BarrierOp;
+
+Position position_of(const Warp& warp, const Group& group) {
+  return {warp.id, static_cast<std::uint32_t>(std::countr_zero(group.lanes)), group.pc};
+}
+
+// Inlining and unrolling copy a barrier, so two are the same if they come from the same source.
+void check_same_barrier(Issue& issue, const Block& block) {
+  const ptx::Program& program = *issue.launch().program;
+  std::optional<Position> first;
+  for (const Warp& warp : block.warps) {
+    for (const Group& group : warp.groups) {
+      if (!first) first = position_of(warp, group);
+      if (group.pc == first->pc || program.locations[program.code[group.pc].location] ==
+                                       program.locations[program.code[first->pc].location]) {
+        continue;
+      }
+      Fault* fault = raise(issue.sm, FaultKind::DivergentBarrier, *first, issue.now,
+                           std::popcount(group.lanes));
+      if (fault != nullptr) fault->other = position_of(warp, group);
+    }
+  }
+}
+
+void leave_barrier(const LaunchContext& launch, const Block& block, Warp& warp, Group& group) {
+  const ptx::Instruction& barrier = launch.program->code[group.pc];
+  const auto op = static_cast<BarrierOp>(barrier.variant);
+  if (op != BarrierOp::Sync && barrier.dst_count != 0) {
+    const ptx::Lanes lanes = lanes_of(warp, group, launch.constants);
+    if (op == BarrierOp::Count) {
+      for (const unsigned lane : EachLane{group.lanes}) {
+        write_lane(lanes, barrier.dst[0], lane, block.votes);
+      }
+    } else {
+      const bool result = op == BarrierOp::And ? block.votes == block.arrived : block.votes != 0;
+      write_predicate(lanes, barrier.dst[0], result ? kAllLanes : 0);
+    }
+  }
+  group.wait = Wait::None;
+  group.yielded = false;
+  ++group.pc;
+}
+
+}  // namespace
+
+void arrive_at_barrier(Issue& issue) {
+  const ptx::Instruction& barrier = issue.instruction();
+  Block& block = *issue.warp.block;
+  issue.warp.groups[0].wait = Wait::Barrier;
+  block.arrived += std::popcount(issue.lanes.active);
+  if (static_cast<BarrierOp>(barrier.variant) != BarrierOp::Sync) {
+    block.votes += std::popcount(read_predicate(issue.lanes, barrier.src[0]) & issue.lanes.active);
+  }
+  release_barrier_if_full(issue);
+}
+
+void release_barrier_if_full(Issue& issue) {
+  Block& block = *issue.warp.block;
+  if (block.arrived != block.alive) return;
+  const LaunchContext& launch = issue.launch();
+  check_same_barrier(issue, block);
+  if (launch.interests.accesses) issue.sm.log.add(EventLog::Kind::Barrier, block.id, issue.now);
+
+  // Turns overlap in time, so the warp that got here last is not always the latest.
+  std::uint64_t last_arrival = issue.now;
+  for (const Warp& warp : block.warps) last_arrival = std::max(last_arrival, warp.paused_at);
+  const std::uint64_t release = last_arrival + launch.profile->barrier_latency;
+  for (Warp& warp : block.warps) {
+    if (warp.alive == 0) continue;
+    for (Group& group : warp.groups) leave_barrier(launch, block, warp, group);
+    regroup(warp);
+    if (&warp == &issue.warp) {
+      pause(issue, WarpState::Barrier, release);
+    } else {
+      wake(issue.sm, warp, release);
+    }
+  }
+  block.arrived = block.votes = 0;
+}
+
+}  // namespace warpbox::machine

@@ -1,0 +1,165 @@
+// Choosing, configuring, waiting for and resetting the one device, and asking for its last error.
+#include "runtime/core/runtime.h"
+
+using namespace warpbox;
+using namespace warpbox::runtime;
+
+namespace {
+
+constexpr std::size_t kMaxStackBytes = 512 << 10;
+
+std::size_t& limit_of(Runtime& state, cudaLimit limit) {
+  require(static_cast<std::size_t>(limit) < state.device.limits.size(),
+          "is given an unknown limit");
+  return state.device.limits[limit];
+}
+
+cudaError_t synchronize(const Call& call) {
+  return api(call, [](Runtime& state) { state.wait(state.streams.everything()); });
+}
+
+cudaError_t reset(const Call& call) {
+  return api_despite_fault(call, [&](Runtime& state) {
+    state.streams.wait(state.streams.everything(), !in_host_function(), state.shares_memory());
+    state.console.release_output();
+    state.print_findings();
+    state.guard.lift();
+    state.memory.release_all(location_of(call));
+    state.streams.destroy_all();
+    state.events.clear();
+    state.registry.reset();
+    state.device = {};
+    state.gpu.limits() = {};
+    state.fault = cudaSuccess;
+    state.fault_seen = false;
+  });
+}
+
+cudaError_t last_error(bool clear) {
+  const Entry entry;
+  return runtime::runtime().failures.last_error(clear);
+}
+
+cudaError_t set_limit(const Call& call, cudaLimit limit, size_t value) {
+  return api(call, [&](Runtime& state) {
+    require(limit != cudaLimitStackSize || value <= kMaxStackBytes,
+            "asks for more than 512 KiB of stack per thread");
+    require(value <= state.gpu.profile().memory_bytes, "asks for more memory than the device has",
+            cudaErrorMemoryAllocation);
+    limit_of(state, limit) = value;
+    DeviceLimits& limits = state.gpu.limits();
+    if (limit == cudaLimitMallocHeapSize) limits.heap_bytes = value;
+    if (limit == cudaLimitPrintfFifoSize) {
+      limits.printf_bytes = std::max<std::uint64_t>(limits.printf_bytes, value);
+    }
+  });
+}
+
+cudaError_t set_cache(const Call& call, cudaFuncCache config) {
+  return api(call, [&](Runtime& state) {
+    require(static_cast<unsigned>(config) <= cudaFuncCachePreferEqual,
+            "is given an unknown setting");
+    state.device.cache = config;
+  });
+}
+
+/// For a call whose answer is always the same.
+template <class T>
+cudaError_t answer(const Call& call, T* result, T value) {
+  return api_despite_fault(call, [&](Runtime&) { out(result) = value; });
+}
+
+cudaError_t no_peer(const Call& call, int peer, cudaError_t code) {
+  return api(call, [&](Runtime&) {
+    throw Failure{peer == 0 ? code : cudaErrorInvalidDevice, "needs a second GPU", "",
+                  Blame::Harmless};
+  });
+}
+
+}  // namespace
+
+cudaError_t cudaGetLastError() { return last_error(true); }
+cudaError_t cudaPeekAtLastError() { return last_error(false); }
+
+cudaError_t cudaGetDeviceCount(int* count) { return answer(WARPBOX_CALL, count, 1); }
+cudaError_t cudaGetDevice(int* device) { return answer(WARPBOX_CALL, device, 0); }
+cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* /*prop*/) {
+  return answer(WARPBOX_CALL, device, 0);
+}
+cudaError_t cudaSetDevice(int device) {
+  return api_despite_fault(WARPBOX_CALL, [&](Runtime&) { require_device(device); });
+}
+cudaError_t cudaDriverGetVersion(int* version) {
+  return answer(WARPBOX_CALL, version, CUDART_VERSION);
+}
+cudaError_t cudaRuntimeGetVersion(int* version) {
+  return answer(WARPBOX_CALL, version, CUDART_VERSION);
+}
+
+cudaError_t cudaDeviceSynchronize() { return synchronize(WARPBOX_CALL); }
+cudaError_t cudaThreadSynchronize() { return synchronize(WARPBOX_CALL); }
+cudaError_t cudaDeviceReset() { return reset(WARPBOX_CALL); }
+cudaError_t cudaThreadExit() { return reset(WARPBOX_CALL); }
+
+cudaError_t cudaSetDeviceFlags(unsigned flags) {
+  return api(WARPBOX_CALL, [&](Runtime& state) {
+    require((flags & ~unsigned{cudaDeviceMask}) == 0, "is given unknown flags");
+    state.device.flags = flags;
+  });
+}
+
+cudaError_t cudaGetDeviceFlags(unsigned* flags) {
+  return api(WARPBOX_CALL,
+             [&](Runtime& state) { out(flags) = state.device.flags | cudaDeviceMapHost; });
+}
+
+cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
+  return set_limit(WARPBOX_CALL, limit, value);
+}
+cudaError_t cudaThreadSetLimit(cudaLimit limit, size_t value) {
+  return set_limit(WARPBOX_CALL, limit, value);
+}
+cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
+  return api(WARPBOX_CALL, [&](Runtime& state) { out(value) = limit_of(state, limit); });
+}
+cudaError_t cudaThreadGetLimit(size_t* value, cudaLimit limit) {
+  return api(WARPBOX_CALL, [&](Runtime& state) { out(value) = limit_of(state, limit); });
+}
+
+cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache config) {
+  return set_cache(WARPBOX_CALL, config);
+}
+cudaError_t cudaThreadSetCacheConfig(cudaFuncCache config) {
+  return set_cache(WARPBOX_CALL, config);
+}
+cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* config) {
+  return api(WARPBOX_CALL, [&](Runtime& state) { out(config) = state.device.cache; });
+}
+cudaError_t cudaThreadGetCacheConfig(cudaFuncCache* config) {
+  return api(WARPBOX_CALL, [&](Runtime& state) { out(config) = state.device.cache; });
+}
+
+// Banks are four bytes wide on every GPU since Kepler, whatever the program asks for.
+cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig /*config*/) { return cudaSuccess; }
+cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig* config) {
+  return answer(WARPBOX_CALL, config, cudaSharedMemBankSizeFourByte);
+}
+
+cudaError_t cudaDeviceCanAccessPeer(int* can, int device, int peer) {
+  return api_despite_fault(WARPBOX_CALL, [&](Runtime&) {
+    require_device(device);
+    require_device(peer);
+    out(can) = 0;
+  });
+}
+cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned /*flags*/) {
+  return no_peer(WARPBOX_CALL, peer, cudaErrorPeerAccessUnsupported);
+}
+cudaError_t cudaDeviceDisablePeerAccess(int peer) {
+  return no_peer(WARPBOX_CALL, peer, cudaErrorPeerAccessNotEnabled);
+}
+
+// No profiler listens, and no line of L2 is set aside.
+cudaError_t cudaProfilerStart() { return cudaSuccess; }
+cudaError_t cudaProfilerStop() { return cudaSuccess; }
+cudaError_t cudaCtxResetPersistingL2Cache() { return cudaSuccess; }

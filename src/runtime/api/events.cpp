@@ -1,0 +1,110 @@
+// Events: marks in a stream that others can wait for. Their times are modelled, so they repeat.
+#include "runtime/core/runtime.h"
+
+using namespace warpbox;
+using namespace warpbox::runtime;
+
+namespace {
+
+/// So that two events never seem simultaneous, and a program can divide by the time between them.
+constexpr double kRecordMicroseconds = 1;
+
+Event& event_of(Runtime& state, cudaEvent_t handle, Blame blame = Blame::Mistake) {
+  const auto found = state.events.find(handle);
+  if (found != state.events.end()) return found->second;
+  throw Failure{
+      cudaErrorInvalidResourceHandle, "is given an event that was never created, or is destroyed",
+      "an event lives from `cudaEventCreate` to `cudaEventDestroy` or `cudaDeviceReset`", blame};
+}
+
+/// Waiting for an event that was never recorded waits for nothing.
+Marks marks_of(Runtime& state, cudaEvent_t handle) {
+  const Event& event = event_of(state, handle);
+  return event.mark ? Marks{event.mark} : Marks{};
+}
+
+std::shared_ptr<Mark> timed_mark(Runtime& state, cudaEvent_t handle) {
+  const Event& event = event_of(state, handle);
+  require(event.mark != nullptr, "is given an event that was never recorded",
+          cudaErrorInvalidResourceHandle);
+  require((event.flags & cudaEventDisableTiming) == 0,
+          "is given an event that was created without timing", cudaErrorInvalidResourceHandle);
+  return event.mark;
+}
+
+cudaError_t create(const Call& call, cudaEvent_t* event, unsigned flags) {
+  return api(call, [&](Runtime& state) {
+    require(flags < 8, "is given unknown flags");
+    out(event) = static_cast<cudaEvent_t>(pointer_to(0xe008 + 16 * ++state.events_made));
+    state.events[*event] = {flags};
+  });
+}
+
+cudaError_t record(const Call& call, cudaEvent_t event, cudaStream_t stream) {
+  return api(call, [&](Runtime& state) {
+    event_of(state, event);
+    auto mark = state.submit(
+        stream, {call, Engine::None, [](const Ordering&) { return kRecordMicroseconds; }});
+    event_of(state, event).mark = std::move(mark);
+  });
+}
+
+}  // namespace
+
+cudaError_t cudaEventCreate(cudaEvent_t* event) { return create(WARPBOX_CALL, event, 0); }
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
+  return create(WARPBOX_CALL, event, flags);
+}
+
+cudaError_t cudaEventDestroy(cudaEvent_t event) {
+  return api(WARPBOX_CALL, [&](Runtime& state) {
+    event_of(state, event, Blame::Harmless);
+    state.events.erase(event);
+  });
+}
+
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  return record(WARPBOX_CALL, event, stream);
+}
+cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned /*flags*/) {
+  return record(WARPBOX_CALL, event, stream);
+}
+
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
+  const Call call = WARPBOX_CALL;
+  return api(call, [&](Runtime& state) {
+    require(flags <= 1, "is given unknown flags");
+    state.submit(stream, {call}, marks_of(state, event));
+  });
+}
+
+cudaError_t cudaEventSynchronize(cudaEvent_t event) {
+  return api(WARPBOX_CALL, [&](Runtime& state) { state.wait(marks_of(state, event)); });
+}
+
+cudaError_t cudaEventQuery(cudaEvent_t event) {
+  bool ready = true;
+  const cudaError_t status =
+      api(WARPBOX_CALL, [&](Runtime& state) { ready = state.wait(marks_of(state, event), false); });
+  return ready ? status : cudaErrorNotReady;
+}
+
+cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t start, cudaEvent_t end) {
+  const Call call = WARPBOX_CALL;
+  bool ready = true;
+  const cudaError_t status = api(call, [&](Runtime& state) {
+    float& result = out(ms);
+    const Marks marks{timed_mark(state, start), timed_mark(state, end)};
+    if (state.gpu.options().check && !state.streams.host_has_waited(*marks[1])) {
+      Finding finding =
+          describe(call, {cudaSuccess, "asks about an event that may not have happened",
+                          "call `cudaEventSynchronize` on the second event first"});
+      finding.severity = Severity::Warning;
+      finding.notes = {"a GPU that is still busy returns cudaErrorNotReady, and no time"};
+      state.gpu.add_finding(std::move(finding));
+    }
+    ready = state.wait(marks, false);
+    if (ready) result = static_cast<float>((marks[1]->microseconds - marks[0]->microseconds) / 1e3);
+  });
+  return ready ? status : cudaErrorNotReady;
+}

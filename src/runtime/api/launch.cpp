@@ -1,0 +1,281 @@
+// Launching kernels, and the settings and occupancy queries that go with them.
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "ptx/program.h"
+#include "runtime/core/ending.h"
+#include "runtime/core/runtime.h"
+
+using namespace warpbox;
+using namespace warpbox::runtime;
+
+namespace {
+
+/// What stands between `<<<` and `>>>`. A stack, as the kernel's arguments may launch too.
+struct Chevrons {
+  dim3 grid, block;
+  std::size_t shared = 0;
+  cudaStream_t stream = nullptr;
+  const void* return_address = nullptr;
+};
+constexpr std::size_t kMaxNesting = 32;
+thread_local std::array<Chevrons, kMaxNesting> pushed;  // No vector: launches may outlive it.
+thread_local std::size_t nesting = 0;
+thread_local const void* launched_from = nullptr;
+
+int carveout_of(const Runtime& state, const Function& function) {
+  if (function.carveout_percent >= 0) return function.carveout_percent;
+  constexpr int kPercent[] = {-1, 100, 0, 50};  // By cudaFuncCache.
+  return kPercent[function.cache != cudaFuncCachePreferNone ? function.cache : state.device.cache];
+}
+
+/// More than the default has to be asked for, with cudaFuncSetAttribute.
+std::uint64_t dynamic_shared_limit(const Runtime& state, const Function& function) {
+  if (function.max_dynamic_shared >= 0) return function.max_dynamic_shared;
+  const std::uint32_t all = state.gpu.profile().shared_per_block;
+  return all - std::min(all, function.kernel->static_shared_bytes);
+}
+
+int blocks_per_sm(Runtime& state, const Function& function, int threads, std::size_t shared) {
+  require(threads > 0, "is given a block without threads");
+  const auto block = static_cast<std::uint32_t>(threads);
+  if (shared > dynamic_shared_limit(state, function)) return 0;
+  if (block > state.gpu.profile().threads_per_block) return 0;
+  const LaunchConfig config{{}, {block}, shared, carveout_of(state, function)};
+  return static_cast<int>(state.gpu.occupancy(*function.kernel, config).blocks_per_sm);
+}
+
+const char* help_for_shape(const LaunchConfig& config) {
+  if (config.grid.volume() == 0) {
+    return "round the number of blocks up, `(n + threads - 1) / threads`, and skip the launch if "
+           "`n` is 0";
+  }
+  return config.block.volume() > 1024
+             ? "use more blocks with fewer threads; the order is `<<<blocks, threads per block>>>`"
+             : "";
+}
+
+void check_launch(Runtime& state, const Function& function, const LaunchConfig& config) {
+  const Kernel& kernel = *function.kernel;
+  const auto refuse = [&](cudaError_t code, const std::string& why, const char* help) {
+    return Failure{.code = code, .reason = "fails: " + why, .help = help, .kernel = kernel.name};
+  };
+  const std::uint64_t limit = dynamic_shared_limit(state, function);
+  if (config.dynamic_shared_bytes > limit) {
+    throw refuse(cudaErrorInvalidValue,
+                 fmt::format("it asks for {} bytes of dynamic shared memory, and may have {}",
+                             config.dynamic_shared_bytes, limit),
+                 "use less, or raise the limit with `cudaFuncSetAttribute` on a GPU that has more");
+  }
+  LaunchConfig plain = config;
+  plain.cooperative = false;
+  if (const std::string problem = state.gpu.launch_problem(kernel, plain); !problem.empty()) {
+    throw refuse(cudaErrorInvalidValue, problem, help_for_shape(config));
+  }
+  if (!config.cooperative) return;
+  const std::uint64_t resident =
+      std::uint64_t{state.gpu.occupancy(kernel, config).blocks_per_sm} * state.gpu.profile().sms;
+  if (config.grid.volume() <= resident) return;
+  throw refuse(
+      cudaErrorCooperativeLaunchTooLarge,
+      fmt::format("only {} of its {} blocks can be resident", resident, config.grid.volume()),
+      "size the grid with `cudaOccupancyMaxActiveBlocksPerMultiprocessor`");
+}
+
+std::vector<std::byte> pack(const Kernel& kernel, void** arguments) {
+  require(arguments != nullptr || kernel.parameters.empty(), "is given no arguments");
+  std::vector<std::byte> bytes(kernel.parameter_bytes);
+  for (const Parameter& parameter : kernel.parameters) {
+    std::memcpy(bytes.data() + parameter.offset, *arguments++, parameter.size);
+  }
+  return bytes;
+}
+
+/// How a kernel could hand data to a host that polls instead of waiting.
+struct Signals {
+  bool fences = false, volatile_stores = false;
+};
+
+Signals signals_of(const Kernel& kernel) {
+  const ptx::Program& program = *kernel.program;
+  Signals signals;
+  for (std::uint32_t index : program.kernels[kernel.index].functions) {
+    const ptx::Function& function = program.functions[index];
+    for (std::uint32_t pc = function.entry; pc < function.end; ++pc) {
+      const ptx::Instruction& instruction = program.code[pc];
+      if (instruction.scope != ptx::Scope::System || instruction.op == ptx::Op::Load) continue;
+      (instruction.order == ptx::Order::Volatile ? signals.volatile_stores : signals.fences) = true;
+    }
+  }
+  return signals;
+}
+
+cudaError_t fault_of(LaunchStatus status) {
+  switch (status) {
+    case LaunchStatus::Completed: return cudaSuccess;
+    case LaunchStatus::IllegalAddress:
+    case LaunchStatus::StackOverflow: return cudaErrorIllegalAddress;
+    case LaunchStatus::MisalignedAddress: return cudaErrorMisalignedAddress;
+    case LaunchStatus::AssertionFailed: return cudaErrorAssert;
+    case LaunchStatus::Trapped: return cudaErrorLaunchFailure;
+    case LaunchStatus::Deadlock:
+    case LaunchStatus::OverBudget:
+    case LaunchStatus::Interrupted: break;
+  }
+  end_after_hang();
+}
+
+double run_kernel(Runtime& state, const Kernel& kernel, const LaunchConfig& config,
+                  std::span<const std::byte> arguments, const Ordering& ordering) {
+  if (state.fault != cudaSuccess) return 0;
+  if (!may_continue()) end_after_hang();
+  state.console.launch_started();
+  const LaunchResult result = state.gpu.launch(kernel, config, arguments, ordering);
+  state.console.launch_finished();
+  state.console.hold_output(result);
+  state.guard.earn_allowance(result.stats.warp_instructions);
+  state.print_findings();
+  state.fault = fault_of(result.status);
+  return result.stats.microseconds;
+}
+
+cudaError_t launch(const Call& call, const void* stub, const Chevrons& shape, void** arguments,
+                   bool cooperative) {
+  return api(call, [&](Runtime& state) {
+    const Function& function = state.registry.function(stub);
+    const Kernel& kernel = *function.kernel;
+    const LaunchConfig config{{shape.grid.x, shape.grid.y, shape.grid.z},
+                              {shape.block.x, shape.block.y, shape.block.z},
+                              shape.shared,
+                              carveout_of(state, function),
+                              cooperative};
+    check_launch(state, function, config);
+    Work work{.call = call, .engine = Engine::Compute, .is_launch = true};
+    work.run = [&state, &kernel, config,
+                bytes = pack(kernel, arguments)](const Ordering& ordering) {
+      return run_kernel(state, kernel, config, bytes, ordering);
+    };
+    const auto mark = state.submit(shape.stream, std::move(work));
+    const Signals signals = state.shares_memory() ? signals_of(kernel) : Signals{};
+    if (signals.fences) state.talking_to_host.push_back(mark);
+    if (signals.fences || signals.volatile_stores) state.run_queued();
+  });
+}
+
+cudaError_t ask_occupancy(const Call& call, int* blocks, const void* stub, int threads,
+                          std::size_t shared) {
+  return api(call, [&](Runtime& state) {
+    out(blocks) = blocks_per_sm(state, state.registry.function(stub), threads, shared);
+  });
+}
+
+}  // namespace
+
+unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t sharedMem, cudaStream_t stream) {
+  pushed[nesting++ % kMaxNesting] = {grid, block, sharedMem, stream, __builtin_return_address(0)};
+  return 0;
+}
+
+// The kernel's host stub calls this, and then cudaLaunchKernel.
+extern "C" cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* sharedMem,
+                                                  cudaStream_t* stream) {
+  const Chevrons top = nesting != 0 ? pushed[--nesting % kMaxNesting] : Chevrons{0, 0};
+  *grid = top.grid;
+  *block = top.block;
+  *sharedMem = top.shared;
+  *stream = top.stream;
+  launched_from = top.return_address;
+  return cudaSuccess;
+}
+
+cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** args,
+                             size_t sharedMem, cudaStream_t stream) {
+  const void* chevrons = std::exchange(launched_from, nullptr);
+  const Call call = chevrons != nullptr ? Call{"<<<>>>", chevrons, true} : WARPBOX_CALL;
+  return launch(call, kernel, {grid, block, sharedMem, stream}, args, false);
+}
+
+cudaError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 block, void** args,
+                                        size_t sharedMem, cudaStream_t stream) {
+  return launch(WARPBOX_CALL, kernel, {grid, block, sharedMem, stream}, args, true);
+}
+
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* kernel) {
+  return api(WARPBOX_CALL, [&](Runtime& state) {
+    const Function& function = state.registry.function(kernel);
+    const Kernel& code = *function.kernel;
+    const Profile& gpu = state.gpu.profile();
+    const std::uint32_t bound = code.max_threads != 0 ? code.max_threads : UINT32_MAX;
+    const auto version = static_cast<int>(gpu.compute_major * 10 + gpu.compute_minor);
+    out(attributes) = {
+        .sharedSizeBytes = code.static_shared_bytes,
+        .localSizeBytes = code.local_bytes,
+        .maxThreadsPerBlock = static_cast<int>(std::min(bound, gpu.threads_per_block)),
+        .numRegs = static_cast<int>(code.registers_per_thread),
+        .ptxVersion = version,
+        .binaryVersion = version,
+        .maxDynamicSharedSizeBytes = static_cast<int>(dynamic_shared_limit(state, function)),
+        .preferredShmemCarveout = function.carveout_percent};
+  });
+}
+
+cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int value) {
+  return api(WARPBOX_CALL, [&](Runtime& state) {
+    Function& function = state.registry.function(kernel);
+    if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout) {
+      require(value >= -1 && value <= 100, "is given a carve-out that is not a percentage");
+      function.carveout_percent = value;
+      return;
+    }
+    require(attribute == cudaFuncAttributeMaxDynamicSharedMemorySize,
+            "is given an unknown attribute");
+    const std::int64_t room = std::int64_t{state.gpu.profile().shared_per_block_optin} -
+                              function.kernel->static_shared_bytes;
+    if (value < 0 || value > room) {
+      throw Failure{
+          cudaErrorInvalidValue,
+          fmt::format("asks for {} bytes of shared memory, and this GPU allows {}", value, room),
+          "`--gpu h200` emulates a GPU with more"};
+    }
+    function.max_dynamic_shared = value;
+  });
+}
+
+cudaError_t cudaFuncSetCacheConfig(const void* kernel, cudaFuncCache config) {
+  return api(WARPBOX_CALL, [&](Runtime& state) {
+    require(static_cast<unsigned>(config) <= cudaFuncCachePreferEqual,
+            "is given an unknown setting");
+    state.registry.function(kernel).cache = config;
+  });
+}
+
+cudaError_t cudaFuncSetSharedMemConfig(const void* kernel, cudaSharedMemConfig /*config*/) {
+  return api(WARPBOX_CALL, [&](Runtime& state) { state.registry.function(kernel); });
+}
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* kernel,
+                                                          int blockSize, size_t sharedMem) {
+  return ask_occupancy(WARPBOX_CALL, blocks, kernel, blockSize, sharedMem);
+}
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* kernel,
+                                                                   int blockSize, size_t sharedMem,
+                                                                   unsigned /*flags*/) {
+  return ask_occupancy(WARPBOX_CALL, blocks, kernel, blockSize, sharedMem);
+}
+
+cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* sharedMem, const void* kernel,
+                                                      int blocks, int blockSize) {
+  return api(WARPBOX_CALL, [&](Runtime& state) {
+    const Function& function = state.registry.function(kernel);
+    require(blocks > 0 && blocks_per_sm(state, function, blockSize, 0) >= blocks,
+            "asks for more blocks than an SM can hold");
+    std::size_t fits = 0, too_much = dynamic_shared_limit(state, function) + 1;
+    while (too_much - fits > 1) {
+      const std::size_t middle = (fits + too_much) / 2;
+      (blocks_per_sm(state, function, blockSize, middle) >= blocks ? fits : too_much) = middle;
+    }
+    out(sharedMem) = fits;
+  });
+}

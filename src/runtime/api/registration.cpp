@@ -1,0 +1,68 @@
+// The calls that Clang puts in each .cu file's constructor.
+#include "runtime/core/ending.h"
+#include "runtime/core/runtime.h"
+
+using namespace warpbox;
+using namespace warpbox::runtime;
+
+namespace {
+
+/// What Clang wraps around the embedded text. The linker lines these up in one section.
+struct FatBinary {
+  int magic, version;
+  const char* text;
+  void* unused;
+};
+
+thread_local const FatBinary* registering = nullptr;
+
+/// With -rdc, Clang adds a suffix to the names of static kernels and variables. The PTX has none.
+std::string name_in_ptx(std::string_view symbol) {
+  return std::string(
+      symbol.substr(0, std::min(symbol.find("__static__"), symbol.find("__intern__"))));
+}
+
+}  // namespace
+
+extern "C" {
+
+Unit* __cudaRegisterFatBinary(const FatBinary* binary) {
+  watch_exit_status();
+  registering = binary;
+  const Entry entry;
+  return runtime::runtime().registry.add_unit(binary->text);
+}
+
+void __cudaRegisterFunction(Unit* unit, const void* stub, const char* symbol, ...) {
+  const Entry entry;
+  runtime::runtime().registry.add_function(unit, stub, name_in_ptx(symbol).c_str());
+}
+
+void __cudaRegisterVar(Unit* unit, void* twin, const char* symbol, ...) {
+  const Entry entry;
+  const AddressRange managed = section_near(twin, "warpbox_managed");
+  if (managed.holds(address_of(twin))) runtime::runtime().guard.add_range(managed);
+  runtime::runtime().registry.add_variable(unit, twin, name_in_ptx(symbol).c_str(),
+                                           managed.holds(address_of(twin)));
+}
+
+// The host may read a __managed__ variable's initial value before it makes any call. So a program
+// that has one is linked as soon as its last unit has registered.
+void __cudaRegisterFatBinaryEnd(Unit* /*unit*/) {
+  api_despite_fault(WARPBOX_CALL, [](Runtime& state) {
+    if (!state.registry.has_managed_variables()) return;
+    const AddressRange binaries = section_near(registering, ".nvFatBinSegment");
+    if (!binaries.holds(address_of(registering + 1))) state.registry.link();
+  });
+}
+
+// A file compiled with -rdc makes only this call, and hands over a function that makes the rest.
+void __cudaRegisterLinkedBinary(void (*register_contents)(Unit*), const FatBinary* binary, ...) {
+  Unit* unit = __cudaRegisterFatBinary(binary);
+  register_contents(unit);
+  __cudaRegisterFatBinaryEnd(unit);
+}
+
+// Queued kernels may still need the code, and it goes with the process anyway.
+void __cudaUnregisterFatBinary(Unit* /*unit*/) {}
+}

@@ -1,0 +1,309 @@
+#include "runtime/core/ending.h"
+
+#include <dirent.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <ctime>
+#include <fstream>
+#include <iostream>
+
+#include "report/report.h"
+#include "runtime/core/runtime.h"
+#include "runtime/linux/host_faults.h"
+#include "runtime/linux/spare_heap.h"
+
+/// `sigaction` under the name that ThreadSanitizer does not intercept. It would hold Ctrl-C back
+/// until the program next called libc, which an endless loop never does.
+extern "C" int __sigaction(int signal, const struct sigaction* action, struct sigaction* old);
+
+namespace warpbox::runtime {
+namespace {
+
+constexpr unsigned kSecondsForReports = 10;
+constexpr std::size_t kSpareBytes = 4 << 20;
+constexpr const char* kThreadName = "warpbox-thread";
+
+pid_t owning_process = 0;         // A forked child leaves the reports to its parent.
+std::atomic<int> stop_signal{0};  // Ctrl-C or its kin.
+std::atomic<int> crash_signal{0};
+std::atomic<std::time_t> crash_deadline{0};
+std::atomic<int> end_requests{0};  // Wakes `wait_for_stop_signal`.
+int exit_status = 0;
+void* spare_memory = nullptr;  // Given back to make room for the reports.
+bool concluded = false;        // Guarded by the runtime's lock.
+
+[[noreturn]] void die_of(int signal) {
+  std::signal(signal, SIG_DFL);
+  sigset_t only;
+  sigemptyset(&only);
+  sigaddset(&only, signal);
+  pthread_sigmask(SIG_UNBLOCK, &only, nullptr);
+  raise(signal);
+  exit_at_once(128 + signal);
+}
+
+/// False if one could not be written.
+bool write_reports(Runtime& state, const Report& result) {
+  const report::SourceReader reader = [&](const std::string& file) {
+    return state.source.text(file);
+  };
+  bool written = true;
+  const auto write = [&written](const std::string& path, const auto& make) {
+    try {
+      if (!path.empty()) report::write_file(path, make());
+    } catch (const Error& error) {
+      print_error(std::string("error: ") + error.what() + "\n");
+      written = false;
+    }
+  };
+  write(state.settings.json, [&] { return report::to_json(result); });
+  write(state.settings.sarif, [&] { return report::to_sarif(result, reader); });
+  write(state.settings.html, [&] { return report::to_html(result, reader); });
+  write(state.settings.trace, [&] { return report::to_trace(result); });
+  return written;
+}
+
+int print_and_write_reports(bool program_failed, const Finding* cut_short) {
+  Runtime& state = runtime();
+  state.guard.lift();
+  state.console.launch_finished();
+  state.console.release_output();
+  state.failures.report_unchecked();
+  state.failures.report_noticed(program_failed);
+  state.print_findings();
+
+  Report result = state.gpu.report();
+  const bool colour = report::wants_colour(STDERR_FILENO);
+  if (state.settings.timeline) print_error(report::timeline_text(result, colour));
+  const auto reader = [&](const std::string& file) { return state.source.text(file); };
+  if (state.settings.stats) print_error(report::stats_text(result, colour, reader));
+  print_error(report::summary_text(result, colour));
+  const bool has_error = result.has_error();
+  // Whoever reads only the files must not take a run that was cut short for a clean one.
+  if (cut_short != nullptr) result.findings.push_back(*cut_short);
+  const bool written = write_reports(state, result);
+  if (has_error) return kExitFinding;
+  return written ? 0 : kExitUsage;
+}
+
+/// Prints and writes all that is left. Returns the status that replaces the program's own, or 0.
+int conclude(bool program_failed, const Finding* cut_short = nullptr) {
+  if (std::exchange(concluded, true)) return 0;
+  try {
+    return print_and_write_reports(program_failed, cut_short);
+  } catch (const std::bad_alloc&) {
+    std::fputs("error: the host has too little memory to write the reports\n", stderr);
+    return kExitUsage;
+  }
+}
+
+void flush_program_output() {
+  std::cout.flush();
+  std::fflush(stdout);
+}
+
+[[noreturn]] void end_by_signal(int signal, const Finding* cut_short = nullptr) {
+  const int status = conclude(signal == crash_signal, cut_short);
+  if (ftrylockfile(stdout) == 0) std::fflush(stdout);
+  if (status == kExitFinding) exit_at_once(status);
+  die_of(signal);
+}
+
+/// The emulator shares the program's heap, so a crash in our code usually began in the program's.
+Finding announce_crash_in_runtime() {
+  Finding finding{
+      .kind = "unfinished",
+      .message = "the program crashed inside the CUDA runtime, so not all of it was checked",
+      .helps = {
+          "look for a bad pointer in a call, or a host array that is overrun or freed twice"}};
+  print_error(report::finding_text(finding, report::wants_colour(STDERR_FILENO)) + "\n");
+  return finding;
+}
+
+/// The findings themselves may be overwritten, so the reports say only that the run was cut short.
+[[noreturn]] void end_after_second_crash() {
+  static bool tried = false;
+  if (!std::exchange(tried, true)) {
+    const Finding cut_short = announce_crash_in_runtime();
+    Runtime& state = runtime();
+    write_reports(state, {state.settings.options, state.gpu.profile(), {cut_short}});
+  }
+  die_of(crash_signal);
+}
+
+/// Kernels that nobody waited for still run, since their mistakes count too.
+void run_what_is_queued() {
+  Runtime& state = runtime();
+  try {
+    state.streams.wait(state.streams.everything(), false, state.shares_memory());
+  } catch (const std::exception& error) {
+    end_with_error(error);
+  }
+}
+
+int end_normally(int status) {
+  if (getpid() != owning_process) return 0;
+  std::optional<Entry> entry;
+  if (Entry::current() == nullptr) {  // Else the program's own signal handler interrupted a call.
+    entry.emplace();
+    run_what_is_queued();
+  }
+  if (stop_signal != 0) end_by_signal(stop_signal);
+  return conclude(status != 0);
+}
+
+/// A library's destructor runs after the program's own atexit handlers and destructors.
+__attribute__((destructor)) void end_with_program() {
+  const int status = end_normally(exit_status);
+  if (status == 0) return;
+  std::cout.flush();
+  fcloseall();
+  exit_at_once(status);
+}
+
+/// A bare futex, as a semaphore would lead into ThreadSanitizer.
+void request_end() {
+  ++end_requests;
+  end_requests.notify_one();
+}
+
+// The handler may have interrupted anything, so it leaves the work to a thread that only waits for
+// this. A running launch notices `stop_signal` by itself, and then says where its warps were.
+void on_stop_signal(int signal) {
+  if (getpid() != owning_process) die_of(signal);
+  int none = 0;
+  if (stop_signal.compare_exchange_strong(none, signal)) request_end();
+}
+
+void wait_for_stop_signal() {
+  pthread_setname_np(pthread_self(), kThreadName);
+  end_requests.wait(0);
+  if (crash_signal != 0) {
+    // An alarm would not do: ThreadSanitizer holds signals back from a thread that is stuck in it.
+    while (std::time(nullptr) <= crash_deadline) sleep(1);
+    die_of(crash_signal);
+  }
+  std::signal(SIGALRM, [](int) { die_of(stop_signal); });
+  alarm(kSecondsForReports);
+  const Entry entry;
+  end_by_signal(stop_signal);
+}
+
+/// Ours, here and in the machine's pool, all have the same name.
+bool program_has_other_threads() {
+  DIR* threads = opendir("/proc/self/task");
+  if (threads == nullptr) return false;
+  bool found = false;
+  while (const dirent* thread = readdir(threads)) {
+    const std::string id = thread->d_name;
+    if (id.starts_with('.') || id == std::to_string(gettid())) continue;
+    std::string name;
+    std::ifstream("/proc/self/task/" + id + "/comm") >> name;
+    found |= name != kThreadName;
+  }
+  closedir(threads);
+  return found;
+}
+
+/// After `pthread_exit` in main, a process ends with its last thread. Ours must not keep it alive.
+void end_with_last_thread(void* /*unused*/) {
+  while (program_has_other_threads()) usleep(2000);
+  std::exit(0);
+}
+
+}  // namespace
+
+void watch_for_endings() {
+  owning_process = getpid();
+  spare_memory = std::malloc(kSpareBytes);
+  pthread_key_t key;
+  if (gettid() == owning_process && pthread_key_create(&key, end_with_last_thread) == 0) {
+    pthread_setspecific(key, &owning_process);
+  }
+  sigset_t all, before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, &before);  // The new thread must not take the program's signals.
+  std::thread(wait_for_stop_signal).detach();
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+
+  for (int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXCPU}) {
+    struct sigaction action {};
+    __sigaction(signal, nullptr, &action);
+    if (action.sa_handler == SIG_IGN) continue;
+    action = {};
+    action.sa_handler = on_stop_signal;
+    action.sa_flags = SA_RESTART;
+    __sigaction(signal, &action, nullptr);
+  }
+  watch_for_faults();
+  at_quick_exit([] {
+    if (const int status = end_normally(0); status != 0) exit_at_once(status);
+  });
+}
+
+void watch_exit_status() {
+  static const int once = on_exit([](int status, void*) { exit_status = status; }, nullptr);
+  static_cast<void>(once);
+}
+
+bool may_continue() {
+  if (crash_signal != 0) crash_deadline = std::time(nullptr) + kSecondsForReports;
+  return stop_signal == 0;
+}
+
+void end_with_error(const std::exception& error) {
+  const bool unsupported = dynamic_cast<const CompileError*>(&error) != nullptr;
+  const bool no_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+  if (no_memory) std::free(std::exchange(spare_memory, nullptr));
+  const std::string message =
+      no_memory ? "the host has too little memory to emulate this program" : error.what();
+  const bool labelled = message.find("error") != std::string::npos;
+  print_error((labelled ? "" : "error: ") + message + (message.ends_with('\n') ? "" : "\n"));
+  const Finding cut_short{.kind = unsupported ? "compile-error" : "unfinished", .message = message};
+  conclude(false, &cut_short);
+  flush_program_output();
+  exit_at_once(unsupported ? kExitCompile : kExitUsage);
+}
+
+void end_after_hang() {
+  if (stop_signal != 0) end_by_signal(stop_signal);
+  conclude(false);
+  flush_program_output();
+  exit_at_once(kExitFinding);
+}
+
+void begin_crash(int signal) {
+  if (getpid() != owning_process) die_of(signal);
+  int first = 0;
+  if (!crash_signal.compare_exchange_strong(first, signal)) {
+    if (Entry::current() != nullptr) end_after_second_crash();
+    for (;;) pause();  // Another thread is reporting.
+  }
+  abandon_heap();
+  crash_deadline = std::time(nullptr) + kSecondsForReports;
+  request_end();
+}
+
+void end_after_crash(bool in_call, bool explained) {
+  // `free` of a device pointer crashes inside ThreadSanitizer, which can then report no more.
+  if (!in_call && !(explained && runtime().gpu.options().tsan)) run_what_is_queued();
+  if (!in_call || explained) end_by_signal(crash_signal);
+  const Finding cut_short = announce_crash_in_runtime();
+  end_by_signal(crash_signal, &cut_short);
+}
+
+void exit_at_once(int status) {
+  for (;;) syscall(SYS_exit_group, status);
+}
+
+}  // namespace warpbox::runtime
+
+// These come before libc's in the search for symbols, and would otherwise skip the reports.
+extern "C" void _exit(int status) {
+  const int ours = warpbox::runtime::end_normally(status);
+  warpbox::runtime::exit_at_once(ours != 0 ? ours : status);
+}
+
+extern "C" void _Exit(int status) noexcept { _exit(status); }

@@ -1,0 +1,52 @@
+// The memory that the program has asked for.
+//
+// Device memory is the Gpu's. Managed and pinned memory is the host's own, which kernels use at the
+// same address. No address is used twice, so a stale pointer can always be explained.
+#pragma once
+
+#include <set>
+
+#include "runtime/core/call.h"
+#include "runtime/linux/host_guard.h"
+
+namespace warpbox::runtime {
+
+class Memory {
+ public:
+  Memory(Gpu& gpu, HostGuard& guard) : gpu_(gpu), guard_(guard) {}
+
+  /// These throw Failure when there is not that much. Zero bytes give a null pointer.
+  void* allocate_device(std::size_t bytes, const AllocationLabel& label);
+  void* allocate_host(std::size_t bytes, MemoryKind kind, unsigned flags,
+                      const AllocationLabel& label);
+  /// Pins memory that the program got elsewhere.
+  void register_host(void* start, std::size_t bytes, unsigned flags, const AllocationLabel& label);
+
+  enum class Origin { Device, Managed, Pinned, Registered };
+  struct Block {
+    Origin origin;
+    std::size_t bytes = 0;
+    unsigned flags = 0;
+    bool leaving = false;  ///< A cudaFreeAsync is queued.
+  };
+  /// The live block that starts exactly here, or null.
+  Block* block_at(const void* pointer);
+  void release(void* pointer, const SourceLocation& location);
+  void release_all(const SourceLocation& location);
+  /// Whether the allocation was lost to cudaDeviceReset.
+  bool was_reset(DevicePointer base) const { return reset_.contains(base); }
+
+  /// The allocation, live or freed, that holds the address. Nothing for ordinary host memory.
+  std::optional<AllocationInfo> owner(DevicePointer address) const;
+  bool has_host_blocks() const { return host_blocks_ != 0; }
+
+ private:
+  Gpu& gpu_;
+  HostGuard& guard_;
+  std::map<DevicePointer, Block> blocks_;
+  std::set<DevicePointer> retired_;  ///< Freed managed and pinned blocks.
+  std::set<DevicePointer> reset_;
+  std::size_t host_blocks_ = 0;
+};
+
+}  // namespace warpbox::runtime

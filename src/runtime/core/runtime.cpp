@@ -1,0 +1,162 @@
+#include "runtime/core/runtime.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "check/tsan/tsan_interface.h"
+#include "runtime/core/ending.h"
+
+/// A program may define this: options that come before those of WARPBOX_OPTIONS.
+extern "C" __attribute__((weak)) const char* const warpbox_default_options;
+
+namespace warpbox::runtime {
+namespace {
+
+thread_local const Call* current_call = nullptr;
+
+Runtime* start() {
+  try {
+    std::string text = &warpbox_default_options != nullptr ? warpbox_default_options : "";
+    if (const char* given = std::getenv(kSettingsVariable)) text += std::string(" ") + given;
+    Settings settings = parse_settings(text);
+    if (&warpbox_tsan_hooks != nullptr) settings.options.check = settings.options.tsan = true;
+    auto* started = new Runtime(std::move(settings));
+    watch_for_endings();
+    return started;
+  } catch (const Error& error) {
+    print_error(std::string("error: ") + error.what() + "\n");
+    exit_at_once(kExitUsage);
+  } catch (const std::exception& error) {
+    print_error(std::string("error: the host has too little memory, or too few threads, to start "
+                            "the emulator: ") +
+                error.what() + "\n");
+    exit_at_once(kExitUsage);
+  }
+}
+
+/// Bad options are refused before the program starts, and even one without a call gets its reports.
+__attribute__((constructor)) void start_with_program() { runtime(); }
+
+void guard_shared_pages(Runtime& state) {
+  std::erase_if(state.talking_to_host,
+                [&state](const auto& mark) { return state.streams.host_has_waited(*mark); });
+  const bool wanted = state.gpu.options().check && state.shares_memory();
+  if (!wanted || !state.guard.lifted() || !state.talking_to_host.empty()) return;
+  const Marks work = state.streams.everything();
+  const bool idle = std::all_of(work.begin(), work.end(), [&state](const auto& mark) {
+    return state.streams.host_has_waited(*mark);
+  });
+  if (idle) state.guard.renew_allowance();
+  if (state.guard.has_allowance()) state.guard.arm(state.gpu.busy_host_pages());
+}
+
+/// What cannot be returned as a CUDA error ends the program.
+void run_or_end(Runtime& state, const Body& body) {
+  try {
+    body(state);
+  } catch (const std::exception& error) {
+    end_with_error(error);
+  }
+}
+
+}  // namespace
+
+Runtime::Runtime(Settings chosen) : settings(std::move(chosen)), gpu(settings.options) {
+  gpu.on_progress([this](const Progress& progress) {
+    console.show_progress(progress);
+    return may_continue();
+  });
+  streams.on_change = [this] { guard.lift(); };
+  streams.on_late_host_function = [this] {
+    const Call call;
+    current_call = &call;
+    run_or_end(*this, &Runtime::run_queued);
+    current_call = nullptr;
+  };
+}
+
+Runtime& runtime() {
+  static Runtime* const instance = start();
+  return *instance;
+}
+
+std::shared_ptr<Mark> Runtime::submit(cudaStream_t stream, Work work, const Marks& also_after) {
+  // The random schedule is there to show what a missing wait can do, unless we are checking for it.
+  const bool delays = gpu.options().schedule == Schedule::Random && !gpu.options().check;
+  const bool at_once = work.host_function || (shares_memory() && !delays);
+  auto mark = streams.submit(stream, std::move(work), also_after);
+  if (at_once || streams.crowded()) run_queued();
+  return mark;
+}
+
+void Runtime::run_queued() {
+  streams.run_unwatched(shares_memory());
+  print_findings();
+}
+
+bool Runtime::wait(const Marks& marks, bool block) {
+  const bool done = streams.wait(marks, block, shares_memory());
+  console.release_output();
+  print_findings();
+  fault_seen = fault != cudaSuccess;
+  if (fault_seen) throw Failure{.code = fault, .blame = Blame::None};
+  return done;
+}
+
+void Runtime::host_accessed(DevicePointer address, std::uint64_t bytes, bool write) {
+  const auto owner = memory.owner(address);
+  if (!owner || owner->freed) return;
+  const Ordering host{.concurrent = true,
+                      .after = streams.host_clock(),
+                      .call = "host",
+                      .location = line_on_stack()};
+  gpu.host_access(address, std::min(bytes, owner->base + owner->size - address), write, host);
+  print_findings();
+}
+
+void Runtime::print_findings() {
+  std::vector<Finding> findings = gpu.findings();
+  if (console.has_new_error(findings)) {
+    // A call that failed unnoticed is the likely cause, so it goes first.
+    const std::size_t count = findings.size();
+    failures.report_unchecked();
+    findings = gpu.findings();
+    std::rotate(findings.begin(), findings.begin() + std::min(count, findings.size()),
+                findings.end());
+  }
+  console.print_new(findings);
+}
+
+Entry::Entry(const Call& call) : call_(call) {
+  runtime().lock.lock();
+  current_call = &call_;
+}
+
+Entry::~Entry() {
+  run_or_end(runtime(), guard_shared_pages);
+  current_call = nullptr;
+  runtime().lock.unlock();
+}
+
+const Call* Entry::current() { return current_call; }
+
+cudaError_t api_despite_fault(const Call& call, const Body& body) {
+  const Entry entry(call);
+  try {
+    run_or_end(runtime(), body);
+    return cudaSuccess;
+  } catch (const Failure& failure) {
+    run_or_end(runtime(), [&](Runtime& state) { state.failures.record(call, failure); });
+    return failure.code;
+  }
+}
+
+cudaError_t api(const Call& call, const Body& body) {
+  return api_despite_fault(call, [&body](Runtime& state) {
+    require(!in_host_function(), "is called from a stream's host function", cudaErrorNotPermitted);
+    if (state.fault_seen) throw Failure{.code = state.fault, .blame = Blame::None};
+    body(state);
+  });
+}
+
+}  // namespace warpbox::runtime

@@ -1,0 +1,92 @@
+// The state behind the CUDA runtime API: the only global state in warpbox.
+//
+// One lock guards all of it, so any number of host threads may call the API. The state is never
+// destroyed, because a program may still make calls from the destructors of its own globals.
+#pragma once
+
+#include "gpu/settings.h"
+#include "runtime/core/console.h"
+#include "runtime/core/failures.h"
+#include "runtime/core/memory.h"
+#include "runtime/core/registry.h"
+#include "runtime/core/streams.h"
+
+namespace warpbox::runtime {
+
+struct Event {
+  unsigned flags = 0;
+  std::shared_ptr<Mark> mark;  ///< Null until it is recorded.
+};
+
+/// What the program has set for the device as a whole.
+struct DeviceSettings {
+  unsigned flags = 0;
+  cudaFuncCache cache = cudaFuncCachePreferNone;
+  std::array<std::size_t, 7> limits{1024, 1 << 20, 8 << 20, 2, 2048, 64, 0};  ///< By cudaLimit.
+};
+
+struct Runtime {
+  explicit Runtime(Settings chosen);
+
+  /// Queues work. It runs when the host next waits, or at once if the host can see its effects.
+  std::shared_ptr<Mark> submit(cudaStream_t stream, Work work, const Marks& also_after = {});
+  void run_queued();
+  /// Waits for the marks; without `block`, returns false if a host function holds them up. Throws
+  /// Failure if a kernel has faulted.
+  bool wait(const Marks& marks, bool block = true);
+
+  bool shares_memory() const {
+    return memory.has_host_blocks() || registry.has_managed_variables();
+  }
+  /// Lets the checker judge the host's own access to managed or pinned memory.
+  void host_accessed(DevicePointer address, std::uint64_t bytes, bool write);
+  void print_findings();
+
+  std::mutex lock;
+  const Settings settings;
+  Gpu gpu;
+  HostSource source;
+  Console console{source};
+  Failures failures{gpu, source};
+  Registry registry{gpu};
+  HostGuard guard;
+  Memory memory{gpu, guard};
+  Streams streams{gpu, lock};
+  std::map<cudaEvent_t, Event> events;
+  std::uintptr_t events_made = 0;
+  DeviceSettings device;
+
+  /// A kernel's fault. The GPU drops all later work, and once the host has seen the fault by
+  /// waiting, every call returns it until cudaDeviceReset.
+  std::atomic<cudaError_t> fault = cudaSuccess;  ///< Host functions read it without the lock.
+  bool fault_seen = false;
+  /// Launches that may hand data to the host while they run. The guard cannot follow that.
+  Marks talking_to_host;
+};
+
+/// The one Runtime. The first call reads WARPBOX_OPTIONS, and ends the program if they are bad.
+Runtime& runtime();
+
+/// Holds the runtime's lock for one call or one signal. Guards shared pages again at its end.
+class Entry {
+ public:
+  explicit Entry(const Call& call = {});
+  ~Entry();
+  Entry(const Entry&) = delete;
+  Entry& operator=(const Entry&) = delete;
+
+  /// The call for which this thread holds the lock, or null.
+  static const Call* current();
+
+ private:
+  Call call_;
+};
+
+using Body = std::function<void(Runtime&)>;
+
+/// Runs the body of an API function under the lock, and turns a Failure into its result.
+cudaError_t api(const Call& call, const Body& body);
+/// The same for a function that still works after a kernel's fault.
+cudaError_t api_despite_fault(const Call& call, const Body& body);
+
+}  // namespace warpbox::runtime

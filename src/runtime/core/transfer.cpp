@@ -1,0 +1,234 @@
+#include "runtime/core/transfer.h"
+
+#include <fmt/core.h>
+
+#include <cstring>
+
+namespace warpbox::runtime {
+namespace {
+
+constexpr double kStartMicroseconds = 2;
+/// Ordinary host memory goes through the driver's own pinned buffer first.
+constexpr double kPageableSlowdown = 2;
+
+/// One end of a transfer, after checking.
+struct End {
+  Rows rows;
+  std::optional<AllocationInfo> owner;  ///< Nothing for ordinary, pageable host memory.
+
+  bool pageable() const { return !owner; }
+  bool on_device() const { return Gpu::is_device_address(address_of(rows.start)); }
+  bool on_host() const { return !owner || owner->kind == MemoryKind::Pinned; }
+  DevicePointer row(std::size_t y, std::size_t z) const {
+    return address_of(rows.start) + y * rows.pitch + z * rows.slice_pitch;
+  }
+};
+
+bool is_empty(cudaExtent extent) {
+  return extent.width == 0 || extent.height == 0 || extent.depth == 0;
+}
+
+std::uint64_t volume(cudaExtent extent) { return extent.width * extent.height * extent.depth; }
+
+/// From the first byte to just past the last; the largest number if that overflows.
+std::uint64_t span(const Rows& rows, cudaExtent extent) {
+  std::uint64_t down = 0, back = 0, bytes = 0;
+  const bool overflows = __builtin_mul_overflow(rows.pitch, extent.height - 1, &down) ||
+                         __builtin_mul_overflow(rows.slice_pitch, extent.depth - 1, &back) ||
+                         __builtin_add_overflow(down, back, &bytes) ||
+                         __builtin_add_overflow(bytes, extent.width, &bytes);
+  return overflows ? UINT64_MAX : bytes;
+}
+
+Failure mistake(std::string reason, std::string help, std::optional<AllocationInfo> owner = {}) {
+  return {cudaErrorInvalidValue, std::move(reason), std::move(help), Blame::Mistake,
+          std::move(owner)};
+}
+
+End check_end(Runtime& state, Rows rows, cudaExtent extent, bool write) {
+  const DevicePointer address = address_of(rows.start);
+  const char* verb = write ? "writes" : "reads";
+  if (address < HostGuard::kPageBytes) {
+    throw mistake(fmt::format("{} through a null pointer", verb),
+                  "allocate the buffer first, and check that the allocation succeeded");
+  }
+  auto owner = state.memory.owner(address);
+  if (!owner && Gpu::is_device_address(address)) {
+    owner = state.gpu.find(address);
+    if (!owner) throw mistake(fmt::format("{} device memory that was never allocated", verb), "");
+  }
+  if (owner && owner->freed) {
+    throw mistake(fmt::format("{} {} after it was freed", verb, name_of(*owner)),
+                  "free it after its last use", owner);
+  }
+  if (owner) {
+    const std::uint64_t offset = address - owner->base, bytes = span(rows, extent);
+    if (offset > owner->size || bytes > owner->size - offset) {
+      throw overrun(*owner, offset, bytes, write);
+    }
+  }
+  return {rows, owner};
+}
+
+const char* direction(const End& to, const End& from) {
+  if (from.on_host()) return to.on_host() ? "cudaMemcpyHostToHost" : "cudaMemcpyHostToDevice";
+  return to.on_host() ? "cudaMemcpyDeviceToHost" : "cudaMemcpyDeviceToDevice";
+}
+
+Failure not_on_device(Runtime& state, const End& end, const char* role, std::string help) {
+  if (const auto variable = state.registry.find_variable(end.rows.start)) {
+    return mistake(fmt::format("is given the host's address for {}", name_of(*variable)),
+                   "use `cudaMemcpyToSymbol` and `cudaMemcpyFromSymbol`, or get the device's "
+                   "address with `cudaGetSymbolAddress`");
+  }
+  return mistake(fmt::format("takes its {} for device memory, but it is host memory", role),
+                 std::move(help));
+}
+
+// Hardware refuses only host memory that is passed as device memory. The opposite mistake happens
+// to work, although CUDA leaves it undefined.
+void check_direction(Runtime& state, const Call& call, const End& to, const End& from,
+                     cudaMemcpyKind kind) {
+  if (kind == cudaMemcpyDefault) return;
+  const bool says_to = kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice;
+  const bool says_from = kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice;
+  const auto help = [&] {
+    return fmt::format("the destination comes first, so these pointers need `{}`",
+                       direction(to, from));
+  };
+  if (says_to && to.pageable()) throw not_on_device(state, to, "destination", help());
+  if (says_from && from.pageable()) throw not_on_device(state, from, "source", help());
+
+  const bool wrong_to = !says_to && to.on_device();
+  if (!state.gpu.options().check || (!wrong_to && (says_from || !from.on_device()))) return;
+  const std::string reason = fmt::format("takes its {} for host memory, but it is device memory",
+                                         wrong_to ? "destination" : "source");
+  Finding finding = describe(call, {cudaSuccess, reason, help()});
+  finding.severity = Severity::Warning;
+  finding.notes = {"current drivers copy it anyway, but CUDA leaves the result undefined"};
+  state.gpu.add_finding(std::move(finding));
+}
+
+/// Rows without padding are one long row.
+cudaExtent flatten(cudaExtent extent, const Rows& to, const Rows& from) {
+  if (to.pitch != extent.width || from.pitch != extent.width) return extent;
+  return {extent.width * extent.height, 1, extent.depth};
+}
+
+template <class Visit>
+void each_row(cudaExtent extent, const Visit& visit) {
+  for (std::size_t z = 0; z < extent.depth; ++z) {
+    for (std::size_t y = 0; y < extent.height; ++y) visit(y, z);
+  }
+}
+
+void copy_rows(Gpu& gpu, const End& to, const End& from, cudaExtent extent, const Ordering& order) {
+  each_row(extent, [&](std::size_t y, std::size_t z) {
+    const DevicePointer target = to.row(y, z), source = from.row(y, z);
+    if (to.pageable() && from.pageable()) {
+      std::memmove(pointer_to(target), pointer_to(source), extent.width);
+    } else if (to.pageable()) {
+      gpu.read(pointer_to(target), source, extent.width, order);
+    } else if (from.pageable()) {
+      gpu.write(target, pointer_to(source), extent.width, order);
+    } else {
+      gpu.copy(target, source, extent.width, order);
+    }
+  });
+}
+
+double microseconds(std::uint64_t bytes, double gb_per_second) {
+  return kStartMicroseconds + static_cast<double>(bytes) / (gb_per_second * 1e3);
+}
+
+double copy_time(const Profile& gpu, const End& to, const End& from, std::uint64_t bytes) {
+  if (!to.on_host() && !from.on_host()) return microseconds(2 * bytes, gpu.dram_gb_per_second);
+  const double slowdown = to.pageable() || from.pageable() ? kPageableSlowdown : 1;
+  return microseconds(bytes, gpu.host_link_gb_per_second / slowdown);
+}
+
+/// Queues a transfer that takes `time`, and waits for it if it `blocks`.
+void start(Runtime& state, Work work, AsyncIn stream, bool blocks, double time,
+           std::function<void(const Ordering&)> move) {
+  work.run = [&state, call = work.call, time, move = std::move(move)](const Ordering& ordering) {
+    try {
+      if (state.fault == cudaSuccess) move(ordering);
+    } catch (const UsageError&) {  // The pointers were good at the call.
+      state.gpu.add_finding(
+          describe(call, {.code = cudaSuccess,
+                          .reason = "uses memory that a `cudaFreeAsync` has freed by then",
+                          .help = "free it in the stream that uses it last, after that use",
+                          .kind = "use-after-free"}));
+    }
+    return time;
+  };
+  if (blocks) {
+    state.wait({state.streams.submit(stream.value_or(nullptr), std::move(work))});
+  } else {
+    state.submit(stream.value_or(nullptr), std::move(work));
+  }
+}
+
+}  // namespace
+
+Failure overrun(const AllocationInfo& allocation, std::uint64_t offset, std::uint64_t bytes,
+                bool write) {
+  const std::string from =
+      offset == 0 ? "" : fmt::format(" at offset {}", static_cast<std::int64_t>(offset));
+  Failure failure =
+      mistake(fmt::format("{} {} bytes{} of {}, which has only {}", write ? "writes" : "reads",
+                          bytes, from, name_of(allocation), allocation.size),
+              "sizes count bytes: both the allocation and this call need `n * sizeof(element)`",
+              allocation);
+  failure.kind = "out-of-bounds";
+  return failure;
+}
+
+void copy(Runtime& state, const Call& call, Rows to_rows, Rows from_rows, cudaExtent extent,
+          cudaMemcpyKind kind, AsyncIn stream) {
+  require(static_cast<unsigned>(kind) <= cudaMemcpyDefault, "is given an unknown direction",
+          cudaErrorInvalidMemcpyDirection);
+  if (is_empty(extent)) return;
+  const End to = check_end(state, to_rows, extent, true);
+  End from = check_end(state, from_rows, extent, false);
+  check_direction(state, call, to, from, kind);
+  extent = flatten(extent, to_rows, from_rows);
+
+  const bool within_device = to.on_device() && from.on_device();
+  const bool blocks = stream ? to.pageable() || (to.on_host() && from.on_host()) : !within_device;
+  Work work{call, from.on_host() ? Engine::Upload
+                  : to.on_host() ? Engine::Download
+                                 : Engine::Compute};
+  const double time = copy_time(state.gpu.profile(), to, from, volume(extent));
+
+  // The program may reuse a pageable source as soon as the call returns.
+  std::shared_ptr<std::vector<char>> staged;
+  if (from.pageable() && !blocks) {
+    work.staged_bytes = volume(extent);
+    staged = std::make_shared<std::vector<char>>(work.staged_bytes);
+    const End packed{{staged->data(), extent.width, extent.width * extent.height}};
+    copy_rows(state.gpu, packed, from, extent, {});
+    from = packed;
+  }
+  start(state, std::move(work), stream, blocks, time,
+        [&state, to, from, extent, staged](const Ordering& ordering) {
+          copy_rows(state.gpu, to, from, extent, ordering);
+        });
+}
+
+void fill(Runtime& state, const Call& call, Rows rows, int value, cudaExtent extent,
+          AsyncIn stream) {
+  if (is_empty(extent)) return;
+  const End to = check_end(state, rows, extent, true);
+  if (to.pageable()) throw not_on_device(state, to, "destination", "use `memset` for host memory");
+  extent = flatten(extent, rows, rows);
+  const double time = microseconds(volume(extent), state.gpu.profile().dram_gb_per_second);
+  start(state, {call, Engine::Compute}, stream, !stream && !to.on_device(), time,
+        [&state, to, value, extent](const Ordering& ordering) {
+          each_row(extent, [&](std::size_t y, std::size_t z) {
+            state.gpu.fill(to.row(y, z), static_cast<std::uint8_t>(value), extent.width, ordering);
+          });
+        });
+}
+
+}  // namespace warpbox::runtime

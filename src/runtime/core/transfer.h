@@ -1,0 +1,30 @@
+// Copies and fills. Each is a box of rows and slices; a plain cudaMemcpy has one row.
+//
+// Which of them the host waits for follows CUDA's "API synchronization behavior": a copy within
+// the device and a fill of device memory never block, and a copy to ordinary host memory always
+// does.
+#pragma once
+
+#include "runtime/core/runtime.h"
+
+namespace warpbox::runtime {
+
+/// One end of a transfer.
+struct Rows {
+  const void* start = nullptr;
+  std::size_t pitch = 0, slice_pitch = 0;
+};
+
+/// The stream of an `Async` call; nothing for the others.
+using AsyncIn = std::optional<cudaStream_t>;
+
+/// These throw Failure for a wrong pointer, size or direction.
+void copy(Runtime& state, const Call& call, Rows to, Rows from, cudaExtent extent,
+          cudaMemcpyKind kind, AsyncIn stream);
+void fill(Runtime& state, const Call& call, Rows to, int value, cudaExtent extent, AsyncIn stream);
+
+/// For `bytes` at `offset` that do not fit in the allocation.
+Failure overrun(const AllocationInfo& allocation, std::uint64_t offset, std::uint64_t bytes,
+                bool write);
+
+}  // namespace warpbox::runtime

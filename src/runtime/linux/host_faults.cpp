@@ -1,0 +1,133 @@
+#include "runtime/linux/host_faults.h"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <ucontext.h>
+
+#include <csignal>
+
+#include "runtime/core/ending.h"
+#include "runtime/core/runtime.h"
+
+namespace warpbox::runtime {
+namespace {
+
+constexpr std::size_t kHandlerStackBytes = 8 << 20;
+constexpr unsigned kMaxRetries = 1000;
+
+#ifdef __x86_64__
+constexpr bool kCanStep = true;
+bool is_write(const ucontext_t& context) { return (context.uc_mcontext.gregs[REG_ERR] & 2) != 0; }
+/// With the trap flag set, the CPU raises SIGTRAP after one instruction.
+void set_trap_flag(ucontext_t& context, bool set) {
+  greg_t& flags = context.uc_mcontext.gregs[REG_EFL];
+  flags = set ? flags | 0x100 : flags & ~greg_t{0x100};
+}
+#else
+constexpr bool kCanStep = false;
+bool is_write(const ucontext_t& /*context*/) { return false; }
+void set_trap_flag(ucontext_t& /*context*/, bool /*set*/) {}
+#endif
+
+thread_local bool stepping = false;
+
+/// Whether the fault was the guard's doing, so that the instruction can run again.
+bool pass_guard(DevicePointer address, ucontext_t& context) {
+  Runtime& state = runtime();
+  if (!state.guard.may_protect(address)) return false;
+  thread_local unsigned retries = 0;
+  const bool in_call = Entry::current() != nullptr;
+  std::optional<Entry> entry;
+  if (!in_call) entry.emplace();
+  // Another thread may have opened the page meanwhile; or the fault is not ours after all.
+  if (!state.guard.protects(address)) return ++retries < kMaxRetries;
+  retries = 0;
+  if (in_call) {
+    state.guard.lift();
+    return true;
+  }
+  const bool step = state.guard.open(address, kCanStep);
+  state.host_accessed(address, 1, is_write(context));
+  stepping |= step;
+  set_trap_flag(context, stepping);
+  return true;
+}
+
+Finding host_finding(const char* kind, bool write) {
+  Finding finding{.kind = kind, .space = "global"};
+  finding.sites.push_back({.location = line_on_stack(),
+                           .access = write ? "write" : "read",
+                           .label = write ? "written by the host" : "read by the host",
+                           .function = "host"});
+  return finding;
+}
+
+/// A finding, if the crash has to do with the GPU's memory.
+std::optional<Finding> explain(DevicePointer address, bool write, const Call* call) {
+  Runtime& state = runtime();
+  const char* verb = write ? "writes" : "reads";
+  if (Gpu::is_device_address(address)) {
+    Finding finding = host_finding("out-of-bounds", write);
+    const auto allocation = state.gpu.find(address);
+    finding.message = fmt::format("the host {} {}, which is in device memory", verb,
+                                  allocation ? name_of(*allocation) : "an address");
+    if (allocation) add_allocation_sites(finding, *allocation);
+    finding.notes = {"only kernels and calls such as `cudaMemcpy` can follow a device pointer"};
+    finding.helps = {"copy the data with `cudaMemcpy`, or allocate it with `cudaMallocManaged`"};
+    return finding;
+  }
+  if (const auto owner = state.memory.owner(address); owner && owner->freed) {
+    Finding finding = host_finding("use-after-free", write);
+    finding.message = fmt::format("the host {} {} after it was freed", verb, name_of(*owner));
+    add_allocation_sites(finding, *owner);
+    finding.helps = {"free it after its last use"};
+    return finding;
+  }
+  if (call == nullptr || !std::string_view(call->name).starts_with("cudaMemcpy")) return {};
+  return describe(*call,
+                  {.code = cudaSuccess,
+                   .reason = fmt::format("{} outside the host's memory", verb),
+                   .help = "check that the host buffer is allocated, and is as large as the copy",
+                   .kind = "out-of-bounds"});
+}
+
+void on_fault(int signal, siginfo_t* info, void* raw_context) {
+  auto& context = *static_cast<ucontext_t*>(raw_context);
+  const int saved_errno = errno;
+  const bool bad_address = signal == SIGSEGV && info->si_code > 0;
+  const DevicePointer address = address_of(info->si_addr);
+  if (signal == SIGTRAP && std::exchange(stepping, false)) {
+    set_trap_flag(context, false);
+    const Entry entry;
+    runtime().guard.close_stepped();
+  } else if (!bad_address || !pass_guard(address, context)) {
+    begin_crash(signal);
+    const Call* call = Entry::current();
+    std::optional<Entry> entry;
+    if (call == nullptr) entry.emplace();
+    const auto finding = bad_address ? explain(address, is_write(context), call) : std::nullopt;
+    if (finding) runtime().gpu.add_finding(*finding);
+    end_after_crash(call != nullptr, finding.has_value());
+  }
+  errno = saved_errno;
+}
+
+}  // namespace
+
+void watch_for_faults() {
+  // A stack of its own lets the handler report even when the program has overflowed its stack.
+  stack_t stack{};
+  stack.ss_size = kHandlerStackBytes;
+  stack.ss_sp = mmap(nullptr, stack.ss_size, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (stack.ss_sp != MAP_FAILED) sigaltstack(&stack, nullptr);
+
+  struct sigaction action {};
+  action.sa_sigaction = on_fault;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
+  for (int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP}) {
+    sigaction(signal, &action, nullptr);
+  }
+}
+
+}  // namespace warpbox::runtime
