@@ -1,4 +1,6 @@
 // `warpbox occupancy`: how many blocks of a given appetite fit on an SM, and what runs out first.
+#include "profile/occupancy.h"
+
 #include <fmt/core.h>
 #include <warpbox/profile.h>
 
@@ -98,7 +100,7 @@ void print(const Profile& gpu, const BlockNeeds& needs, const Occupancy& fit) {
              base::printable(gpu.name), to_string(fit.limited_by));
   fmt::print("{} of {} warps: {} occupancy; {} at once on {}\n\n", warps, gpu.threads_per_sm / 32,
              report::percent(warps, gpu.threads_per_sm / 32),
-             base::counted(fit.blocks_per_sm * gpu.sms, "block"), base::counted(gpu.sms, "SM"));
+             base::counted(resident_blocks(gpu, fit), "block"), base::counted(gpu.sms, "SM"));
   fmt::print("{}", resource_table(gpu, fit) + block_limits(gpu, needs));
   if (!gpu.carveouts.empty() && fit.blocks_per_sm != 0) {
     fmt::print("The SM's store splits into {} of shared memory and {} of L1.\n",

@@ -3,7 +3,7 @@
 // A resident block holds four things until it ends: warps, a block slot, registers and shared
 // memory. Each allows some number of blocks, and the smallest number wins. Hardware hands them out
 // in units, so a block of 33 threads costs two whole warps.
-#include <warpbox/profile.h>
+#include "profile/occupancy.h"
 
 #include <algorithm>
 #include <limits>
@@ -49,6 +49,15 @@ const char* to_string(Limiter limiter) {
     case Limiter::Shared: break;
   }
   return "shared";
+}
+
+const char* limiter_text(Limiter limiter) {
+  if (limiter == Limiter::Blocks) return "block slots";
+  return limiter == Limiter::Shared ? "shared memory" : to_string(limiter);
+}
+
+std::uint64_t resident_blocks(const Profile& profile, const Occupancy& fit) {
+  return std::uint64_t{profile.sms} * fit.blocks_per_sm;
 }
 
 Occupancy occupancy(const Profile& profile, const BlockNeeds& needs) {

@@ -5,6 +5,7 @@
 
 #include "base/numbers.h"
 #include "base/unicode.h"
+#include "profile/occupancy.h"
 #include "report/source.h"
 #include "report/terminal.h"
 

@@ -52,11 +52,6 @@ std::string percent(std::uint64_t part, std::uint64_t whole) {
   return rounded == 100 ? ">99%" : fmt::format("{}%", rounded);
 }
 
-const char* limiter_text(Limiter limiter) {
-  if (limiter == Limiter::Blocks) return "block slots";
-  return limiter == Limiter::Shared ? "shared memory" : to_string(limiter);
-}
-
 std::string launch_text(const LaunchStats& launch) {
   return fmt::format("{}<<<{}, {}>>>", base::printable(launch.kernel), shape_text(launch.grid),
                      shape_text(launch.block));

@@ -20,8 +20,6 @@ struct Painter {
 std::string size_text(std::uint64_t bytes);
 /// "38%". Only a whole rounds to 100%, and only nothing to 0%.
 std::string percent(std::uint64_t part, std::uint64_t whole);
-/// What an SM runs out of: "threads", "block slots", "registers" or "shared memory".
-const char* limiter_text(Limiter limiter);
 /// "add_five<<<64, 256>>>".
 std::string launch_text(const LaunchStats& launch);
 /// "a.cu:9:12", without the parts that are unknown.

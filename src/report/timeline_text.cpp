@@ -7,6 +7,7 @@
 
 #include "base/numbers.h"
 #include "base/unicode.h"
+#include "profile/occupancy.h"
 #include "report/report.h"
 #include "report/terminal.h"
 
@@ -110,7 +111,7 @@ std::string blocks_picture(const LaunchStats& launch, const Profile& profile) {
     for (const auto& [sm, start] : last_start) end = std::min(end, start);
   }
   const Scale scale(end);
-  const std::uint64_t seats = std::uint64_t{profile.sms} * launch.occupancy.blocks_per_sm;
+  const std::uint64_t seats = resident_blocks(profile, launch.occupancy);
   const bool by_slot = std::min(seats, launch.grid.volume()) <= kMostRows;
 
   std::string text = fmt::format(

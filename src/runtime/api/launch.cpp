@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "profile/occupancy.h"
 #include "ptx/program.h"
 #include "runtime/core/ending.h"
 #include "runtime/core/runtime.h"
@@ -75,7 +76,7 @@ void check_launch(Runtime& state, const Function& function, const LaunchConfig& 
   }
   if (!config.cooperative) return;
   const std::uint64_t resident =
-      std::uint64_t{state.gpu.occupancy(kernel, config).blocks_per_sm} * state.gpu.profile().sms;
+      resident_blocks(state.gpu.profile(), state.gpu.occupancy(kernel, config));
   if (config.grid.volume() <= resident) return;
   throw refuse(
       cudaErrorCooperativeLaunchTooLarge,
