@@ -181,7 +181,7 @@ void explain_overrun(const Target& target, std::uint32_t bytes, Finding& finding
 
 Finding describe_bad_access(const Launch& launch, const Fault& fault) {
   const ptx::Instruction& instruction = launch.program->code[fault.at.pc];
-  const std::uint32_t bytes = std::max(1, instruction.size * instruction.vector);
+  const std::uint32_t bytes = std::max(1U, instruction.bytes());
   const Target target = find_target(launch, fault, bytes);
   Finding finding{.kind = "out-of-bounds",
                   .space = target.space,

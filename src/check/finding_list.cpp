@@ -51,7 +51,7 @@ void FindingList::add(Finding finding) {
   if (strict_) finding.severity = Severity::Error;
   const auto [entry, is_new] = places_.try_emplace(key_of(finding), findings_.size());
   if (is_new || entry->second == kLeftOut) {
-    // The exit status must not hide an error behind a crowd of warnings.
+    // The exit status must not hide an error behind a mass of warnings.
     const bool first_error = finding.severity == Severity::Error && !has_error_;
     has_error_ |= first_error;
     if (findings_.size() < kMostFindings || first_error) {

@@ -40,7 +40,7 @@ std::vector<Whereabouts> by_line(const ptx::Program& program, const std::vector<
 }
 
 bool takes_lock(const ptx::Instruction& instruction) {
-  const auto op = static_cast<ptx::AtomicOp>(instruction.variant);
+  const auto op = instruction.atomic_op();
   // `atomicCAS(p, x, x)` changes nothing: it is a way to read.
   const ptx::Operand expected = instruction.src[1], desired = instruction.src[2];
   const bool changes = expected.bank != desired.bank || expected.offset != desired.offset;
@@ -48,7 +48,7 @@ bool takes_lock(const ptx::Instruction& instruction) {
          ((op == ptx::AtomicOp::Cas && changes) || op == ptx::AtomicOp::Exchange);
 }
 
-void explain_deadlock(const Launch& launch, const machine::Outcome& outcome,
+void explain_deadlock(const Launch& launch, const machine::RunResult& outcome,
                       const Whereabouts& first, Finding& finding) {
   const ptx::Instruction& instruction = launch.program->code[first.at.pc];
   const bool polls = instruction.op == ptx::Op::Load || instruction.op == ptx::Op::Atomic;
@@ -83,14 +83,14 @@ void explain_deadlock(const Launch& launch, const machine::Outcome& outcome,
     finding.notes.push_back(fmt::format(
         "{} cannot start: only {} fit at once ({} per SM, limited by {}), and a block keeps "
         "its place until it ends",
-        base::counted(outcome.blocks_waiting, "block"), base::with_commas(launch.seats()),
+        base::counted(outcome.blocks_waiting, "block"), base::with_commas(launch.block_slots()),
         launch.occupancy.blocks_per_sm, kLimits[static_cast<int>(launch.occupancy.limited_by)]));
   }
 }
 
 }  // namespace
 
-Finding describe_hang(const Launch& launch, const machine::Outcome& outcome,
+Finding describe_hang(const Launch& launch, const machine::RunResult& outcome,
                       std::uint64_t max_instructions) {
   const std::vector<Whereabouts> places = by_line(*launch.program, outcome.whereabouts);
   Finding finding{.kernel = launch.kernel->name, .count = 0};

@@ -8,7 +8,7 @@
 namespace warpbox::check {
 
 /// For an outcome whose status is Deadlock, OverBudget or Interrupted.
-Finding describe_hang(const machine::Launch& launch, const machine::Outcome& outcome,
+Finding describe_hang(const machine::Launch& launch, const machine::RunResult& outcome,
                       std::uint64_t max_instructions);
 
 }  // namespace warpbox::check

@@ -9,11 +9,13 @@
 #include "check/wording.h"
 #include "gpu/race_details.h"
 #include "gpu/state.h"
+#include "machine/running_launch.h"
 
 namespace warpbox {
 namespace {
 
 constexpr std::size_t kMostLaunchesKept = 10'000;
+constexpr std::uint64_t kEpochsBetweenProgress = 256;
 constexpr Dim3 kLargestGrid{0x7fffffff, 65535, 65535}, kLargestBlock{1024, 1024, 64};
 
 bool within(Dim3 shape, Dim3 limit) {
@@ -93,14 +95,14 @@ std::string Gpu::launch_problem(const Kernel& kernel, const LaunchConfig& config
                                                                      ? "shared memory"
                                                                      : to_string(fit.limited_by));
   }
-  const std::uint64_t seats = std::uint64_t{fit.blocks_per_sm} * gpu.sms;
-  if (config.cooperative && config.grid.volume() > seats) {
+  const std::uint64_t slots = std::uint64_t{fit.blocks_per_sm} * gpu.sms;
+  if (config.cooperative && config.grid.volume() > slots) {
     return fmt::format(
-        "a cooperative grid must be resident all at once, and only {} of its {} blocks fit", seats,
+        "a cooperative grid must be resident all at once, and only {} of its {} blocks fit", slots,
         config.grid.volume());
   }
   const std::uint64_t resident =
-      std::min(seats, config.grid.volume()) * fit.warps_per_block * ptx::kWarpSize;
+      std::min(slots, config.grid.volume()) * fit.warps_per_block * ptx::kWarpSize;
   if (resident * kernel.local_bytes > gpu.memory_bytes) {
     return fmt::format(
         "{} bytes of local memory for each of {} resident threads are more than the GPU has",
@@ -124,13 +126,18 @@ LaunchResult Gpu::launch(const Kernel& kernel, const LaunchConfig& config,
 
   machine::LoadedProgram& program = state.load(kernel.program);
   const machine::Launch launch = describe_launch(state.profile, program, code, config, arguments);
-  const machine::RunOptions run{
-      state.launch_count++,      state.cycles,     state.limits, state.races && launch.has_fences,
-      state.observers(ordering), state.on_progress};
+  const machine::RunOptions run{.number = state.launch_count++,
+                                .first_cycle = state.cycles,
+                                .limits = state.limits,
+                                .observers = state.observers(ordering)};
   if (state.streams) state.streams->begin(ordering);
   if (state.tsan) state.tsan->order_next_launch(ordering);
   if (state.races) state.machine.memory().checkpoint();
-  machine::Outcome outcome = state.machine.run(program, launch, run);
+  machine::RunningLaunch running(state.machine, program, launch, run);
+  while (state.on_progress && running.resume(kEpochsBetweenProgress)) {
+    if (!state.on_progress(running.progress())) running.interrupt();
+  }
+  machine::RunResult outcome = running.finish();
 
   for (const machine::Fault& fault : outcome.faults) {
     if (auto finding = check::describe_fault(launch, fault, state.options.check)) {
@@ -159,7 +166,7 @@ LaunchResult Gpu::launch(const Kernel& kernel, const LaunchConfig& config,
   if (outcome.output_left_out != 0) {
     state.findings.add(output_cut(launch, state.limits.printf_bytes, outcome.output_left_out));
   }
-  if (outcome.status >= LaunchStatus::Deadlock) {
+  if (outcome.hung()) {
     state.findings.add(check::describe_hang(launch, outcome, state.options.max_instructions));
   }
   state.release_freed();

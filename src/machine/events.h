@@ -48,14 +48,14 @@ struct Launch {
   std::uint32_t shared_bytes = 0;   ///< Static and dynamic.
   bool has_fences = false;          ///< Or accesses that release or acquire.
 
-  /// How many blocks can be resident at once; every `seat` is below this.
-  std::uint32_t seats() const { return profile->sms * occupancy.blocks_per_sm; }
+  /// How many blocks can be resident at once; every `block_slot` is below this.
+  std::uint32_t block_slots() const { return profile->sms * occupancy.blocks_per_sm; }
 };
 
 /// One warp of a resident block.
 struct WarpId {
-  std::uint64_t block = 0;  ///< Linear index in the grid.
-  std::uint32_t seat = 0;   ///< The block's place on the GPU: sm * blocks_per_sm + slot.
+  std::uint64_t block = 0;       ///< Linear index in the grid.
+  std::uint32_t block_slot = 0;  ///< Its place on the GPU. Each SM has `blocks_per_sm` in a row.
   std::uint16_t sm = 0;
   std::uint16_t warp = 0;  ///< Within the block.
 };
@@ -102,12 +102,14 @@ struct Access {
 struct Interests {
   bool accesses = false;  ///< Accesses, fences, barriers and __syncwarp.
   bool values = false;    ///< Access::values.
+  bool stale = false;     ///< Access::stale.
   bool warp_spans = false;
 };
 
 class Observer {
  public:
   virtual ~Observer() = default;
+  /// Asked after `launch_started`.
   virtual Interests interests() const = 0;
 
   /// `launch` stays valid until `launch_finished` returns.

@@ -17,7 +17,7 @@ std::uint32_t dynamic_shared_offset(const ptx::Kernel& kernel) {
 }  // namespace
 
 LoadedProgram::LoadedProgram(std::shared_ptr<const ptx::Program> source, const Profile& profile)
-    : program(std::move(source)), steps(plan_issue(*program, profile)) {
+    : program(std::move(source)), plan(plan_issue(*program, profile)) {
   constants.grow(program->constants.size());
   std::memcpy(constants.data(), program->constants.data(), program->constants.size());
 }
@@ -59,8 +59,7 @@ Launch describe_launch(const Profile& profile, const LoadedProgram& program,
                       static_cast<std::uint32_t>(config.dynamic_shared_bytes)};
   launch.shared_bytes = launch.shared[0].offset + launch.shared[0].size;
   for_each_instruction(launch, [&](const ptx::Instruction& instruction) {
-    launch.has_fences |=
-        instruction.op == ptx::Op::Fence || instruction.acquires() || instruction.releases();
+    launch.has_fences |= instruction.orders_memory();
   });
   return launch;
 }

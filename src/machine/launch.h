@@ -13,7 +13,7 @@ struct LoadedProgram {
   LoadedProgram(std::shared_ptr<const ptx::Program> source, const Profile& profile);
 
   std::shared_ptr<const ptx::Program> program;
-  std::vector<Step> steps;
+  std::vector<PlannedInstruction> plan;
   RowStorage constants;
   std::vector<DevicePointer> variables;
 };

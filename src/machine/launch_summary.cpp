@@ -37,7 +37,7 @@ std::vector<LineCost> line_costs(const LaunchContext& launch, std::span<Sm* cons
     LineCost& line = by_line[{location.file, location.line}];
     line.location = {location.file, location.line, 0};
     line.warp_instructions += cost.executions;
-    const IssueCost each = launch.steps[pc + 1].before - launch.steps[pc].before;
+    const IssueCost each = launch.plan[pc + 1].before - launch.plan[pc].before;
     line.cycles += cost.executions * each.cycles + cost.waited;
   });
   std::vector<LineCost> lines;

@@ -1,11 +1,7 @@
-// The emulated GPU: SMs, L2 and global memory, and the clock that drives them.
+// The emulated GPU: its SMs, L2 and global memory, which last from one launch to the next.
 //
-// Time advances in epochs no longer than a trip to L2. Nothing that one SM does can reach another
-// within that time, so SMs run an epoch side by side on host threads. Then their requests are
-// served in one seeded order. Meanwhile the observers hear of the epoch before.
+// running_launch.h has the clock that drives them.
 #pragma once
-
-#include <functional>
 
 #include "machine/fault.h"
 #include "machine/host/worker_pool.h"
@@ -20,16 +16,21 @@ struct RunOptions {
   std::uint64_t number = 0;       ///< Of this launch; each gets random numbers of its own.
   std::uint64_t first_cycle = 0;  ///< What the GPU's clock shows when it starts.
   DeviceLimits limits;
-  bool find_stale = false;  ///< Fill Access::from_l1 and Access::stale.
   std::vector<Observer*> observers;
-  std::function<bool(const Progress&)> on_progress;
+  SchedulePolicy* schedule = nullptr;  ///< In place of the one that the machine's options name.
 };
 
-struct Outcome : LaunchResult {
+struct RunResult : LaunchResult {
   std::vector<Fault> faults;             ///< Earliest first.
-  std::vector<Whereabouts> whereabouts;  ///< If the launch hung or was interrupted.
+  std::vector<Whereabouts> whereabouts;  ///< If the launch hung.
   std::uint64_t blocks_waiting = 0;      ///< Those that never got an SM.
   std::uint64_t output_left_out = 0;
+
+  /// Whether it was stopped from outside, while it could have run on.
+  bool was_stopped() const {
+    return status == LaunchStatus::OverBudget || status == LaunchStatus::Interrupted;
+  }
+  bool hung() const { return status == LaunchStatus::Deadlock || was_stopped(); }
 };
 
 class Machine {
@@ -40,12 +41,12 @@ class Machine {
   const GlobalMemory& memory() const { return memory_; }
 
   /// Runs a launch to its end. `launch` must come from `describe_launch` for the same program.
-  Outcome run(LoadedProgram& program, const Launch& launch, const RunOptions& options);
+  RunResult run(LoadedProgram& program, const Launch& launch, const RunOptions& options);
   /// Undoes the last launch, for which `memory().checkpoint()` must have been called.
   void roll_back();
 
  private:
-  friend class EpochLoop;
+  friend class RunningLaunch;
 
   const Options& options_;
   GlobalMemory memory_;

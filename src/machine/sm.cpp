@@ -3,20 +3,20 @@
 #include <algorithm>
 #include <utility>
 
+#include "machine/schedule/policy.h"
 #include "machine/timing/requests.h"
 #include "machine/timing/warp_scheduler.h"
 
 namespace warpbox::machine {
 namespace {
 
-constexpr unsigned kStartDelayBits = 13;
-
 // A warp that has exited keeps its place until its last stores and atomics are done.
 void account_for_drain(Sm& sm, Warp& warp) {
-  const std::uint64_t done = std::exchange(warp.requests_done_at, 0);
-  if (done <= warp.paused_at) return;
-  sm.stats.stalls.memory += done - warp.paused_at;
-  if (sm.launch->count_lines) sm.costs[warp.slowest_pc].waited += done - warp.paused_at;
+  const std::uint64_t done = std::exchange(warp.timing.requests_done_at, 0);
+  if (done <= warp.timing.paused_at) return;
+  sm.stats.stalls.memory += done - warp.timing.paused_at;
+  if (sm.launch->count_lines)
+    sm.costs[warp.timing.slowest_pc].waited += done - warp.timing.paused_at;
 }
 
 void start_warp(Sm& sm, Block& block, Warp& warp, unsigned index) {
@@ -27,28 +27,18 @@ void start_warp(Sm& sm, Block& block, Warp& warp, unsigned index) {
 
   warp.id = block.id;
   warp.id.warp = static_cast<std::uint16_t>(index);
-  warp.born = warp.alive = kAllLanes >> (kWarpSize - threads);
-  warp.groups.clear();
-  warp.groups.push_back({warp.alive, kernel.entry});
-  regroup(warp);
-  warp.loops = 0;
-  warp.last_pc = kernel.entry;
+  start_threads(warp, threads, kernel);
+  warp.laps = {};
   warp.watch.repeats = warp.watch.due = false;
   warp.watch.last_read.reset();
-  warp.polled = warp.turn_spent = warp.data_in_flight = false;
-  warp.pending = warp.unserved = warp.awaited = 0;
 
-  // Registers start as zero, so that reading one too early gives the same in every run.
-  warp.narrow.clear(std::size_t{kernel.narrow_rows} * ptx::kNarrowRowBytes);
-  warp.wide.clear(std::size_t{kernel.wide_rows} * ptx::kWideRowBytes);
-  warp.predicates.clear(std::size_t{kernel.predicates} * ptx::kPredicateBytes);
-  warp.stack_bytes = warp.local_stride = 0;
-  if (kernel.local_bytes != 0) reserve_frame(warp, {}, kernel);
-
-  const bool late = launch.schedule == Schedule::Random && !sm.random.one_in(4);
-  warp.state = WarpState::Sleeping;
-  warp.paused_at = block.starts_at;
-  wake(sm, warp, block.starts_at + (late ? sm.random.delay(kStartDelayBits) : 0));
+  WarpTiming& timing = warp.timing;
+  timing.last_pc = kernel.entry;
+  timing.data_in_flight = false;
+  timing.pending = timing.unserved = timing.awaited = 0;
+  timing.state = WarpState::Sleeping;
+  timing.paused_at = block.starts_at;
+  wake(sm, warp, block.starts_at + launch.schedule->warp_delay(sm));
 }
 
 void find_vacancy(Sm& sm) {
@@ -60,7 +50,10 @@ void find_vacancy(Sm& sm) {
   }
 }
 
-bool ends_launch(FaultKind kind) { return kind >= FaultKind::Assertion; }
+bool ends_launch(FaultKind kind) {
+  return kind == FaultKind::Assertion || kind == FaultKind::Trap || kind == FaultKind::BadCall ||
+         kind == FaultKind::StackOverflow;
+}
 
 }  // namespace
 
@@ -75,25 +68,25 @@ void start_launch(Sm& sm, const LaunchContext& launch, std::uint16_t id, std::ui
 
   // Round-robin dealing gives this SM no more than its share of a small grid.
   const std::uint64_t share = (launch.config.grid.volume() - 1) / launch.profile->sms + 1;
-  const auto seats = std::min<std::size_t>(launch.occupancy.blocks_per_sm, share);
-  const std::size_t slots = seats * launch.warps_per_block;
-  sm.blocks.resize(seats);
-  if (sm.warps.size() < slots) sm.warps.resize(slots);
-  for (std::size_t seat = 0; seat < seats; ++seat) {
-    Block& block = sm.blocks[seat];
-    block.id = {0, static_cast<std::uint32_t>(id * launch.occupancy.blocks_per_sm + seat), id, 0};
+  const auto blocks = std::min<std::size_t>(launch.occupancy.blocks_per_sm, share);
+  const std::size_t warps = blocks * launch.warps_per_block;
+  sm.blocks.resize(blocks);
+  if (sm.warps.size() < warps) sm.warps.resize(warps);
+  for (std::size_t slot = 0; slot < blocks; ++slot) {
+    Block& block = sm.blocks[slot];
+    block.id = {0, static_cast<std::uint32_t>(id * launch.occupancy.blocks_per_sm + slot), id, 0};
     block.phase = Block::Phase::Empty;
     block.ends_at = block.held_stores = 0;
     block.warps =
-        std::span(sm.warps).subspan(seat * launch.warps_per_block, launch.warps_per_block);
+        std::span(sm.warps).subspan(slot * launch.warps_per_block, launch.warps_per_block);
     for (Warp& warp : block.warps) {
       warp.block = &block;
-      warp.seat = static_cast<std::uint8_t>(seat);
-      warp.requests_done_at = 0;
+
+      warp.timing.requests_done_at = 0;
       warp.slot = static_cast<std::uint32_t>(&warp - sm.warps.data());
     }
   }
-  reset_schedulers(sm, slots);
+  reset_schedulers(sm, warps);
 
   sm.awaiting.clear();
   sm.l1.reset(launch.occupancy.l1_bytes);
@@ -107,8 +100,8 @@ void start_launch(Sm& sm, const LaunchContext& launch, std::uint16_t id, std::ui
 }
 
 Block& admit(Sm& sm, std::uint64_t index, std::uint64_t cycle) {
-  Block& block = *std::find_if(sm.blocks.begin(), sm.blocks.end(), [&](const Block& seat) {
-    return seat.phase == Block::Phase::Empty && seat.ends_at == sm.next_vacancy;
+  Block& block = *std::find_if(sm.blocks.begin(), sm.blocks.end(), [&](const Block& slot) {
+    return slot.phase == Block::Phase::Empty && slot.ends_at == sm.next_vacancy;
   });
   block.phase = Block::Phase::Arriving;
   block.id.block = index;
@@ -134,6 +127,13 @@ void start_arrivals(Sm& sm) {
     }
     sm.log.add(EventLog::Kind::BlockStarted, block.id, block.starts_at);
   }
+}
+
+void note_exit(Sm& sm, Block& block, std::uint64_t cycle) {
+  block.ends_at = std::max(block.ends_at, cycle);
+  if (block.alive != 0) return;
+  block.phase = Block::Phase::Draining;
+  sm.has_draining = true;
 }
 
 unsigned retire_blocks(Sm& sm) {

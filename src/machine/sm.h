@@ -7,8 +7,8 @@
 #include <memory>
 #include <vector>
 
-#include "machine/event_log.h"
 #include "machine/fault.h"
+#include "machine/host/event_log.h"
 #include "machine/memory/global_memory.h"
 #include "machine/memory/request_queue.h"
 #include "machine/schedule/random.h"
@@ -16,9 +16,11 @@
 
 namespace warpbox::machine {
 
+class SchedulePolicy;
+
 /// What all SMs share during a launch. None of them changes it.
 struct LaunchContext : Launch {
-  const Step* steps = nullptr;
+  const PlannedInstruction* plan = nullptr;  ///< By pc.
   std::byte* constants = nullptr;
   GlobalMemory* memory = nullptr;
   const L2Cache* l2 = nullptr;
@@ -26,17 +28,17 @@ struct LaunchContext : Launch {
   std::uint32_t warps_per_block = 0;
   std::uint64_t run = 0;          ///< Counts from 1. A launch that is run again gets a new one.
   std::uint64_t first_cycle = 0;  ///< What the GPU's clock shows when the launch starts.
-  Schedule schedule = Schedule::Hardware;
+  SchedulePolicy* schedule = nullptr;
   bool use_l1 = true;
   bool count_lines = false;
-  bool find_stale = false;  ///< Compare what L1 serves with what L2 holds.
+
   Interests interests;
   // These change between epochs.
   std::uint64_t epoch_start = 0, epoch_end = 0;
   bool probing = false;  ///< Looking for a deadlock.
 };
 
-/// A seat for one block.
+/// A slot for one resident block.
 struct Block {
   enum class Phase : std::uint8_t { Empty, Arriving, Running, Draining };
 
@@ -55,7 +57,7 @@ struct Block {
 
 /// Picks, among its share of the SM's warps, the one that has been ready longest.
 struct WarpScheduler {
-  Appointment next_turn;  ///< When it can next issue, with its own index.
+  Wakeup next_turn;  ///< When it can next issue, with its own index.
   std::uint64_t free_at = 0;
   WakeQueue queue;  ///< With the warps' slots.
 };
@@ -68,7 +70,7 @@ struct alignas(64) Sm {
   // What changes between epochs, apart from the rest in the host's cache.
   std::uint64_t next_wake = kNever;
   std::uint64_t quiet_at = 0;      ///< When all served requests are done.
-  std::uint64_t next_vacancy = 0;  ///< The earliest `ends_at` of an empty seat.
+  std::uint64_t next_vacancy = 0;  ///< The earliest `ends_at` of an empty slot.
   std::uint32_t resident = 0;
   bool has_arrivals = false, has_draining = false;
   alignas(64) bool progressed = false;  ///< Something happened that could end a wait.
@@ -95,29 +97,14 @@ struct alignas(64) Sm {
   std::vector<InstructionCost> costs;  ///< By instruction, if the launch counts lines.
 };
 
-/// One instruction on its way through an SM.
-struct Issue {
-  Sm& sm;
-  Warp& warp;
-  ptx::Lanes lanes;
-  std::uint32_t pc;
-  const Step* at;  ///< The step for `pc`.
-  std::uint64_t now;
-  /// When this warp got the scheduler. Other warps may yet issue between then and `now`.
-  std::uint64_t turn_start;
-
-  const LaunchContext& launch() const { return *sm.launch; }
-  const ptx::Instruction& instruction() const { return *at->instruction; }
-  const Step& step() const { return *at; }
-  Position position(unsigned lane) const { return {warp.id, lane, pc}; }
-};
-
 void start_launch(Sm& sm, const LaunchContext& launch, std::uint16_t id, std::uint64_t seed);
 
-/// Gives an empty seat to a block. The SM sets it up when it next runs.
+/// Gives an empty slot to a block. The SM sets it up when it next runs.
 Block& admit(Sm& sm, std::uint64_t block, std::uint64_t cycle);
 void start_arrivals(Sm& sm);
-/// Empties the seats of blocks that have finished, and returns how many. For after an epoch.
+/// After some threads have exited. With the last of them the block starts to drain its requests.
+void note_exit(Sm& sm, Block& block, std::uint64_t cycle);
+/// Empties the slots of blocks that have finished, and returns how many. For after an epoch.
 unsigned retire_blocks(Sm& sm);
 
 /// Settles the SM's counters after the last epoch.

@@ -160,6 +160,18 @@ struct Instruction {
   std::uint32_t target = 0;
   std::uint32_t location = 0;  ///< An index into Program::locations.
 
+  AtomicOp atomic_op() const { return static_cast<AtomicOp>(variant); }
+  bool is_atomic(AtomicOp which) const { return op == Op::Atomic && atomic_op() == which; }
+  bool is_access() const { return op == Op::Load || op == Op::Store || op == Op::Atomic; }
+  bool is_plain_load() const { return op == Op::Load && order == Order::Weak; }
+  bool is_syncwarp() const {
+    return op == Op::WarpSync && static_cast<WarpOp>(variant) == WarpOp::Sync;
+  }
+  bool is_float() const { return type == ValueType::Float || type == ValueType::Half2; }
+  /// What one lane of an access moves.
+  std::uint32_t bytes() const { return std::uint32_t{size} * vector; }
+  /// Whether it is a fence, or an access that does half of a fence's work.
+  bool orders_memory() const { return op == Op::Fence || acquires() || releases(); }
   bool acquires() const { return order == Order::Acquire || order == Order::AcquireRelease; }
   bool releases() const { return order == Order::Release || order == Order::AcquireRelease; }
 };

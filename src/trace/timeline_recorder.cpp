@@ -11,7 +11,7 @@ void TimelineRecorder::launch_started(const machine::Launch& launch) {
   recording_ = first_launch || spans_in_run_ < limits_.run;
   timeline_ = {};
   blocks_per_sm_ = std::max(launch.occupancy.blocks_per_sm, 1U);
-  resident_.assign(launch.seats(), kNone);
+  resident_.assign(launch.block_slots(), kNone);
   last_span_.clear();
   latest_cycle_ = horizon_ = 0;
 }
@@ -23,13 +23,14 @@ void TimelineRecorder::block_started(const machine::WarpId& block, std::uint64_t
     ++timeline_.blocks_left_out;
     return;
   }
-  resident_[block.seat] = timeline_.blocks.size();
-  timeline_.blocks.push_back({block.block, block.sm, block.seat % blocks_per_sm_, cycle, cycle});
+  resident_[block.block_slot] = timeline_.blocks.size();
+  timeline_.blocks.push_back(
+      {block.block, block.sm, block.block_slot % blocks_per_sm_, cycle, cycle});
 }
 
 void TimelineRecorder::block_finished(const machine::WarpId& block, std::uint64_t cycle) {
   latest_cycle_ = std::max(latest_cycle_, cycle);
-  const std::size_t index = std::exchange(resident_[block.seat], kNone);
+  const std::size_t index = std::exchange(resident_[block.block_slot], kNone);
   if (index != kNone) timeline_.blocks[index].end = std::max(cycle, timeline_.blocks[index].start);
 }
 

@@ -46,7 +46,7 @@ class TimelineRecorder : public machine::Observer {
   Timeline timeline_;
   bool recording_ = false;
   std::uint32_t blocks_per_sm_ = 1;
-  std::vector<std::size_t> resident_;   ///< By seat: an index into the timeline's blocks.
+  std::vector<std::size_t> resident_;   ///< By block slot: an index into the timeline's blocks.
   std::vector<std::size_t> last_span_;  ///< By warp slot: an index into the timeline's warps.
   std::uint64_t latest_cycle_ = 0;
   std::uint64_t horizon_ = 0;  ///< The latest start among the warp spans within the limit.

@@ -72,7 +72,7 @@ class Oracle : public machine::Observer {
     std::vector<std::size_t> followers;
   };
   struct Location {
-    std::vector<std::size_t> chain;  ///< The last strong store, and the atomics since.
+    std::vector<std::size_t> sequence;  ///< The last strong store, and the atomics since.
     Clock for_device;
     std::map<std::size_t, Clock> for_block;
     std::size_t releaser = SIZE_MAX;
@@ -161,7 +161,7 @@ class Oracle : public machine::Observer {
       }
     }
     compare_with_all(now);
-    for (const std::size_t index : location.chain) {
+    for (const std::size_t index : location.sequence) {
       if (access.reads() && morally_strong(records_[index], now)) {
         records_[index].followers.push_back(records_.size());
       }
@@ -176,11 +176,11 @@ class Oracle : public machine::Observer {
       }
     }
     if (instruction.op == ptx::Op::Store) {
-      location.chain.clear();
+      location.sequence.clear();
       if (!now.strong || location.releaser != me) location = {};
     }
     if (!now.strong) return;
-    location.chain.push_back(records_.size() - 1);
+    location.sequence.push_back(records_.size() - 1);
     const bool releases = both || instruction.order == ptx::Order::Release;
     if (releases) location.releaser = me;
     join(location.for_block[block], releases ? thread.known : thread.fenced_for_block);

@@ -174,7 +174,8 @@ Verdicts run(const std::string& ptx, std::uint64_t seed) {
   const machine::Launch launch =
       describe_launch(profile, loaded, program.kernels[0], {{kBlocks}, {kThreads}},
                       std::as_bytes(std::span(arguments)));
-  const machine::Outcome outcome = machine.run(loaded, launch, {.observers = {&checker, &oracle}});
+  const machine::RunResult outcome =
+      machine.run(loaded, launch, {.observers = {&checker, &oracle}});
   REQUIRE(outcome.status == LaunchStatus::Completed);
   REQUIRE(outcome.faults.empty());
 

@@ -90,10 +90,10 @@ TEST_CASE("a home-made grid barrier works while the grid is resident, and is dia
   for (const Schedule schedule : kSchedules) {
     Gpu gpu({.gpu = "tiny", .schedule = schedule});
     const Kernel& kernel = hang_kernels["grid_barrier"];
-    const int seats = 2 * static_cast<int>(gpu.occupancy(kernel, Shape{1, 256}).blocks_per_sm);
-    CHECK(launch(gpu, kernel, {seats, 256}, zeros(gpu, "arrived")).status ==
+    const int slots = 2 * static_cast<int>(gpu.occupancy(kernel, Shape{1, 256}).blocks_per_sm);
+    CHECK(launch(gpu, kernel, {slots, 256}, zeros(gpu, "arrived")).status ==
           LaunchStatus::Completed);
-    CHECK(launch(gpu, kernel, {seats + 1, 256}, zeros(gpu, "arrived")).status ==
+    CHECK(launch(gpu, kernel, {slots + 1, 256}, zeros(gpu, "arrived")).status ==
           LaunchStatus::Deadlock);
     CHECK(says(only_finding(gpu), "cannot be resident"));
   }

@@ -26,13 +26,13 @@ TEST_CASE("a wake queue always has the earliest warp in front, and the lowest sl
   Random random{5};
   WakeQueue queue;
   std::set<std::uint64_t> sorted;
-  std::array<std::optional<Appointment>, 64> queued;
+  std::array<std::optional<Wakeup>, 64> queued;
   for (std::uint64_t round = 0; round < 50000; ++round) {
     const auto slot = static_cast<std::uint32_t>(random.below(queued.size()));
     const bool filling = round / 1000 % 2 == 0;  // So that it is by turns full and empty.
-    std::optional<Appointment>& entry = queued[slot];
+    std::optional<Wakeup>& entry = queued[slot];
     if (!entry && (filling || random.one_in(100))) {
-      entry = Appointment::at(round / 8 + random.delay(9), slot);
+      entry = Wakeup::at(round / 8 + random.delay(9), slot);
       queue.insert(*entry);
       sorted.insert(entry->packed);
     } else if (entry && (!filling || random.one_in(100))) {
@@ -40,6 +40,6 @@ TEST_CASE("a wake queue always has the earliest warp in front, and the lowest sl
       sorted.erase(entry->packed);
       entry.reset();
     }
-    REQUIRE(queue.front().packed == (sorted.empty() ? Appointment{}.packed : *sorted.begin()));
+    REQUIRE(queue.front().packed == (sorted.empty() ? Wakeup{}.packed : *sorted.begin()));
   }
 }

@@ -8,7 +8,7 @@ using namespace warpbox;
 
 namespace {
 
-/// Two SMs with two seats each, and an array called `bins`.
+/// Two SMs with two slots each, and an array called `bins`.
 struct SmallLaunch {
   SmallLaunch() {
     profile.sms = 2;

@@ -25,7 +25,7 @@ bool is_fed_by(const ptx::Program& program, const ptx::Instruction& store, std::
   return std::find(loads.begin(), loads.end(), load) != loads.end();
 }
 
-std::uint32_t place_of(const machine::WarpId& who) { return who.seat << 8 | who.warp; }
+std::uint32_t place_of(const machine::WarpId& who) { return who.block_slot << 8 | who.warp; }
 
 }  // namespace
 
@@ -136,11 +136,11 @@ void UninitializedChecker::launch_started(const machine::Launch& launch) {
     shared_index_[variable] = static_cast<std::uint32_t>(shared_variables_.size());
     shared_variables_.push_back(variable);
   }
-  shared_.resize(std::max(shared_.size(), launch.seats() * shared_variables_.size()));
+  shared_.resize(std::max(shared_.size(), launch.block_slots() * shared_variables_.size()));
 }
 
 void UninitializedChecker::block_started(const machine::WarpId& block, std::uint64_t /*cycle*/) {
-  std::size_t place = block.seat * shared_variables_.size();
+  std::size_t place = block.block_slot * shared_variables_.size();
   for (const std::uint32_t variable : shared_variables_) {
     shared_[place++].reset(launch_->shared[variable].size);
   }
@@ -149,7 +149,7 @@ void UninitializedChecker::block_started(const machine::WarpId& block, std::uint
 void UninitializedChecker::access(const Access& access) {
   if (!suspects_.empty() && access.writes()) convict(access);
   const bool shared = access.allocation == nullptr;
-  WrittenBytes& bytes = shared ? shared_[access.who.seat * shared_variables_.size() +
+  WrittenBytes& bytes = shared ? shared_[access.who.block_slot * shared_variables_.size() +
                                          shared_index_[access.shared_variable]]
                                : written(*access.allocation);
   if (bytes.complete()) return;
@@ -173,7 +173,7 @@ void UninitializedChecker::check_read(const Access& access, const WrittenBytes& 
   const ptx::Instruction& instruction = *access.instruction;
   const ptx::AccessFacts& facts = launch_->program->accesses[instruction.target];
   const bool load = instruction.op == ptx::Op::Load;
-  const auto op = static_cast<ptx::AtomicOp>(instruction.variant);
+  const auto op = instruction.atomic_op();
   if (load && facts.part_of_copy && facts.only_moved) return;
   if (!load && op == ptx::AtomicOp::Exchange && instruction.dst_count == 0) return;
   // A wide load may cover padding or a ragged end, and a word-sized swap the byte next door.

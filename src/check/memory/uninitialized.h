@@ -77,10 +77,10 @@ class UninitializedChecker : public machine::Observer {
   std::array<std::pair<std::uint32_t, WrittenBytes*>, 8> recent_{};
   std::vector<std::uint32_t> shared_variables_;              ///< Those that the kernel uses,
   std::vector<std::uint32_t> shared_index_;                  ///< and each one's place among them.
-  std::vector<WrittenBytes> shared_;                         ///< By seat, then by that place.
+  std::vector<WrittenBytes> shared_;                         ///< By block slot, then by that place.
   std::vector<std::pair<std::uint32_t, Finding>> findings_;  ///< With their instruction.
   std::unordered_map<std::uint32_t, bool> only_stored_;      ///< By instruction.
-  std::unordered_map<std::uint32_t, std::vector<Suspect>> suspects_;  ///< By seat and warp.
+  std::unordered_map<std::uint32_t, std::vector<Suspect>> suspects_;  ///< By block slot and warp.
 };
 
 }  // namespace warpbox::check

@@ -36,9 +36,7 @@ void ConflictFilter::start_launch(const Launch& launch) {
   for_each_instruction(launch, [&](const ptx::Instruction& instruction) {
     using ptx::Op;
     using ptx::Space;
-    if (instruction.op != Op::Load && instruction.op != Op::Store && instruction.op != Op::Atomic) {
-      return;
-    }
+    if (!instruction.is_access()) return;
     if (instruction.space != Space::Generic && instruction.space != Space::Global) return;
     const ptx::AccessFacts& facts = launch.program->accesses[instruction.target];
     const bool strong = counts_as_strong(*launch.program, instruction);

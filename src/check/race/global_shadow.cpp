@@ -48,14 +48,14 @@ void GlobalShadow::split(std::uint32_t& line) {
     Stamp stamp = run.stamp;
     for (unsigned at = run.begin; at < run.end; at += 1U << run.size_log2, ++stamp.thread) {
       for_each_word(at, 1U << run.size_log2, [&](std::uint64_t word, unsigned bytes) {
-        Entry* entry = &words[word];
+        ShadowEntry* entry = &words[word];
         while (entry != nullptr && (entry->pc != run.pc || entry->bytes != bytes)) {
           entry = shadow.next(*entry);
         }
         if (entry == nullptr) {
           shadow.add(words[word], stamp, run.pc, bytes, run.writes);
         } else {
-          shadow.crowd(*entry).push_back(stamp);
+          shadow.as_set(*entry).push_back(stamp);
         }
       });
     }

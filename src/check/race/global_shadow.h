@@ -34,7 +34,7 @@ class GlobalShadow {
   bool try_run(std::uint32_t& line, const Run& run, const HappensBefore& order, const WarpId& who);
 
   /// The line's words. Splits it if it is not split.
-  Entry* words(std::uint32_t& line) {
+  ShadowEntry* words(std::uint32_t& line) {
     if ((line & kSplit) == 0) split(line);
     return split_lines_[line & ~kSplit].data();
   }
@@ -43,7 +43,7 @@ class GlobalShadow {
 
  private:
   static constexpr std::uint32_t kSplit = 1U << 31;
-  using Words = std::array<Entry, kShadowLineBytes / kWordBytes>;
+  using Words = std::array<ShadowEntry, kShadowLineBytes / kWordBytes>;
 
   void split(std::uint32_t& line);
 

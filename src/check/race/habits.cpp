@@ -10,10 +10,6 @@ namespace {
 using machine::Launch;
 using ptx::Op;
 
-bool is_atomic(const ptx::Instruction& instruction, ptx::AtomicOp op) {
-  return instruction.op == Op::Atomic && static_cast<ptx::AtomicOp>(instruction.variant) == op;
-}
-
 bool is_global(const ptx::Program& program, const ptx::Instruction& access) {
   const ptx::AccessFacts& facts = program.accesses[access.target];
   return access.space == ptx::Space::Global || !facts.from_parameters.empty() ||
@@ -64,18 +60,16 @@ Habits habits_of(const Launch& launch) {
   bool swaps = false, releases = false, signals = false, in_shared = false;
   for_each_instruction(launch, [&](const ptx::Instruction& instruction) {
     using enum ptx::AtomicOp;
-    const bool fences = instruction.op == Op::Fence || instruction.order >= ptx::Order::Acquire;
+    const bool fences = instruction.orders_memory();
     habits.barrier |= instruction.op == Op::Barrier;
-    habits.warp_sync |= instruction.op == Op::WarpSync &&
-                        static_cast<ptx::WarpOp>(instruction.variant) == ptx::WarpOp::Sync;
+    habits.warp_sync |= instruction.is_syncwarp();
     habits.block_fence |= fences && instruction.scope == ptx::Scope::Block;
     habits.device_fence |= fences && instruction.scope != ptx::Scope::Block;
     signals |= instruction.op == Op::Atomic && instruction.dst_count != 0;
-    releases |= is_atomic(instruction, Exchange);
+    releases |= instruction.is_atomic(Exchange);
     if ((instruction.op != Op::Load && instruction.op != Op::Atomic) ||
-        instruction.order == ptx::Order::Weak || is_atomic(instruction, Min) ||
-        is_atomic(instruction, Max) ||
-        !launch.program->accesses[instruction.target].steers_branch) {
+        instruction.order == ptx::Order::Weak || instruction.is_atomic(Min) ||
+        instruction.is_atomic(Max) || !launch.program->accesses[instruction.target].steers_branch) {
       return;
     }
     // A compare-and-swap loop that retries with what it found is an update, not a wait.
@@ -83,7 +77,7 @@ Habits habits_of(const Launch& launch) {
     habits.polls = true;
     in_shared |= !is_global(*launch.program, instruction);
     habits.waits |= is_in_idle_loop(*launch.program, instruction);
-    swaps |= is_atomic(instruction, Cas) || is_atomic(instruction, Exchange);
+    swaps |= instruction.is_atomic(Cas) || instruction.is_atomic(Exchange);
   });
   // The atomic's result may go through shared memory.
   habits.polls |= (habits.device_fence || habits.block_fence) && signals;

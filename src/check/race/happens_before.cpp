@@ -52,7 +52,7 @@ void HappensBefore::Clocks::join(const Clocks& other) {
 void HappensBefore::ThreadOrder::settle_last_read() {
   seen.join(last_read);
   last_read = {};
-  chain_read = 0;
+  sequence_read = 0;
 }
 
 void HappensBefore::start_launch(const Launch& launch) {
@@ -64,16 +64,16 @@ void HappensBefore::start_launch(const Launch& launch) {
   has_fences_ = launch.has_fences;
   has_warp_syncs_ = false;
   for_each_instruction(launch, [&](const ptx::Instruction& instruction) {
-    has_warp_syncs_ |= instruction.op == ptx::Op::WarpSync &&
-                       static_cast<ptx::WarpOp>(instruction.variant) == ptx::WarpOp::Sync;
+    has_warp_syncs_ |= instruction.is_syncwarp();
   });
-  if (blocks_.size() < launch.seats()) blocks_.resize(launch.seats());
-  chains_.clear();
+  if (blocks_.size() < launch.block_slots()) blocks_.resize(launch.block_slots());
+  sequences_.clear();
 }
 
-// The clock of a seat runs on from block to block, so all that earlier blocks left is in its past.
+// The clock of a block slot runs on from block to block, so all that earlier blocks left is in its
+// past.
 void HappensBefore::start_block(const WarpId& who) {
-  BlockOrder& block = blocks_[who.seat];
+  BlockOrder& block = blocks_[who.block_slot];
   const std::uint32_t tick = block.tick + 1;
   block = {};
   block.tick = block.barrier_tick = tick;
@@ -81,7 +81,7 @@ void HappensBefore::start_block(const WarpId& who) {
 }
 
 void HappensBefore::barrier(const WarpId& who) {
-  BlockOrder& block = blocks_[who.seat];
+  BlockOrder& block = blocks_[who.block_slot];
   block.barrier_tick = ++block.tick;
   for (WarpOrder& warp : block.warps) {
     for (ThreadOrder& thread : warp.threads) {
@@ -94,7 +94,7 @@ void HappensBefore::barrier(const WarpId& who) {
 }
 
 void HappensBefore::warp_sync(const WarpId& who, LaneMask lanes) {
-  BlockOrder& block = blocks_[who.seat];
+  BlockOrder& block = blocks_[who.block_slot];
   WarpOrder& warp = block.warps[who.warp];
   ++block.tick;
   if (lanes == kAllLanes) {
@@ -121,14 +121,14 @@ void HappensBefore::warp_sync(const WarpId& who, LaneMask lanes) {
 }
 
 HappensBefore::ThreadOrder& HappensBefore::thread_order(const WarpId& who, unsigned lane) {
-  std::vector<ThreadOrder>& threads = blocks_[who.seat].warps[who.warp].threads;
+  std::vector<ThreadOrder>& threads = blocks_[who.block_slot].warps[who.warp].threads;
   threads.resize(kWarpSize);
   return threads[lane];
 }
 
 // Spells out what the hierarchy otherwise implies, for a thread in another block to use.
 Knowledge HappensBefore::all_known_to(const WarpId& who, unsigned lane) {
-  BlockOrder& block = blocks_[who.seat];
+  BlockOrder& block = blocks_[who.block_slot];
   const WarpOrder& warp = block.warps[who.warp];
   const Stamp first = stamp(who, 0);
   block.known.blocks.raise(block_of(first.thread), block.barrier_tick, block_levels_);
@@ -146,7 +146,7 @@ Knowledge HappensBefore::all_known_to(const WarpId& who, unsigned lane) {
 }
 
 void HappensBefore::fence(const WarpId& who, LaneMask lanes, Scope scope) {
-  BlockOrder& block = blocks_[who.seat];
+  BlockOrder& block = blocks_[who.block_slot];
   ++block.tick;
   for (const unsigned lane : EachLane{lanes}) {
     ThreadOrder& thread = thread_order(who, lane);
@@ -159,31 +159,33 @@ void HappensBefore::fence(const WarpId& who, LaneMask lanes, Scope scope) {
     }
     thread.fenced.block = all_known_to(who, lane);
     if (scope != Scope::Block) thread.fenced.device = thread.fenced.block;
-    thread.chain_written = 0;
+    thread.sequence_written = 0;
   }
 }
 
-HappensBefore::Chain* HappensBefore::find_chain(const Access& access, unsigned lane) {
-  Chains& chains = access.allocation != nullptr ? chains_ : blocks_[access.who.seat].chains;
-  const auto found = chains.find(address_of(access, lane));
-  return found != chains.end() ? &found->second : nullptr;
+HappensBefore::ReleaseSequence* HappensBefore::find_sequence(const Access& access, unsigned lane) {
+  ReleaseSequences& sequences =
+      access.allocation != nullptr ? sequences_ : blocks_[access.who.block_slot].sequences;
+  const auto found = sequences.find(address_of(access, lane));
+  return found != sequences.end() ? &found->second : nullptr;
 }
 
-// Other blocks' parts of a global chain stay behind, and are told from a later one by their id.
-void HappensBefore::end_chain(const Access& access, unsigned lane) {
-  Chains& chains = access.allocation != nullptr ? chains_ : blocks_[access.who.seat].chains;
-  chains.erase(address_of(access, lane));
+// Other blocks' parts of a global sequence stay behind, and are told from a later one by their id.
+void HappensBefore::end_sequence(const Access& access, unsigned lane) {
+  ReleaseSequences& sequences =
+      access.allocation != nullptr ? sequences_ : blocks_[access.who.block_slot].sequences;
+  sequences.erase(address_of(access, lane));
 }
 
 void HappensBefore::strong_read(const Access& access, unsigned lane) {
   const ptx::Instruction& instruction = *access.instruction;
-  const Chain* chain = find_chain(access, lane);
-  if (chain == nullptr || instruction.reduction) return;
+  const ReleaseSequence* sequence = find_sequence(access, lane);
+  if (sequence == nullptr || instruction.reduction) return;
   Scoped found;
-  if (reaches_other_blocks(access)) found.device = chain->released;
-  const Chains& own = blocks_[access.who.seat].chains;
+  if (reaches_other_blocks(access)) found.device = sequence->released;
+  const ReleaseSequences& own = blocks_[access.who.block_slot].sequences;
   const auto part = own.find(address_of(access, lane));
-  if (part != own.end() && part->second.id == chain->id) found.block = part->second.released;
+  if (part != own.end() && part->second.id == sequence->id) found.block = part->second.released;
 
   ThreadOrder& thread = thread_order(access.who, lane);
   if (instruction.acquires()) {
@@ -191,29 +193,29 @@ void HappensBefore::strong_read(const Access& access, unsigned lane) {
     thread.known.join(found.device);
     return;
   }
-  const std::uint64_t read = chain->id << 1 | (reaches_other_blocks(access) ? 1 : 0);
-  if (thread.chain_read != read) thread.settle_last_read();
-  thread.chain_read = read;
+  const std::uint64_t read = sequence->id << 1 | (reaches_other_blocks(access) ? 1 : 0);
+  if (thread.sequence_read != read) thread.settle_last_read();
+  thread.sequence_read = read;
   thread.last_read = std::move(found);
 }
 
 void HappensBefore::strong_write(const Access& access, unsigned lane) {
   const ptx::Instruction& instruction = *access.instruction;
-  BlockOrder& block = blocks_[access.who.seat];
+  BlockOrder& block = blocks_[access.who.block_slot];
   const std::uint32_t me = stamp(access.who, lane).thread;
   const bool releases = instruction.releases();
-  Chain* chain = find_chain(access, lane);
+  ReleaseSequence* sequence = find_sequence(access, lane);
   // A thread's own later stores carry its release on.
-  if (chain != nullptr && instruction.op == ptx::Op::Store && chain->releaser != me + 1) {
-    end_chain(access, lane);
-    chain = nullptr;
+  if (sequence != nullptr && instruction.op == ptx::Op::Store && sequence->releaser != me + 1) {
+    end_sequence(access, lane);
+    sequence = nullptr;
   }
   if (!releases && block.fenced.block.empty() && block.warps[access.who.warp].threads.empty()) {
     return;
   }
 
   ThreadOrder& thread = thread_order(access.who, lane);
-  if (!releases && chain != nullptr && thread.chain_written == chain->id) return;
+  if (!releases && sequence != nullptr && thread.sequence_written == sequence->id) return;
   Scoped released = block.fenced;
   released.join(thread.fenced);
   if (releases) {
@@ -223,23 +225,25 @@ void HappensBefore::strong_write(const Access& access, unsigned lane) {
   if (released.block.empty()) return;
 
   const std::uint64_t address = address_of(access, lane);
-  if (chain == nullptr) {
-    chain = &(access.allocation != nullptr ? chains_ : block.chains)[address];
-    chain->id = ++chain_count_;
+  if (sequence == nullptr) {
+    sequence = &(access.allocation != nullptr ? sequences_ : block.sequences)[address];
+    sequence->id = ++sequence_count_;
   }
-  if (releases) chain->releaser = me + 1;
-  if (reaches_other_blocks(access)) chain->released.join(released.device);
+  if (releases) sequence->releaser = me + 1;
+  if (reaches_other_blocks(access)) sequence->released.join(released.device);
   if (access.allocation == nullptr || reaches_other_blocks(access)) {
-    thread.chain_written = chain->id;
+    thread.sequence_written = sequence->id;
   }
-  Chain& part = block.chains[address];
-  if (part.id != chain->id) part = {chain->id};
+  ReleaseSequence& part = block.sequences[address];
+  if (part.id != sequence->id) part = {sequence->id};
   part.released.join(released.block);
 }
 
 void HappensBefore::weak_write(const Access& access) {
-  if ((access.allocation != nullptr ? chains_ : blocks_[access.who.seat].chains).empty()) return;
-  for (const unsigned lane : EachLane{access.lanes}) end_chain(access, lane);
+  if ((access.allocation != nullptr ? sequences_ : blocks_[access.who.block_slot].sequences)
+          .empty())
+    return;
+  for (const unsigned lane : EachLane{access.lanes}) end_sequence(access, lane);
 }
 
 bool HappensBefore::covers(const Knowledge& knowledge, Stamp stamp) const {
@@ -247,7 +251,7 @@ bool HappensBefore::covers(const Knowledge& knowledge, Stamp stamp) const {
 }
 
 bool HappensBefore::is_known(Stamp earlier, const WarpId& who, std::uint32_t thread) const {
-  const BlockOrder& block = blocks_[who.seat];
+  const BlockOrder& block = blocks_[who.block_slot];
   const WarpOrder& warp = block.warps[who.warp];
   const unsigned lane = thread % kWarpSize;
   if (earlier.thread / kWarpSize == thread / kWarpSize) {
@@ -266,7 +270,7 @@ bool HappensBefore::precedes_after_fence(Stamp earlier, const WarpId& who, unsig
   const auto in = [&](const Scoped& seen) {
     return covers(seen.block, earlier) || covers(seen.device, earlier);
   };
-  const BlockOrder& block = blocks_[who.seat];
+  const BlockOrder& block = blocks_[who.block_slot];
   const std::vector<ThreadOrder>& threads = block.warps[who.warp].threads;
   return in(block.seen) ||
          (!threads.empty() && (in(threads[lane].seen) || in(threads[lane].last_read)));

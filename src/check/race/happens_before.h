@@ -72,7 +72,7 @@ class HappensBefore {
   void warp_sync(const WarpId& who, LaneMask lanes);
   void fence(const WarpId& who, LaneMask lanes, ptx::Scope scope);
   /// Gives the block's later accesses a stamp of their own.
-  void tick(const WarpId& who) { ++blocks_[who.seat].tick; }
+  void tick(const WarpId& who) { ++blocks_[who.block_slot].tick; }
 
   // The halves of one lane's access. They matter only if the kernel has fences.
   void strong_read(const Access& access, unsigned lane);
@@ -81,13 +81,15 @@ class HappensBefore {
 
   Stamp stamp(const WarpId& who, unsigned lane) const {
     return {static_cast<std::uint32_t>(who.block << block_shift_) + who.warp * kWarpSize + lane,
-            blocks_[who.seat].tick};
+            blocks_[who.block_slot].tick};
   }
   std::uint32_t block_of(std::uint32_t thread) const { return thread >> block_shift_; }
   std::uint32_t index_in_block(std::uint32_t thread) const {
     return thread & ((1U << block_shift_) - 1);
   }
-  std::uint32_t barrier_tick(const WarpId& who) const { return blocks_[who.seat].barrier_tick; }
+  std::uint32_t barrier_tick(const WarpId& who) const {
+    return blocks_[who.block_slot].barrier_tick;
+  }
   bool has_fences() const { return has_fences_; }
   bool has_warp_syncs() const { return has_warp_syncs_; }
 
@@ -121,11 +123,11 @@ class HappensBefore {
     void join(const Clocks& other);
   };
   struct ThreadOrder : Clocks {
-    // A polling thread reads one chain over and over. Its knowledge only grows, so the latest read
-    // replaces the one before and no join is needed.
-    std::uint64_t chain_read = 0;
+    // A polling thread reads one sequence over and over. Its knowledge only grows, so the latest
+    // read replaces the one before and no join is needed.
+    std::uint64_t sequence_read = 0;
     Scoped last_read;
-    std::uint64_t chain_written = 0;  ///< It already has all that this thread can release.
+    std::uint64_t sequence_written = 0;  ///< It already has all that this thread can release.
 
     void settle_last_read();
   };
@@ -136,28 +138,29 @@ class HappensBefore {
     std::vector<ThreadOrder> threads;   ///< Empty until one of them uses a fence or a flag.
   };
   /// A store and the atomics that have followed it at one address.
-  struct Chain {
+  struct ReleaseSequence {
     std::uint64_t id = 0;
     Knowledge released;
     std::uint32_t releaser = 0;  ///< The thread that last wrote here with st.release, plus one.
   };
-  using Chains = std::unordered_map<std::uint64_t, Chain>;
+  using ReleaseSequences = std::unordered_map<std::uint64_t, ReleaseSequence>;
   struct BlockOrder : Clocks {
     std::uint32_t tick = 0, barrier_tick = 0;
     std::vector<WarpOrder> warps;
-    Chains chains;  ///< What its own threads have released, in global and in shared memory.
+    ReleaseSequences
+        sequences;  ///< What its own threads have released, in global and in shared memory.
   };
 
   bool is_known(Stamp earlier, const WarpId& who, std::uint32_t thread) const;
   bool covers(const Knowledge& knowledge, Stamp stamp) const;
   ThreadOrder& thread_order(const WarpId& who, unsigned lane);
   Knowledge all_known_to(const WarpId& who, unsigned lane);
-  Chain* find_chain(const Access& access, unsigned lane);
-  void end_chain(const Access& access, unsigned lane);
+  ReleaseSequence* find_sequence(const Access& access, unsigned lane);
+  void end_sequence(const Access& access, unsigned lane);
 
-  std::vector<BlockOrder> blocks_;  ///< By seat.
-  Chains chains_;                   ///< In global memory, with what was released device-wide.
-  std::uint64_t chain_count_ = 0;
+  std::vector<BlockOrder> blocks_;  ///< By block slot.
+  ReleaseSequences sequences_;      ///< In global memory, with what was released device-wide.
+  std::uint64_t sequence_count_ = 0;
   unsigned block_shift_ = 0, block_levels_ = 0, thread_levels_ = 0, warps_per_block_ = 0;
   bool has_fences_ = false, has_warp_syncs_ = false;
 };

@@ -21,7 +21,7 @@ void RaceChecker::launch_started(const Launch& launch) {
   launch_ = &launch;
   order_.start_launch(launch);
   filter_.start_launch(launch);
-  if (shared_.size() < launch.seats()) shared_.resize(launch.seats());
+  if (shared_.size() < launch.block_slots()) shared_.resize(launch.block_slots());
 }
 
 // The end of a launch orders everything in it before everything in the next.
@@ -36,7 +36,7 @@ void RaceChecker::block_started(const WarpId& block, std::uint64_t /*cycle*/) {
   order_.start_block(block);
   log_.block_started(block);
   if (launch_->shared_bytes == 0) return;
-  std::unique_ptr<SharedShadow>& shared = shared_[block.seat];
+  std::unique_ptr<SharedShadow>& shared = shared_[block.block_slot];
   if (!shared) shared = std::make_unique<SharedShadow>();
   const std::size_t words = launch_->shared_bytes / kWordBytes + 1;
   if (shared->words.size() < words) shared->words.resize(words);
@@ -46,7 +46,7 @@ void RaceChecker::block_started(const WarpId& block, std::uint64_t /*cycle*/) {
 void RaceChecker::barrier(const WarpId& block) {
   order_.barrier(block);
   if (launch_->shared_bytes == 0) return;
-  SharedShadow& shared = *shared_[block.seat];
+  SharedShadow& shared = *shared_[block.block_slot];
   shared.shadow.clear();
   shared.put_off.clear();
   shared.put_off_variables = shared.eager_variables = 0;
@@ -191,7 +191,7 @@ void RaceChecker::access_global(const Access& access) {
   const LaneMask lanes = record_runs(access, allocation.lines);
   if (lanes == 0) return;
   check_lanes(access, lanes, global_.shadow, skew_of(*access.allocation),
-              [&](std::uint64_t word) -> Entry& {
+              [&](std::uint64_t word) -> ShadowEntry& {
                 return global_.words(allocation.lines[word / kWordsPerLine])[word % kWordsPerLine];
               });
 }
@@ -200,7 +200,7 @@ void RaceChecker::access_global(const Access& access) {
 // has written yet wait in a list, which the barrier usually throws away.
 void RaceChecker::access_shared(const Access& access) {
   if (log_.skips(*launch_->program, access)) return pass_on_order(access);
-  SharedShadow& shared = *shared_[access.who.seat];
+  SharedShadow& shared = *shared_[access.who.block_slot];
   const std::uint64_t variable = std::uint64_t{1} << access.shared_variable % 64;
   if ((shared.eager_variables & variable) == 0) {
     if (!access.writes() && !access.strong() && shared.put_off.size() < kMostPutOffReads) {
@@ -217,10 +217,10 @@ void RaceChecker::access_shared(const Access& access) {
 }
 
 void RaceChecker::check_shared(const Access& access) {
-  SharedShadow& shared = *shared_[access.who.seat];
+  SharedShadow& shared = *shared_[access.who.block_slot];
   const std::uint32_t barrier_tick = order_.barrier_tick(access.who);
-  check_lanes(access, access.lanes, shared.shadow, 0, [&](std::uint64_t index) -> Entry& {
-    Entry& word = shared.words[index];
+  check_lanes(access, access.lanes, shared.shadow, 0, [&](std::uint64_t index) -> ShadowEntry& {
+    ShadowEntry& word = shared.words[index];
     if (word.stamp.tick < barrier_tick) word = {};
     return word;
   });
@@ -228,7 +228,7 @@ void RaceChecker::check_shared(const Access& access) {
 
 void RaceChecker::enter_put_off_reads(const WarpId& block) {
   if (launch_->shared_bytes == 0) return;
-  SharedShadow& shared = *shared_[block.seat];
+  SharedShadow& shared = *shared_[block.block_slot];
 
   for (PutOffRead& read : shared.put_off) {
     if (read.access.scattered != nullptr) read.access.scattered = read.offsets.data();

@@ -15,7 +15,9 @@ namespace warpbox::check {
 
 class RaceChecker : public machine::Observer {
  public:
-  machine::Interests interests() const override { return {.accesses = true}; }
+  machine::Interests interests() const override {
+    return {.accesses = true, .stale = order_.has_fences()};
+  }
   void launch_started(const Launch& launch) override;
   void launch_finished() override;
   bool watches_loads(const machine::Allocation& allocation) override {
@@ -43,7 +45,7 @@ class RaceChecker : public machine::Observer {
   };
   /// A barrier makes all of this void: a word whose tick is older counts as untouched.
   struct SharedShadow {
-    std::vector<Entry> words;
+    std::vector<ShadowEntry> words;
     Shadow shadow;
     std::vector<PutOffRead> put_off;
     std::uint64_t put_off_variables = 0, eager_variables = 0;  ///< One bit for each, modulo 64.
@@ -70,7 +72,7 @@ class RaceChecker : public machine::Observer {
   GlobalShadow global_;
   std::unordered_map<const machine::Allocation*, Tracked> allocations_;
   std::array<std::pair<const machine::Allocation*, Tracked*>, 8> recent_{};
-  std::vector<std::unique_ptr<SharedShadow>> shared_;  ///< By seat.
+  std::vector<std::unique_ptr<SharedShadow>> shared_;  ///< By block slot.
 };
 
 }  // namespace warpbox::check

@@ -62,7 +62,7 @@ class RecentLoads {
 
  private:
   static std::uint64_t key(const machine::WarpId& who, std::uint32_t pc) {
-    return std::uint64_t{pc} << 32 | who.seat << 8 | who.warp;
+    return std::uint64_t{pc} << 32 | who.block_slot << 8 | who.warp;
   }
 
   std::unordered_map<std::uint64_t, Load> loads_;

@@ -19,23 +19,23 @@ bool is_block_scoped(const ptx::Instruction& instruction) {
 
 // Keeps the latest stamp of each thread. Past the limit the middle goes: the first threads and the
 // latest are the likeliest to be the ones that a later access is not ordered with.
-void add_to_crowd(Crowd& crowd, Stamp stamp) {
-  if (!crowd.empty() && crowd.back().thread == stamp.thread) crowd.pop_back();
-  if (crowd.size() >= 2 * kLargestCrowd) {
+void add_to_set(StampSet& set, Stamp stamp) {
+  if (!set.empty() && set.back().thread == stamp.thread) set.pop_back();
+  if (set.size() >= 2 * kMostStamps) {
     std::vector<std::uint32_t> threads;
-    Crowd kept;
-    for (auto member = crowd.rbegin(); member != crowd.rend(); ++member) {
+    StampSet kept;
+    for (auto member = set.rbegin(); member != set.rend(); ++member) {
       const auto place = std::lower_bound(threads.begin(), threads.end(), member->thread);
       if (place != threads.end() && *place == member->thread) continue;
       threads.insert(place, member->thread);
       kept.push_back(*member);
     }
-    if (kept.size() > kLargestCrowd) {
-      kept.erase(kept.begin() + kLargestCrowd / 2, kept.end() - kLargestCrowd / 2);
+    if (kept.size() > kMostStamps) {
+      kept.erase(kept.begin() + kMostStamps / 2, kept.end() - kMostStamps / 2);
     }
-    crowd.assign(kept.rbegin(), kept.rend());
+    set.assign(kept.rbegin(), kept.rend());
   }
-  crowd.push_back(stamp);
+  set.push_back(stamp);
 }
 
 }  // namespace
@@ -57,13 +57,13 @@ WordCheck::WordCheck(const Launch& launch, const HappensBefore& order, RaceLog& 
       strong_(counts_as_strong(*launch.program, *access.instruction)),
       first_entry_{order.stamp(access.who, 0), access.pc, kWholeWord, writes_, 0, 0, 0} {}
 
-void WordCheck::visit_entries(Entry& word, unsigned bytes) {
+void WordCheck::visit_entries(ShadowEntry& word, unsigned bytes) {
   word_ = &word;
-  Entry* own = nullptr;
-  for (Entry* entry = &word; entry != nullptr; entry = shadow_.next(*entry)) {
+  ShadowEntry* own = nullptr;
+  for (ShadowEntry* entry = &word; entry != nullptr; entry = shadow_.next(*entry)) {
     if ((entry->bytes & bytes) == 0) continue;
     const bool conflicts = writes_ || entry->writes != 0;
-    const bool is_mine = entry->is_crowd == 0 && entry->stamp.thread == me_.thread;
+    const bool is_mine = entry->is_set == 0 && entry->stamp.thread == me_.thread;
     if (conflicts && (strong_ || !is_mine)) examine(*entry, bytes);
     if (instruction_.op == Op::Store) entry->visible = 0;
     if (entry->pc == access_.pc && entry->bytes == bytes) own = entry;
@@ -80,7 +80,7 @@ bool WordCheck::in_scope(const ptx::Instruction& other, Stamp stamp) const {
   return same_block(stamp) || (!is_block_scoped(other) && !is_block_scoped(instruction_));
 }
 
-void WordCheck::examine(Entry& entry, unsigned bytes) {
+void WordCheck::examine(ShadowEntry& entry, unsigned bytes) {
   const ptx::Instruction& other = launch_.program->code[entry.pc];
   const bool both_strong = strong_ && counts_as_strong(*launch_.program, other);
   const bool same_size = other.size == instruction_.size && entry.bytes == bytes;
@@ -106,7 +106,7 @@ void WordCheck::examine(Entry& entry, unsigned bytes) {
 }
 
 // Morally strong accesses never race, but they can still be mistakes, and they pass on order.
-void WordCheck::examine_strong_pair(Entry& entry) {
+void WordCheck::examine_strong_pair(ShadowEntry& entry) {
   const ptx::Instruction& other = launch_.program->code[entry.pc];
   if (access_.allocation == nullptr && other.order == Order::Volatile &&
       instruction_.order == Order::Volatile) {
@@ -127,7 +127,7 @@ void WordCheck::examine_strong_pair(Entry& entry) {
 
 // Whatever comes after this write comes after the strong writes that it follows or, as an atomic,
 // observes. So it can stand in for them, and a word under a million atomics keeps a single stamp.
-void WordCheck::supersede(Entry& entry) {
+void WordCheck::supersede(ShadowEntry& entry) {
   const ptx::Instruction& other = launch_.program->code[entry.pc];
   const Stamp last = shadow_.stamps(entry).back();
   const bool observed = entry.visible != 0 && instruction_.op == Op::Atomic;
@@ -136,20 +136,20 @@ void WordCheck::supersede(Entry& entry) {
     return in_scope(other, stamp) && ((observed && is_last) || precedes(stamp));
   };
   if (goes(last)) entry.visible = 0;
-  if (entry.is_crowd == 0) {
+  if (entry.is_set == 0) {
     if (goes(last)) entry.bytes = 0;
     return;
   }
-  Crowd& crowd = shadow_.crowd(entry);
-  // In a large crowd few precede us, and those that stay only cost room.
+  StampSet& set = shadow_.as_set(entry);
+  // In a large set few precede us, and those that stay only cost room.
   const auto recent =
-      crowd.end() - static_cast<std::ptrdiff_t>(std::min(crowd.size(), kMostSuperseded));
-  crowd.erase(std::remove_if(recent, crowd.end(), goes), crowd.end());
-  if (crowd.empty() && entry.pc != access_.pc) entry.bytes = 0;
+      set.end() - static_cast<std::ptrdiff_t>(std::min(set.size(), kMostSuperseded));
+  set.erase(std::remove_if(recent, set.end(), goes), set.end());
+  if (set.empty() && entry.pc != access_.pc) entry.bytes = 0;
 }
 
 // A thread that has waited for a write, as for its turn at a ticket lock, is in order after it.
-bool WordCheck::was_awaited(const Entry& entry, Stamp write) const {
+bool WordCheck::was_awaited(const ShadowEntry& entry, Stamp write) const {
   const auto found = shadow_.observations.find({&entry, write.thread});
   if (found == shadow_.observations.end() || found->second.write_tick != write.tick) return false;
   const Observation& seen = found->second;
@@ -159,11 +159,11 @@ bool WordCheck::was_awaited(const Entry& entry, Stamp write) const {
 }
 
 // This store is `x = f(x)` with a strong read and write, and `write` is what it overwrites.
-void WordCheck::check_update(const Entry& entry, Stamp write) {
+void WordCheck::check_update(const ShadowEntry& entry, Stamp write) {
   if (!precedes(write) && !was_awaited(entry, write)) report(entry, write, Hazard::VolatileUpdate);
 }
 
-void WordCheck::check_warp_exchange(const Entry& entry) {
+void WordCheck::check_warp_exchange(const ShadowEntry& entry) {
   const ptx::Instruction& other = launch_.program->code[entry.pc];
   const ptx::Instruction& read = writes_ ? other : instruction_;
   // A flag that a lane polls is meant to change under it.
@@ -177,7 +177,7 @@ void WordCheck::check_warp_exchange(const Entry& entry) {
 
 bool WordCheck::is_polled() const {
   const ptx::Program& program = *launch_.program;
-  for (const Entry* entry = word_; entry != nullptr; entry = shadow_.next(*entry)) {
+  for (const ShadowEntry* entry = word_; entry != nullptr; entry = shadow_.next(*entry)) {
     const ptx::Instruction& read = program.code[entry->pc];
     if (entry->bytes != 0 && read.op == Op::Load && program.accesses[read.target].steers_branch &&
         is_in_idle_loop(program, read)) {
@@ -187,7 +187,7 @@ bool WordCheck::is_polled() const {
   return false;
 }
 
-bool WordCheck::was_observed(const Entry& entry, Stamp write) const {
+bool WordCheck::was_observed(const ShadowEntry& entry, Stamp write) const {
   const auto found = shadow_.observations.find({&entry, write.thread});
   if (found == shadow_.observations.end() || found->second.write_tick != write.tick) return false;
   const Observation& seen = found->second;
@@ -196,16 +196,16 @@ bool WordCheck::was_observed(const Entry& entry, Stamp write) const {
                                         [&](Stamp reader) { return precedes(reader); });
 }
 
-void WordCheck::observe(const Entry& entry, Stamp write) {
+void WordCheck::observe(const ShadowEntry& entry, Stamp write) {
   Observation& seen = shadow_.observations[{&entry, write.thread}];
   if (seen.write_tick != write.tick) seen = {write.tick};
   // A thread's first read orders the most, so a later one adds nothing.
-  const auto add_first = [&](Crowd& crowd) {
-    if (std::any_of(crowd.begin(), crowd.end(), [&](Stamp s) { return s.thread == me_.thread; })) {
+  const auto add_first = [&](StampSet& set) {
+    if (std::any_of(set.begin(), set.end(), [&](Stamp s) { return s.thread == me_.thread; })) {
       return;
     }
-    seen.overflowed |= crowd.size() >= kLargestCrowd;
-    crowd.push_back(me_);
+    seen.overflowed |= set.size() >= kMostStamps;
+    set.push_back(me_);
   };
   if (!seen.overflowed) add_first(seen.readers);
   if ((!seen.overflowed || seen.waiters.empty()) &&
@@ -214,38 +214,38 @@ void WordCheck::observe(const Entry& entry, Stamp write) {
   }
 }
 
-void WordCheck::report(const Entry& entry, Stamp earlier, Hazard hazard) {
+void WordCheck::report(const ShadowEntry& entry, Stamp earlier, Hazard hazard) {
   const unsigned count = last_reported_ == entry.pc + 1U ? 0 : weight_;
   last_reported_ = entry.pc + 1U;
   log_.add(hazard, earlier, entry.pc, access_, lane_, count);
 }
 
-// Whether every later access that races with ours would also race with a member of the crowd.
-bool WordCheck::is_represented(Crowd& crowd) const {
+// Whether every later access that races with ours would also race with a member of the set.
+bool WordCheck::is_represented(StampSet& set) const {
   if (order_.has_fences() || (strong_ && writes_)) return false;
   const auto spans = [&](auto unit) {
-    return std::any_of(crowd.rbegin(), crowd.rend(),
-                       [&](Stamp stamp) { return unit(stamp) != unit(crowd.front()); });
+    return std::any_of(set.rbegin(), set.rend(),
+                       [&](Stamp stamp) { return unit(stamp) != unit(set.front()); });
   };
   if (spans([&](Stamp stamp) { return order_.block_of(stamp.thread); })) return true;
-  if (!same_block(crowd.front())) return false;
-  std::erase_if(crowd, [&](Stamp stamp) { return precedes(stamp); });
+  if (!same_block(set.front())) return false;
+  std::erase_if(set, [&](Stamp stamp) { return precedes(stamp); });
   const unsigned can_synchronise = order_.has_warp_syncs() ? kWarpSize : 1;
   return spans([&](Stamp stamp) { return stamp.thread / can_synchronise; });
 }
 
-void WordCheck::record(Entry& entry) {
+void WordCheck::record(ShadowEntry& entry) {
   const auto replaceable = [&](Stamp stamp) {
     return precedes(stamp) && (same_block(stamp) || !is_block_scoped(instruction_));
   };
-  if (entry.is_crowd == 0 && replaceable(entry.stamp)) {
+  if (entry.is_set == 0 && replaceable(entry.stamp)) {
     entry.stamp = me_;
     return;
   }
-  Crowd& crowd = shadow_.crowd(entry);
-  if (!crowd.empty() && is_represented(crowd)) return;
-  if (!crowd.empty() && replaceable(crowd.back())) crowd.pop_back();
-  add_to_crowd(crowd, me_);
+  StampSet& set = shadow_.as_set(entry);
+  if (!set.empty() && is_represented(set)) return;
+  if (!set.empty() && replaceable(set.back())) set.pop_back();
+  add_to_set(set, me_);
 }
 
 }  // namespace warpbox::check

@@ -6,7 +6,7 @@
 //
 // A word remembers only what a later access could race with. Without fences that is little: of any
 // two threads in different blocks, a third is unordered with at least one. With fences every
-// unordered thread may matter, and kLargestCrowd of them are kept for each instruction.
+// unordered thread may matter, and kMostStamps of them are kept for each instruction.
 #pragma once
 
 #include "check/race/race_log.h"
@@ -14,7 +14,7 @@
 
 namespace warpbox::check {
 
-inline constexpr std::size_t kLargestCrowd = 256;
+inline constexpr std::size_t kMostStamps = 256;
 
 /// Checks the lanes of one access. Make one per access.
 class WordCheck {
@@ -27,7 +27,7 @@ class WordCheck {
   void start_lane(unsigned lane, unsigned weight = 1, bool updates = false);
 
   /// Checks these bytes of a word against its entries, and records the access.
-  void visit(Entry& word, unsigned bytes) {
+  void visit(ShadowEntry& word, unsigned bytes) {
     if (word.bytes == 0 && word.next == 0) {
       word = {me_, access_.pc, bytes, writes_, 0, strong_ && writes_, 0};
       return;
@@ -36,7 +36,7 @@ class WordCheck {
   }
 
   /// The same as `start_lane` and `visit`, for a plain access to one whole word.
-  void visit_plain_word(unsigned lane, Entry& word) {
+  void visit_plain_word(unsigned lane, ShadowEntry& word) {
     if (word.bytes == 0 && word.next == 0) {
       word = first_entry_;
       word.stamp.thread += lane;
@@ -47,26 +47,26 @@ class WordCheck {
   }
 
  private:
-  void visit_entries(Entry& word, unsigned bytes);
-  void examine(Entry& entry, unsigned bytes);
-  void examine_strong_pair(Entry& entry);
-  void check_update(const Entry& entry, Stamp write);
+  void visit_entries(ShadowEntry& word, unsigned bytes);
+  void examine(ShadowEntry& entry, unsigned bytes);
+  void examine_strong_pair(ShadowEntry& entry);
+  void check_update(const ShadowEntry& entry, Stamp write);
   bool is_polled() const;
-  void check_warp_exchange(const Entry& entry);
-  void report(const Entry& entry, Stamp earlier, Hazard hazard);
+  void check_warp_exchange(const ShadowEntry& entry);
+  void report(const ShadowEntry& entry, Stamp earlier, Hazard hazard);
 
   bool precedes(Stamp earlier) const { return order_.precedes(earlier, access_.who, me_.thread); }
   bool same_block(Stamp other) const {
     return order_.block_of(other.thread) == order_.block_of(me_.thread);
   }
   bool in_scope(const ptx::Instruction& other, Stamp stamp) const;
-  bool was_observed(const Entry& entry, Stamp write) const;
-  bool was_awaited(const Entry& entry, Stamp write) const;
-  void observe(const Entry& entry, Stamp write);
-  void supersede(Entry& entry);
+  bool was_observed(const ShadowEntry& entry, Stamp write) const;
+  bool was_awaited(const ShadowEntry& entry, Stamp write) const;
+  void observe(const ShadowEntry& entry, Stamp write);
+  void supersede(ShadowEntry& entry);
 
-  void record(Entry& entry);
-  bool is_represented(Crowd& crowd) const;
+  void record(ShadowEntry& entry);
+  bool is_represented(StampSet& set) const;
 
   const Launch& launch_;
   const HappensBefore& order_;
@@ -75,9 +75,9 @@ class WordCheck {
   const Access& access_;
   const ptx::Instruction& instruction_;
   const bool writes_, strong_;
-  const Entry first_entry_;  ///< What lane 0 would leave in an untouched word.
+  const ShadowEntry first_entry_;  ///< What lane 0 would leave in an untouched word.
 
-  const Entry* word_ = nullptr;  ///< The one being visited.
+  const ShadowEntry* word_ = nullptr;  ///< The one being visited.
   Stamp me_;
   unsigned lane_ = 0, weight_ = 1;
   bool updates_ = false;

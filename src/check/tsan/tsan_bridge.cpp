@@ -70,7 +70,7 @@ struct WarpPast {
   }
 };
 
-struct Block {
+struct FiberBlock {
   std::uint64_t key = 0;  ///< Unique over all launches.
   TsanFibers::Loan loan;
   std::vector<WarpPast> warps;
@@ -96,7 +96,7 @@ class Bridge final : public TsanBridge {
 
   void launch_started(const machine::Launch& launch) override {
     launch_ = &launch;
-    blocks_.resize(launch.seats());
+    blocks_.resize(launch.block_slots());
     places_.assign(launch.program->code.size(), kNoPlace);
     if (!ordering_.concurrent) forget();
     fibers_.begin_operation(ordering_);
@@ -109,24 +109,24 @@ class Bridge final : public TsanBridge {
   }
 
   void block_started(const WarpId& who, std::uint64_t /*cycle*/) override {
-    Block& block = blocks_[who.seat];
+    FiberBlock& block = blocks_[who.block_slot];
     block.key = kSharedKey | ++blocks_started_ << 20;
     block.loan = fibers_.borrow();
     block.warps.assign((launch_->threads_per_block + kWarpSize - 1) / kWarpSize, {});
   }
 
   void block_finished(const WarpId& who, std::uint64_t /*cycle*/) override {
-    fibers_.give_back(blocks_[who.seat].loan);
+    fibers_.give_back(blocks_[who.block_slot].loan);
   }
 
   void fence(const WarpId& who, LaneMask lanes, ptx::Scope scope) override {
-    WarpPast& past = blocks_[who.seat].warps[who.warp];
+    WarpPast& past = blocks_[who.block_slot].warps[who.warp];
     past.fenced |= lanes;
     if (scope != ptx::Scope::Block) past.fenced_device |= lanes;
   }
 
   void barrier(const WarpId& who) override {
-    Block& block = blocks_[who.seat];
+    FiberBlock& block = blocks_[who.block_slot];
     WarpPast all;
     for (const WarpPast& past : block.warps) all.spread(past, machine::kAllLanes);
     std::fill(block.warps.begin(), block.warps.end(), all);
@@ -137,7 +137,7 @@ class Bridge final : public TsanBridge {
   }
 
   void warp_sync(const WarpId& who, LaneMask lanes) override {
-    Block& block = blocks_[who.seat];
+    FiberBlock& block = blocks_[who.block_slot];
     block.warps[who.warp].spread(block.warps[who.warp], lanes);
     threads_.clear();
     for (unsigned lane : EachLane{lanes}) threads_.push_back(who.warp * kWarpSize + lane);
@@ -152,7 +152,7 @@ class Bridge final : public TsanBridge {
     if (fibers_.history_full()) forget();
 
     const machine::Allocation* global = access.allocation;
-    Block& block = blocks_[access.who.seat];
+    FiberBlock& block = blocks_[access.who.block_slot];
     std::byte* mirror = global != nullptr ? mirror_.range(global->id, global->size)
                                           : mirror_.range(block.key, launch_->shared_bytes);
     const std::uint32_t place = place_of(access);
@@ -204,7 +204,7 @@ class Bridge final : public TsanBridge {
   }
 
   /// One lane's access, word by word. Without a mirror, only the order that it creates is replayed.
-  void replay(const Access& access, unsigned lane, Block& block, std::byte* mirror,
+  void replay(const Access& access, unsigned lane, FiberBlock& block, std::byte* mirror,
               std::uint32_t place) {
     const unsigned thread = access.who.warp * kWarpSize + lane;
     void* pc = TsanReports::pc(place, access.who.block * launch_->threads_per_block + thread);
@@ -233,7 +233,7 @@ class Bridge final : public TsanBridge {
   }
 
   /// A strong read acquires at once, as if its fence had come already.
-  void acquire(std::uint64_t word, const Block& block, WarpPast& past, LaneMask me) {
+  void acquire(std::uint64_t word, const FiberBlock& block, WarpPast& past, LaneMask me) {
     past.observed |= me;
     observed_.at(word) = mirror_.generation();
     for (std::uint64_t* cell : {&released_.at(word), &released_.at(word ^ block.key)}) {
@@ -242,7 +242,7 @@ class Bridge final : public TsanBridge {
   }
 
   /// A strong write after a fence releases: to everyone, or to its own block.
-  void release(const ptx::Instruction& write, std::uint64_t word, const Block& block,
+  void release(const ptx::Instruction& write, std::uint64_t word, const FiberBlock& block,
                const WarpPast& past, LaneMask me) {
     const bool own = write.releases();
     if (!own && (past.fenced & me) == 0) return;
@@ -260,7 +260,7 @@ class Bridge final : public TsanBridge {
 
   Ordering ordering_;
   const machine::Launch* launch_ = nullptr;
-  std::vector<Block> blocks_;          ///< By seat.
+  std::vector<FiberBlock> blocks_;     ///< By block slot.
   std::vector<std::uint32_t> places_;  ///< By PC.
   std::vector<unsigned> threads_;      ///< Scratch for `meet`.
   std::uint64_t blocks_started_ = 0;

@@ -1,5 +1,5 @@
 // Dividing by a number that stays the same, with a multiplication: on many hosts a real division
-// takes longer than all the rest of a visit to L2.
+// takes longer than all the rest of a transaction at L2.
 #pragma once
 
 #include <cstdint>

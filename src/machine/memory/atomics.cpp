@@ -1,6 +1,5 @@
 #include "machine/memory/atomics.h"
 
-#include <algorithm>
 #include <cmath>
 #include <cstring>
 
@@ -39,16 +38,15 @@ Bits add_floats(ValueType type, bool global, Bits a, Bits b) {
 }
 
 template <class Bits>
-[[gnu::always_inline]] inline Bits combine(AtomicOp op, ValueType type, bool global, Bits old,
+[[gnu::always_inline]] inline Bits combine(const ptx::Instruction& atomic, bool global, Bits old,
                                            Bits b, Bits c) {
   using Signed = std::make_signed_t<Bits>;
-  switch (op) {
+  const bool is_signed = atomic.type == ValueType::Signed;
+  switch (atomic.atomic_op()) {
     case AtomicOp::Add:
-      return type >= ValueType::Float ? add_floats(type, global, old, b) : Bits(old + b);
-    case AtomicOp::Min:
-      return (type == ValueType::Signed ? Signed(b) < Signed(old) : b < old) ? b : old;
-    case AtomicOp::Max:
-      return (type == ValueType::Signed ? Signed(b) > Signed(old) : b > old) ? b : old;
+      return atomic.is_float() ? add_floats(atomic.type, global, old, b) : Bits(old + b);
+    case AtomicOp::Min: return (is_signed ? Signed(b) < Signed(old) : b < old) ? b : old;
+    case AtomicOp::Max: return (is_signed ? Signed(b) > Signed(old) : b > old) ? b : old;
     case AtomicOp::Inc: return old >= b ? 0 : old + 1;
     case AtomicOp::Dec: return old == 0 || old > b ? b : old - 1;
     case AtomicOp::And: return old & b;
@@ -84,10 +82,10 @@ bool add_row(std::byte* __restrict memory, const std::byte* __restrict operands,
 template <class Bits>
 bool apply(const ptx::Instruction& atomic, const Footprint& footprint, bool global,
            std::byte* memory, const std::byte* operands, std::byte* olds, std::uint64_t* left) {
-  const auto op = static_cast<AtomicOp>(atomic.variant);
-  const ValueType type = atomic.type;
+  const auto op = atomic.atomic_op();
+  const ptx::Instruction copy = atomic;  // No store to memory can change this one.
   const std::byte* swaps = op == AtomicOp::Cas ? operands + kWarpSize * sizeof(Bits) : operands;
-  if (sizeof(Bits) == 4 && op == AtomicOp::Add && type < ValueType::Float && left == nullptr &&
+  if (sizeof(Bits) == 4 && op == AtomicOp::Add && !atomic.is_float() && left == nullptr &&
       footprint.lanes == kAllLanes && footprint.dense()) {
     return add_row(memory + footprint.anchor, operands, olds);
   }
@@ -97,7 +95,7 @@ bool apply(const ptx::Instruction& atomic, const Footprint& footprint, bool glob
     const std::size_t place = lane * sizeof(Bits);
     const Bits old = load<Bits>(at);
     const Bits value =
-        combine(op, type, global, old, load<Bits>(operands + place), load<Bits>(swaps + place));
+        combine(copy, global, old, load<Bits>(operands + place), load<Bits>(swaps + place));
     std::memcpy(at, &value, sizeof value);
     std::memcpy(olds + place, &old, sizeof old);
     if (left != nullptr) left[lane] = value;
@@ -110,7 +108,7 @@ bool apply(const ptx::Instruction& atomic, const Footprint& footprint, bool glob
 
 void pack_operands(const ptx::Instruction& atomic, const ptx::Lanes& lanes, std::byte* packet) {
   pack(atomic, lanes, packet);
-  if (static_cast<AtomicOp>(atomic.variant) != AtomicOp::Cas) return;
+  if (atomic.atomic_op() != AtomicOp::Cas) return;
   ptx::Instruction second = atomic;
   second.src[1] = atomic.src[2];
   pack(second, lanes, packet + kWarpSize * atomic.size);
@@ -125,28 +123,6 @@ bool apply_atomic(const ptx::Instruction& atomic, const Footprint& footprint, bo
     case 4: return apply<std::uint32_t>(atomic, footprint, global, memory, operands, old, left);
     default: return apply<std::uint64_t>(atomic, footprint, global, memory, operands, old, left);
   }
-}
-
-bool merged_by_compiler(const Launch& launch, const ptx::Instruction& atomic) {
-  // The lanes' operands must combine in any grouping, which rules out floats and swaps.
-  const auto op = static_cast<AtomicOp>(atomic.variant);
-  const bool associative = atomic.type < ValueType::Float && op != AtomicOp::Exchange &&
-                           op != AtomicOp::Cas && op != AtomicOp::Inc && op != AtomicOp::Dec;
-  return launch.profile->merges_uniform_atomics && associative &&
-         launch.program->accesses[atomic.target].uniform_address;
-}
-
-unsigned atomic_steps(const Footprint& footprint, const LineAccess& line, std::uint64_t physical) {
-  const LaneMask lanes = line.lanes;
-  if (footprint.dense() || std::has_single_bit(lanes)) return count_sectors(line.sectors);
-  if (footprint.one_address()) return std::popcount(lanes);
-  std::array<std::uint8_t, kLineBytes> on_address{};
-  std::array<std::uint8_t, kLineBytes / kSectorBytes> busiest{};
-  for (const unsigned lane : EachLane{lanes}) {
-    const unsigned at = (physical + footprint.offset(lane)) % kLineBytes;
-    busiest[at / kSectorBytes] = std::max(busiest[at / kSectorBytes], ++on_address[at]);
-  }
-  return busiest[0] + busiest[1] + busiest[2] + busiest[3];
 }
 
 }  // namespace warpbox::machine

@@ -18,10 +18,4 @@ bool apply_atomic(const ptx::Instruction& atomic, const Footprint& footprint, bo
                   std::byte* memory, const std::byte* operands, std::byte* old,
                   std::uint64_t* left);
 
-/// Whether the compiler for this GPU would turn the warp's atomics into a single one.
-bool merged_by_compiler(const Launch& launch, const ptx::Instruction& atomic);
-
-/// How many steps L2 needs for one line: for each sector, the lanes on its busiest address.
-unsigned atomic_steps(const Footprint& footprint, const LineAccess& line, std::uint64_t physical);
-
 }  // namespace warpbox::machine

@@ -18,6 +18,8 @@ namespace warpbox::machine {
 
 class L1Cache {
  public:
+  static constexpr unsigned kWays = 4;
+
   struct Line {
     std::uint64_t address = 0;  ///< The physical address divided by kLineBytes.
     std::uint64_t last_use = 0;
@@ -58,26 +60,20 @@ class L1Cache {
     return *line;
   }
 
-  /// Warms the host's cache for a look at this address.
-  void prefetch(std::uint64_t address) {
-    __builtin_prefetch(set_of(address));
-    __builtin_prefetch(set_of(address) + kWays - 1);
-  }
-
-  std::byte* data(const Line& line) { return data_[&line - lines_.data()].bytes.data(); }
-
- private:
-  static constexpr unsigned kWays = 4;
-  struct LineData {
-    LineData() {}  // NOLINT: left uninitialised, so that an unused cache costs no page faults.
-    std::array<std::byte, kLineBytes> bytes;
-  };
-
+  /// The first of the kWays lines that can hold this address.
   Line* set_of(std::uint64_t address) {
     // Hashed, so that a power-of-two stride does not land in one set.
     const auto hash = static_cast<std::uint32_t>(address * 0x9e3779b9);
     return &lines_[(std::uint64_t{hash} * sets_ >> 32) * kWays];
   }
+
+  std::byte* data(const Line& line) { return data_[&line - lines_.data()].bytes.data(); }
+
+ private:
+  struct LineData {
+    LineData() {}  // NOLINT: left uninitialised, so that an unused cache costs no page faults.
+    std::array<std::byte, kLineBytes> bytes;
+  };
 
   std::vector<Line> lines_;
   std::vector<LineData> data_;

@@ -3,22 +3,14 @@
 #include <algorithm>
 #include <numeric>
 
+#include "machine/host/prefetch.h"
 #include "machine/memory/atomics.h"
-#include "machine/memory/memory_access.h"
+#include "machine/timing/requests.h"
 
 namespace warpbox::machine {
 namespace {
 
-constexpr std::size_t kLookAhead = 8;
 constexpr std::size_t kRequestsWorthSharing = 64;
-
-// What other cores have written is slow to reach, so it is asked for ahead of time.
-void prefetch_data(Sm& sm, const Request& request) {
-  if (request.target == nullptr) return;
-  sm.queue.transfer(request.transfer).prefetch<false>();
-  __builtin_prefetch(request.target, 1);
-  __builtin_prefetch(request.target + 64, 1);
-}
 
 void before_write(GlobalMemory& memory, const Transfer& transfer) {
   const Footprint& footprint = transfer.footprint;
@@ -38,7 +30,7 @@ bool empties_l1(const ptx::Instruction& instruction) {
 
 void take_effect(Services& services, Sm& sm, const Request& request) {
   const LaunchContext& launch = *sm.launch;
-  const ptx::Instruction& instruction = *launch.steps[request.pc].instruction;
+  const ptx::Instruction& instruction = *launch.plan[request.pc].instruction;
   if (empties_l1(instruction)) sm.l1.drop_all();
   if (request.kind == RequestKind::Fence) return;
   Transfer& transfer = sm.queue.transfer(request.transfer);
@@ -92,22 +84,20 @@ void MemoryServer::sort_requests(std::span<Sm* const> sms, const LaunchContext& 
   for (std::size_t left = sms.size(); left != 0; --left) {
     std::uint32_t place = 0;
     for (const Request& request : sms[index]->queue.requests) {
-      order_[starts_[bucket(request)]++] = {index, request.kind, place++, request.events_before};
+      order_[starts_[bucket(request)]++] = {.sm = index,
+                                            .kind = request.kind,
+                                            .request = place++,
+                                            .events_before = request.events_before};
     }
     if (++index == sms.size()) index = 0;
   }
 }
 
 void MemoryServer::apply_requests(std::span<Sm* const> sms) {
-  for (const Sm* sm : sms) {
-    for (const Request& request : sm->queue.requests) __builtin_prefetch(&request);
-  }
-  const std::span<const Turn> order = order_;
+  for (const Sm* sm : sms) prefetch_requests(sm->queue);
+  const std::span<const ServedRequest> order = order_;
   for (std::size_t i = 0; i < order.size(); ++i) {
-    if (i + kLookAhead < order.size() && order[i + kLookAhead].kind != RequestKind::Miss) {
-      Sm& later = *sms[order[i + kLookAhead].sm];
-      prefetch_data(later, later.queue.requests[order[i + kLookAhead].request]);
-    }
+    prefetch_later_request(sms, order, i);
     if (order[i].kind == RequestKind::Miss) continue;
     Sm& sm = *sms[order[i].sm];
     take_effect(services_, sm, sm.queue.requests[order[i].request]);
@@ -115,32 +105,15 @@ void MemoryServer::apply_requests(std::span<Sm* const> sms) {
 }
 
 void MemoryServer::time_requests(std::span<Sm* const> sms, std::uint64_t epoch_end) {
-  for (const Sm* sm : sms) {
-    for (const QueuedVisit& visit : sm->queue.visits) __builtin_prefetch(&visit, 1);
-    for (const Block& block : sm->blocks) __builtin_prefetch(&block.ends_at, 1);
-  }
-  for (const Turn& turn : order_) {
-    Sm& sm = *sms[turn.sm];
-    Request& request = sm.queue.requests[turn.request];
-    if (turn.kind == RequestKind::Fence) {
-      request.not_before = std::max(request.not_before, sm.quiet_at);
-    }
-    std::uint64_t done = std::max(request.not_before, epoch_end);
-    for (std::uint32_t i = request.first_visit; i < request.end_visit; ++i) {
-      QueuedVisit& queued = sm.queue.visits[i];
-      if (queued.visit.sectors == 0) continue;
-      queued.done = l2_.visit(queued.visit, request.cycle, counters_);
-      done = std::max(done, queued.done);
-    }
-    Block& block = sm.blocks[request.seat];
-    block.ends_at = std::max(block.ends_at, done);
-    sm.quiet_at = std::max(sm.quiet_at, done);
-    sm.next_wake = std::min(sm.next_wake, done);
+  for (const Sm* sm : sms) prefetch_for_timing(*sm);
+  for (const ServedRequest& served : order_) {
+    Sm& sm = *sms[served.sm];
+    time_request(sm, sm.queue.requests[served.request], epoch_end, l2_, counters_);
   }
 }
 
-const std::vector<Turn>& MemoryServer::serve(std::span<Sm* const> sms,
-                                             const LaunchContext& launch) {
+const std::vector<ServedRequest>& MemoryServer::serve(std::span<Sm* const> sms,
+                                                      const LaunchContext& launch) {
   sort_requests(sms, launch);
   if (order_.size() >= kRequestsWorthSharing) {
     // This thread has just read the requests, and deals blocks next: the timing suits it best.

@@ -13,21 +13,13 @@
 
 namespace warpbox::machine {
 
-/// One request's place in the order of service.
-struct Turn {
-  std::uint16_t sm;  ///< An index into the SMs given to `serve`.
-  RequestKind kind;
-  std::uint32_t request;
-  std::uint32_t events_before;
-};
-
 class MemoryServer {
  public:
   MemoryServer(L2Cache& l2, Services& services, WorkerPool& pool, std::uint64_t seed)
       : l2_(l2), services_(services), pool_(pool), random_{seed} {}
 
   /// Serves the queues of these SMs, and returns the order it went in.
-  const std::vector<Turn>& serve(std::span<Sm* const> sms, const LaunchContext& launch);
+  const std::vector<ServedRequest>& serve(std::span<Sm* const> sms, const LaunchContext& launch);
 
   /// What L2 and DRAM have counted.
   const LaunchStats& counters() const { return counters_; }
@@ -41,7 +33,7 @@ class MemoryServer {
   Services& services_;
   WorkerPool& pool_;
   Random random_;
-  std::vector<Turn> order_;
+  std::vector<ServedRequest> order_;
   std::vector<std::uint32_t> starts_;  ///< For sorting: where each cycle's requests go.
   alignas(64) LaunchStats counters_;
 };

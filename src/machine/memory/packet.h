@@ -2,6 +2,7 @@
 #pragma once
 
 #include "machine/memory/footprint.h"
+#include "machine/warp/registers.h"
 
 namespace warpbox::machine {
 
@@ -33,29 +34,5 @@ void log_values(const ptx::Instruction& instruction, LaneMask lanes, const std::
 
 /// Whether storing the packet would change memory, which points at offset 0.
 bool would_change(const Footprint& footprint, const std::byte* memory, const std::byte* packet);
-
-inline std::uint64_t read_lane(const ptx::Lanes& lanes, ptx::Operand row, unsigned lane) {
-  return row.wide ? lanes.row<std::uint64_t>(row)[lane] : lanes.row<std::uint32_t>(row)[lane];
-}
-
-inline void write_lane(const ptx::Lanes& lanes, ptx::Operand row, unsigned lane,
-                       std::uint64_t value) {
-  if (row.wide) {
-    lanes.row<std::uint64_t>(row)[lane] = value;
-  } else {
-    lanes.row<std::uint32_t>(row)[lane] = static_cast<std::uint32_t>(value);
-  }
-}
-
-inline LaneMask read_predicate(const ptx::Lanes& lanes, ptx::Operand predicate) {
-  const LaneMask value = *lanes.row<LaneMask>(predicate);
-  return predicate.negated ? ~value : value;
-}
-
-/// Changes only the active lanes.
-inline void write_predicate(const ptx::Lanes& lanes, ptx::Operand predicate, LaneMask value) {
-  LaneMask& bits = *lanes.row<LaneMask>(predicate);
-  bits = (bits & ~lanes.active) | (value & lanes.active);
-}
 
 }  // namespace warpbox::machine

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <cstring>
 
+#include "machine/host/prefetch.h"
 #include "machine/memory/memory_access.h"
-#include "machine/timing/requests.h"
+#include "machine/timing/load_timer.h"
 
 namespace warpbox::machine {
 namespace {
@@ -14,10 +15,7 @@ void fill_sectors(const Allocation& allocation, std::uint64_t line, unsigned sec
   const auto start = static_cast<std::int64_t>(allocation.line_start(line));
   const auto size = static_cast<std::int64_t>(allocation.size);
   if (sectors == 15 && start >= 0 && start + kLineBytes <= size) {
-    // For the host's own cache: other warps will most likely want what follows.
-    __builtin_prefetch(allocation.data + std::min(start + kLineBytes, size));
-    __builtin_prefetch(allocation.data + std::min(start + 4 * kLineBytes, size));
-    __builtin_prefetch(allocation.data + std::min(start + 4 * kLineBytes + 64, size));
+    prefetch_following_lines(allocation, start);
     std::memcpy(data, allocation.data + start, kLineBytes);
     return;
   }
@@ -54,12 +52,10 @@ LaneMask stale_lanes(const Footprint& footprint, const Allocation& allocation, L
 struct PlainLoad {
   std::byte* packet = nullptr;
   LaneMask from_l1 = 0, stale = 0;
-  unsigned missed_sectors = 0;
-  std::uint64_t ready = 0;
 };
 
 void load_line(Issue& issue, const Allocation& allocation, const Footprint& footprint,
-               const LineAccess& access, PlainLoad& load) {
+               const LineAccess& access, PlainLoad& load, LoadTimer& timer) {
   Sm& sm = issue.sm;
   L1Cache::Line& line = sm.l1.use(access.line);
   const auto missing = static_cast<std::uint8_t>(access.sectors & ~line.sectors);
@@ -67,7 +63,7 @@ void load_line(Issue& issue, const Allocation& allocation, const Footprint& foot
   gather(footprint, access.lanes, sm.l1.data(line), allocation.line_start(access.line),
          load.packet);
 
-  const bool find_stale = issue.launch().find_stale || issue.launch().probing;
+  const bool find_stale = issue.launch().interests.stale || issue.launch().probing;
   if (missing != access.sectors && (find_stale || issue.launch().interests.values)) {
     const LaneMask hits =
         missing == 0 ? access.lanes : lanes_in(footprint, allocation, access.lanes, line.sectors);
@@ -78,21 +74,18 @@ void load_line(Issue& issue, const Allocation& allocation, const Footprint& foot
     }
   }
   line.sectors |= missing;
-  line.fill_queued |= missing != 0;
-  if (line.fill_queued) add_visit(sm, access.line, missing, &line);
-  load.ready = std::max(load.ready, line.arrives);
-  load.missed_sectors += count_sectors(missing);
-  sm.stats.l1_hits += count_sectors(access.sectors & ~missing);
-  sm.stats.l1_misses += count_sectors(missing);
+  timer.through_l1(access, line, missing);
 }
 
 }  // namespace
 
 // A line that hits is safe only if nothing in this same load can evict it first.
-bool must_queue(Sm& sm, const LineAccesses& lines, bool use_l1) {
-  bool claimed = false, misses = !use_l1;
+bool must_queue(const Issue& issue, const LineAccesses& lines) {
+  Sm& sm = issue.sm;
+  bool claimed = false;
   for (const LineAccess& line : lines) claimed |= sm.queue.claimed(line.line);
   if (!claimed) return false;
+  bool misses = !issue.uses_l1();
   for (const LineAccess& line : lines) {
     const L1Cache::Line* cached = sm.l1.find(line.line);
     misses |= cached == nullptr || (line.sectors & ~cached->sectors) != 0;
@@ -100,22 +93,20 @@ bool must_queue(Sm& sm, const LineAccesses& lines, bool use_l1) {
   return misses;
 }
 
-void load_now(Issue& issue, const Allocation& allocation, const Footprint& footprint,
-              const LineAccesses& lines, bool use_l1) {
+bool load_now(Issue& issue, const Allocation& allocation, const Footprint& footprint,
+              const LineAccesses& lines) {
   const ptx::Instruction& instruction = issue.instruction();
   const LaunchContext& launch = issue.launch();
   Sm& sm = issue.sm;
-  const std::uint64_t last_pass = use_memory_pipe(issue, lines.count);
-  Request& request = new_request(issue, RequestKind::Miss, issue.step().fills);
-
+  const bool use_l1 = issue.uses_l1();
+  LoadTimer timer(issue, lines);
   Packet spare;
   PlainLoad load{landing_place(instruction, issue.lanes, spare)};
   for (const LineAccess& line : lines) {
     if (use_l1) {
-      load_line(issue, allocation, footprint, line, load);
+      load_line(issue, allocation, footprint, line, load, timer);
     } else {
-      add_visit(sm, line.line, line.sectors);
-      load.missed_sectors += count_sectors(line.sectors);
+      timer.past_l1(line);
     }
   }
   if (!use_l1) gather(footprint, footprint.lanes, allocation.data, 0, load.packet);
@@ -130,20 +121,8 @@ void load_now(Issue& issue, const Allocation& allocation, const Footprint& footp
                  sm.log.values(sm.log.add_values(instruction)));
     }
   }
-  auto& last_read = issue.warp.watch.last_read;
-  if (load.stale != 0 && last_read && last_read->pc == issue.pc) last_read->stale = true;
-
-  request.not_before = std::max(load.ready, last_pass + launch.profile->l1_latency);
-  if (load.missed_sectors != 0) {
-    request.not_before =
-        std::max(request.not_before, cross_link(issue, last_pass, load.missed_sectors));
-  }
-  if (sm.queue.visits.size() == request.first_visit) {
-    issue.warp.expect(request.fills, request.not_before);
-    sm.queue.requests.pop_back();  // L1 had it all.
-  } else {
-    enqueue(sm, request);
-  }
+  timer.finish();
+  return load.stale != 0;
 }
 
 }  // namespace warpbox::machine

@@ -4,14 +4,15 @@
 // its data is there at once, and only how long it took is left for L2 to say.
 #pragma once
 
-#include "machine/sm.h"
+#include "machine/issue.h"
 
 namespace warpbox::machine {
 
 /// Whether the load has to get in line behind something that the queue does to its lines.
-bool must_queue(Sm& sm, const LineAccesses& lines, bool use_l1);
+bool must_queue(const Issue& issue, const LineAccesses& lines);
 
-void load_now(Issue& issue, const Allocation& allocation, const Footprint& footprint,
-              const LineAccesses& lines, bool use_l1);
+/// Returns whether L1 served an old value, where the launch looks for that.
+bool load_now(Issue& issue, const Allocation& allocation, const Footprint& footprint,
+              const LineAccesses& lines);
 
 }  // namespace warpbox::machine

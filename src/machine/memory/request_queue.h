@@ -23,8 +23,8 @@ enum class RequestKind : std::uint8_t {
   Service,
 };
 
-struct QueuedVisit {
-  LineVisit visit;                   ///< Without sectors, it only waits for `filling`.
+struct QueuedTransaction {
+  Transaction transaction;           ///< Without sectors, it only waits for `filling`.
   L1Cache::Line* filling = nullptr;  ///< The L1 line that the answer goes to.
   std::uint64_t done = 0;            ///< Once it is served.
 };
@@ -36,29 +36,28 @@ struct alignas(64) Transfer {
   std::uint32_t values = 0;  ///< Where the event log wants them.
   Footprint footprint;
   Packet packet;
-
-  /// Warms the host's cache with the part that an access of four bytes a lane uses.
-  template <bool ToWrite>
-  void prefetch() const {
-#pragma GCC unroll 8
-    for (std::size_t at = 0; at < offsetof(Transfer, packet) + kLineBytes; at += 64) {
-      __builtin_prefetch(reinterpret_cast<const char*>(this) + at, ToWrite ? 1 : 0);
-    }
-  }
 };
 
 struct Request {
   RequestKind kind = RequestKind::Miss;
-  std::uint8_t seat = 0;  ///< Of its block, within the SM.
+  std::uint8_t block = 0;  ///< An index into Sm::blocks.
   std::uint32_t pc = 0;
   Warp* warp = nullptr;
   const std::byte* target = nullptr;  ///< Roughly where in the host's memory it goes.
   std::uint64_t cycle = 0;            ///< When it was issued.
   std::uint64_t not_before = 0;       ///< The earliest that the SM itself lets it be done.
   Scoreboard fills = 0;
-  std::uint32_t first_visit = 0, end_visit = 0;
+  std::uint32_t first_transaction = 0, end_transaction = 0;
   std::uint32_t transfer = 0;
   std::uint32_t events_before = 0;  ///< The size of the SM's event log when it joined.
+};
+
+/// One request's place in the order of service.
+struct ServedRequest {
+  std::uint16_t sm;  ///< An index into the SMs that are served together.
+  RequestKind kind;
+  std::uint32_t request;
+  std::uint32_t events_before;
 };
 
 struct HeldStore {
@@ -70,19 +69,19 @@ struct HeldStore {
 class RequestQueue {
  public:
   std::vector<Request> requests;
-  std::vector<QueuedVisit> visits;
+  std::vector<QueuedTransaction> transactions;
   std::vector<HeldStore> held;
-  std::uint64_t last_cycle = 0;  ///< Of the last request.
-  std::uint64_t served_at = 0;   ///< The end of the epoch in which these requests were made.
+
+  std::uint64_t served_at = 0;  ///< The end of the epoch in which these requests were made.
 
   /// A place for a request's data, whose index is returned. It is reused, not cleared.
   std::uint32_t add_transfer() {
     if (transfers_used_ == transfers_.size()) transfers_.emplace_back();
-    // Another core read the next one last, so fetch it back ahead of time.
-    if (transfers_used_ + 1 < transfers_.size()) transfers_[transfers_used_ + 1].prefetch<true>();
     return transfers_used_++;
   }
   Transfer& transfer(std::uint32_t index) { return transfers_[index]; }
+  /// All places, used or not.
+  std::span<const Transfer> transfers() const { return transfers_; }
 
   // A load of a line that the queue will write or read afresh must get in line behind that.
   // Lines share these bits; a false match only sends a load the slow way.
@@ -90,10 +89,9 @@ class RequestQueue {
   bool claimed(std::uint64_t line) const { return claimed_[line % kClaimBits]; }
 
   void clear() {
-    last_cycle = 0;
     if (transfers_used_ != 0) claimed_.reset();
     requests.clear();
-    visits.clear();
+    transactions.clear();
     transfers_used_ = 0;
   }
 

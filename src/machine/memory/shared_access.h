@@ -1,10 +1,9 @@
 // Shared memory: a block's own scratch space inside its SM.
 //
-// It has 32 banks, each holding every 32nd word and serving one word per pass. Lanes that want
-// different words of one bank take a pass each; lanes that read the same word share one.
+// No cache lies in front of it, so every access takes effect at once.
 #pragma once
 
-#include "machine/sm.h"
+#include "machine/issue.h"
 
 namespace warpbox::machine {
 

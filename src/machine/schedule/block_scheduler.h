@@ -1,15 +1,13 @@
 // The block scheduler: deals a grid's blocks to the SMs.
 //
-// It goes round the SMs and gives the next block to the next one with an empty seat. How many seats
+// It goes round the SMs and gives the next block to the next one with an empty slot. How many slots
 // an SM has is the launch's occupancy. A block that finds none waits until another has finished,
 // which is why blocks must not wait for each other.
 //
-// Hardware promises no order. The random schedule takes it at its word.
+// Hardware promises no order, so the schedule chooses one.
 #pragma once
 
-#include <deque>
-
-#include "machine/sm.h"
+#include "machine/schedule/policy.h"
 
 namespace warpbox::machine {
 
@@ -26,30 +24,17 @@ class BlockScheduler {
   /// The SMs that this launch has used so far.
   std::span<Sm* const> used_sms() const { return used_; }
 
-  struct Runner {
-    Sm* sm = nullptr;
-    Warp* warp = nullptr;
-  };
-  /// For the serial schedule: the first warp of the oldest block that is not waiting for another.
-  Runner next_serial_warp();
-
  private:
-  Sm* next_sm_with_seat(std::uint64_t before);
+  Sm* next_sm_with_slot(std::uint64_t before);
 
   std::span<Sm> sms_;
   const LaunchContext& launch_;
   Random random_;
   std::uint64_t blocks_, dealt_ = 0;
-  std::uint64_t next_block_ = 0, block_step_ = 1;
+  BlockOrder rest_;  ///< Of the blocks that are still to be dealt.
   std::size_t cursor_ = 0;
   double free_at_ = 0;
   std::vector<Sm*> used_;
-  struct Seated {
-    Sm* sm;
-    Block* block;
-    std::uint64_t index;
-  };
-  std::deque<Seated> serial_order_;
 };
 
 }  // namespace warpbox::machine

@@ -5,8 +5,6 @@
 #include <set>
 #include <utility>
 
-#include "machine/memory/memory_access.h"
-
 namespace warpbox::machine {
 namespace {
 

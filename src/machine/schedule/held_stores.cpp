@@ -2,26 +2,24 @@
 
 #include <algorithm>
 
+#include "machine/schedule/policy.h"
 #include "machine/timing/requests.h"
 
 namespace warpbox::machine {
 namespace {
-
-constexpr unsigned kStoreDelayBits = 12;
-constexpr std::size_t kMostHeldStores = 16;
 
 template <class Predicate>
 void release_stores(Sm& sm, Predicate is_due) {
   std::erase_if(sm.queue.held, [&](const HeldStore& store) {
     if (!is_due(store)) return false;
     Request& request = sm.queue.requests.emplace_back(store.request);
-    request.first_visit = static_cast<std::uint32_t>(sm.queue.visits.size());
+    request.first_transaction = static_cast<std::uint32_t>(sm.queue.transactions.size());
     request.transfer = sm.queue.add_transfer();
     request.cycle = std::min(store.until, sm.launch->epoch_end);
     sm.queue.transfer(request.transfer) = store.transfer;
     LineAccesses lines;
     coalesce(store.transfer.footprint, store.transfer.allocation->physical, lines);
-    add_visits(sm, sm.launch->program->code[request.pc], store.transfer, lines);
+    add_transactions(sm, sm.launch->program->code[request.pc], store.transfer, lines);
     --request.warp->block->held_stores;
     enqueue(sm, request);
     return true;
@@ -32,16 +30,11 @@ void release_stores(Sm& sm, Predicate is_due) {
 
 bool hold_back(Issue& issue, const Transfer& transfer) {
   Sm& sm = issue.sm;
-  const ptx::Instruction& instruction = issue.instruction();
-  if (sm.launch->schedule != Schedule::Random || instruction.op != ptx::Op::Store) return false;
-  // Observers hear of a store when it is made. With fences about they must know exactly which
-  // volatile store a read has seen, so there those are never late.
-  if (instruction.order != ptx::Order::Weak && sm.launch->has_fences) return false;
-  if (sm.queue.held.size() >= kMostHeldStores || !sm.random.one_in(2)) return false;
-
+  const std::optional<std::uint64_t> delay = sm.launch->schedule->store_delay(issue);
+  if (!delay) return false;
   ++issue.warp.block->held_stores;
   sm.queue.held.push_back(
-      {issue.now + sm.random.delay(kStoreDelayBits), sm.queue.requests.back(), transfer});
+      {.until = issue.now + *delay, .request = sm.queue.requests.back(), .transfer = transfer});
   sm.queue.requests.pop_back();
   return true;
 }

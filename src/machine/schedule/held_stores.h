@@ -1,14 +1,14 @@
-// Stores that the random schedule holds back, so that later requests overtake them.
+// Stores that the schedule holds back, so that later requests overtake them.
 //
 // PTX lets a store reach other SMs late, as long as its own SM cannot tell and no fence says
 // otherwise. So a held store is let go by an access near it, by a release and by a fence.
 #pragma once
 
-#include "machine/sm.h"
+#include "machine/issue.h"
 
 namespace warpbox::machine {
 
-/// May take the queue's last request out again and hold it. Returns whether it did.
+/// May take the queue's last request, a store, out again and hold it. Returns whether it did.
 bool hold_back(Issue& issue, const Transfer& transfer);
 
 void release_all_stores(Sm& sm);

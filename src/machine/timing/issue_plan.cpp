@@ -70,7 +70,7 @@ unsigned result_delay(const Instruction& instruction, const Profile& profile) {
 bool polls(const Instruction& instruction, const ptx::Program& program) {
   if (instruction.op != Op::Load && instruction.op != Op::Atomic) return false;
   if (instruction.order == ptx::Order::Weak || instruction.dst_count == 0) return false;
-  const auto op = static_cast<ptx::AtomicOp>(instruction.variant);
+  const auto op = instruction.atomic_op();
   const bool swaps = op == ptx::AtomicOp::Cas || op == ptx::AtomicOp::Exchange;
   return program.accesses[instruction.target].steers_branch ||
          (instruction.op == Op::Atomic && swaps);
@@ -117,33 +117,34 @@ IssueCost cost_of(const Instruction& instruction, const Profile& profile, BlockC
 
 }  // namespace
 
-std::vector<Step> plan_issue(const ptx::Program& program, const Profile& profile) {
+std::vector<PlannedInstruction> plan_issue(const ptx::Program& program, const Profile& profile) {
   std::vector<bool> starts_block(program.code.size() + 1);
   for (std::size_t pc = 0; pc < program.code.size(); ++pc) {
     if (program.code[pc].op == Op::Branch) starts_block[program.code[pc].target] = true;
     if (leaves_block(program.code[pc].op)) starts_block[pc + 1] = true;
   }
 
-  std::vector<Step> steps(program.code.size() + 1);
+  std::vector<PlannedInstruction> plan(program.code.size() + 1);
   BlockClock clock;
   for (std::size_t pc = 0; pc < program.code.size(); ++pc) {
     const Instruction& instruction = program.code[pc];
-    Step& step = steps[pc];
-    step.instruction = &instruction;
+    PlannedInstruction& planned = plan[pc];
+    planned.instruction = &instruction;
     if (instruction.op == Op::Arithmetic && !instruction.guarded) {
-      step.handler = instruction.handler;
+      planned.handler = instruction.handler;
     }
-    step.fills = entries(destinations(instruction));
-    step.touches = step.fills | entries(sources(instruction)) | kHoldEntry;
+    planned.fills = entries(destinations(instruction));
+    planned.touches = planned.fills | entries(sources(instruction)) | kHoldEntry;
     // A call or return changes which rows the entries stand for, and a fence orders earlier loads.
     if (instruction.op == Op::Call || instruction.op == Op::Return || instruction.op == Op::Fence) {
-      step.touches = ~Scoreboard{0};
+      planned.touches = ~Scoreboard{0};
     }
-    step.polls = polls(instruction, program);
+    planned.polls = polls(instruction, program);
     if (starts_block[pc]) clock = {};
-    steps[pc + 1].before = step.before + cost_of(instruction, profile, clock);
+    plan[pc + 1].pc = planned.pc + 1;
+    plan[pc + 1].before = planned.before + cost_of(instruction, profile, clock);
   }
-  return steps;
+  return plan;
 }
 
 }  // namespace warpbox::machine

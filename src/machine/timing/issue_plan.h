@@ -37,18 +37,19 @@ struct IssueCost {
   }
 };
 
-struct Step {
+struct PlannedInstruction {
   const ptx::Instruction* instruction = nullptr;
   ptx::Handler handler = nullptr;  ///< Null unless it is plain, unguarded arithmetic.
   Scoreboard touches = 0;          ///< What it waits for.
   Scoreboard fills = 0;            ///< Its destinations.
-  /// Of all steps before this one, so that a stretch of code is paid for with one subtraction.
-  /// Its `instructions` is thereby this step's pc.
+  /// Of all instructions before this one, so that a stretch of code is paid for with one
+  /// subtraction.
   IssueCost before;
-  bool polls = false;  ///< A strong read that may be waiting for another thread.
+  std::uint32_t pc = 0;  ///< Its index in Program::code.
+  bool polls = false;    ///< A strong read that may be waiting for another thread.
 };
 
-/// One step for each instruction of the program, and an empty one for its end.
-std::vector<Step> plan_issue(const ptx::Program& program, const Profile& profile);
+/// One for each instruction of the program, and an empty one for its end.
+std::vector<PlannedInstruction> plan_issue(const ptx::Program& program, const Profile& profile);
 
 }  // namespace warpbox::machine

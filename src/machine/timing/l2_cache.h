@@ -25,9 +25,9 @@ inline double to_double(std::uint64_t cycle) {
 inline std::uint64_t to_cycle(double time) { return static_cast<std::int64_t>(time); }
 
 /// What one request needs from one line.
-struct LineVisit {
+struct Transaction {
   std::uint64_t line = 0;
-  std::uint32_t tag_index = 0, lap = 0;  ///< Its place in the cache, and the rest of its address.
+  std::uint32_t index = 0, tag = 0;  ///< Its place in the cache, and the rest of its address.
   std::uint8_t slice = 0;
   std::uint8_t sectors = 0;
   std::uint8_t atomic_steps = 0;
@@ -43,27 +43,28 @@ class L2Cache {
   /// Puts the tags back as they were at `start_launch`.
   void roll_back();
 
-  /// A visit that reads these sectors. Any thread may ask, which keeps that work out of `visit`.
-  LineVisit locate(std::uint64_t line, std::uint8_t sectors) const;
-  /// The cycle at which the answer to a visit that left its SM at `cycle` is back there.
-  std::uint64_t visit(const LineVisit& visit, std::uint64_t cycle, LaunchStats& stats);
+  /// A transaction that reads these sectors. Any thread may ask, which keeps that work out of
+  /// `serve`.
+  Transaction locate(std::uint64_t line, std::uint8_t sectors) const;
+  /// The cycle at which the answer to a transaction that left its SM at `cycle` is back there.
+  std::uint64_t serve(const Transaction& transaction, std::uint64_t cycle, LaunchStats& stats);
 
  private:
-  struct Tag {
-    std::uint32_t lap;
+  struct TagEntry {
+    std::uint32_t tag;
     std::uint32_t present : 4, dirty : 4;
     std::uint32_t launch : 24;  ///< The last one that changed it.
   };
   struct Free {
-    void operator()(Tag* tags) const { std::free(tags); }
+    void operator()(TagEntry* tags) const { std::free(tags); }
   };
 
   const Profile& profile_;
   Divisor lines_, slices_;
   unsigned interleave_shift_;
   double dram_sector_cycles_;
-  std::unique_ptr<Tag[], Free> tags_;
-  std::vector<std::pair<std::uint32_t, Tag>> replaced_;
+  std::unique_ptr<TagEntry[], Free> tags_;
+  std::vector<std::pair<std::uint32_t, TagEntry>> replaced_;
   std::uint32_t launch_ = 0;
   std::vector<double> slice_free_;  ///< When each slice will have worked off its queue.
   double dram_free_ = 0;

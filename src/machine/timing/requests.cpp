@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "machine/memory/atomics.h"
+#include "machine/host/prefetch.h"
+#include "machine/timing/memory_costs.h"
 #include "machine/timing/warp_scheduler.h"
 
 namespace warpbox::machine {
@@ -11,10 +12,10 @@ namespace {
 // When the request is done. The L1 lines that it fills learn when they arrive.
 std::uint64_t settle(RequestQueue& queue, const Request& request) {
   std::uint64_t done = std::max(request.not_before, queue.served_at);
-  for (std::uint32_t i = request.first_visit; i < request.end_visit; ++i) {
-    const auto& [visit, filling, answered_at] = queue.visits[i];
+  for (std::uint32_t i = request.first_transaction; i < request.end_transaction; ++i) {
+    const auto& [transaction, filling, answered_at] = queue.transactions[i];
     done = std::max(done, answered_at);
-    if (filling == nullptr || filling->address != visit.line) continue;
+    if (filling == nullptr || filling->address != transaction.line) continue;
     // A hit on a line that is still on its way waits for the load that asked for it.
     filling->arrives = std::max(filling->arrives, answered_at);
     filling->fill_queued = false;
@@ -23,82 +24,134 @@ std::uint64_t settle(RequestQueue& queue, const Request& request) {
   return done;
 }
 
+std::uint32_t add_transfer(RequestQueue& queue) {
+  const std::uint32_t index = queue.add_transfer();
+  prefetch_next_transfer(queue, index);
+  return index;
+}
+
 }  // namespace
 
 Request& new_request(const Issue& issue, RequestKind kind, Scoreboard fills) {
   RequestQueue& queue = issue.sm.queue;
   return queue.requests.emplace_back(
       Request{.kind = kind,
-              .pc = issue.pc,
+              .pc = issue.pc(),
               .warp = &issue.warp,
               .cycle = issue.now,
               .fills = fills,
-              .first_visit = static_cast<std::uint32_t>(queue.visits.size())});
+              .first_transaction = static_cast<std::uint32_t>(queue.transactions.size())});
 }
 
-LineVisit& add_visit(Sm& sm, std::uint64_t line, std::uint8_t sectors, L1Cache::Line* filling) {
-  return sm.queue.visits.emplace_back(QueuedVisit{sm.launch->l2->locate(line, sectors), filling})
-      .visit;
+Request& start_access(Issue& issue, const Footprint& footprint, const LineAccesses& lines) {
+  const ptx::Instruction& instruction = issue.instruction();
+  LaunchStats& stats = issue.sm.stats;
+  unsigned sectors = 0;
+  for (const LineAccess& line : lines) sectors += count_sectors(line.sectors);
+  RequestKind kind = RequestKind::Atomic;
+  if (instruction.op == ptx::Op::Atomic) {
+    stats.atomics += std::popcount(footprint.lanes);
+  } else {
+    kind = instruction.op == ptx::Op::Load ? RequestKind::Load : RequestKind::Store;
+    ++(kind == RequestKind::Load ? stats.global_loads : stats.global_stores);
+    stats.sectors += sectors;
+    if (issue.uses_l1()) stats.l1_misses += sectors;
+  }
+
+  const std::uint64_t last_pass = use_memory_pipe(issue, lines.count);
+  Request& request =
+      new_request(issue, kind, issue.planned().fills | (instruction.acquires() ? kHoldEntry : 0));
+  request.not_before = cross_link(issue, last_pass, sectors);
+  request.transfer = add_transfer(issue.sm.queue);
+  issue.warp.timing.data_in_flight |= instruction.dst_count != 0;
+  return request;
 }
 
-void add_visits(Sm& sm, const ptx::Instruction& instruction, const Transfer& transfer,
-                const LineAccesses& lines) {
+Request& start_fence(const Issue& issue) {
+  Request& request = new_request(issue, RequestKind::Fence, kHoldEntry);
+  request.not_before = issue.now + issue.launch().profile->l2_latency;
+  return request;
+}
+
+Request& start_service(const Issue& issue) {
+  Request& request = new_request(issue, RequestKind::Service, kHoldEntry);
+  request.not_before = issue.now + issue.launch().profile->dram_latency;
+  request.transfer = add_transfer(issue.sm.queue);
+  return request;
+}
+
+Transaction& add_transaction(Sm& sm, std::uint64_t line, std::uint8_t sectors,
+                             L1Cache::Line* filling) {
+  return sm.queue.transactions
+      .emplace_back(QueuedTransaction{sm.launch->l2->locate(line, sectors), filling})
+      .transaction;
+}
+
+void add_transactions(Sm& sm, const ptx::Instruction& instruction, const Transfer& transfer,
+                      const LineAccesses& lines) {
   const bool atomic = instruction.op == ptx::Op::Atomic;
   const bool merged = atomic && merged_by_compiler(*sm.launch, instruction);
   for (const LineAccess& line : lines) {
-    LineVisit& visit = add_visit(sm, line.line, line.sectors);
-    visit.reads = instruction.op != ptx::Op::Store;
-    visit.writes = instruction.op != ptx::Op::Load;
+    Transaction& transaction = add_transaction(sm, line.line, line.sectors);
+    transaction.reads = instruction.op != ptx::Op::Store;
+    transaction.writes = instruction.op != ptx::Op::Load;
     if (merged) {
-      visit.atomic_steps = 1;
+      transaction.atomic_steps = 1;
     } else if (atomic) {
-      visit.atomic_steps = static_cast<std::uint8_t>(
+      transaction.atomic_steps = static_cast<std::uint8_t>(
           atomic_steps(transfer.footprint, line, transfer.allocation->physical));
     }
-    if (visit.writes || instruction.order != ptx::Order::Weak) sm.queue.claim(line.line);
+    if (transaction.writes || instruction.order != ptx::Order::Weak) sm.queue.claim(line.line);
   }
-}
-
-std::uint64_t cross_link(Issue& issue, std::uint64_t last_pass, unsigned sectors) {
-  const Profile& profile = *issue.launch().profile;
-  double& free_at = issue.sm.link_free;
-  free_at = std::max(free_at, to_double(issue.turn_start)) +
-            static_cast<double>(sectors * kSectorBytes) / profile.sm_bytes_per_cycle;
-  return std::max(last_pass, to_cycle(free_at)) + profile.l2_latency;
 }
 
 void enqueue(Sm& sm, Request& request) {
   // Turns overlap in time and overrun the epoch, but the queue keeps its order.
-  sm.queue.last_cycle = request.cycle =
-      std::min(std::max({request.cycle, sm.queue.last_cycle, sm.launch->epoch_start}),
-               sm.launch->epoch_end - 1);
+  const std::uint64_t before = &request == sm.queue.requests.data() ? 0 : (&request - 1)->cycle;
+  request.cycle =
+      std::min(std::max({request.cycle, before, sm.launch->epoch_start}), sm.launch->epoch_end - 1);
   sm.queue.served_at = sm.launch->epoch_end;
-  request.end_visit = static_cast<std::uint32_t>(sm.queue.visits.size());
+  request.end_transaction = static_cast<std::uint32_t>(sm.queue.transactions.size());
   request.events_before = sm.log.size();
-  request.seat = request.warp->seat;
-  request.warp->expect(request.fills, request.not_before);
-  request.warp->unserved |= request.fills;
+  request.block = static_cast<std::uint8_t>(request.warp->block - sm.blocks.data());
+  request.warp->timing.expect(request.fills, request.not_before);
+  request.warp->timing.unserved |= request.fills;
+}
+
+void time_request(Sm& sm, Request& request, std::uint64_t epoch_end, L2Cache& l2,
+                  LaunchStats& counters) {
+  if (request.kind == RequestKind::Fence)
+    request.not_before = std::max(request.not_before, sm.quiet_at);
+  std::uint64_t done = std::max(request.not_before, epoch_end);
+  for (std::uint32_t i = request.first_transaction; i < request.end_transaction; ++i) {
+    QueuedTransaction& queued = sm.queue.transactions[i];
+    if (queued.transaction.sectors == 0) continue;
+    queued.done = l2.serve(queued.transaction, request.cycle, counters);
+    done = std::max(done, queued.done);
+  }
+  Block& block = sm.blocks[request.block];
+  block.ends_at = std::max(block.ends_at, done);
+  sm.quiet_at = std::max(sm.quiet_at, done);
+  sm.next_wake = std::min(sm.next_wake, done);
 }
 
 void complete_requests(Sm& sm) {
   if (sm.queue.requests.empty()) return;
-  // Other cores have had these, and this epoch's requests will be written over them.
-  for (const Request& request : sm.queue.requests) __builtin_prefetch(&request, 1);
-  for (const QueuedVisit& visit : sm.queue.visits) __builtin_prefetch(&visit, 1);
+  prefetch_answers(sm.queue);
   for (const Request& request : sm.queue.requests) {
     const std::uint64_t done = settle(sm.queue, request);
     Warp& warp = *request.warp;
-    warp.expect(request.fills, done);
-    warp.unserved = 0;
-    warp.data_in_flight = false;
-    if (done > warp.requests_done_at) warp.slowest_pc = request.pc;
-    warp.requests_done_at = std::max(warp.requests_done_at, done);
+    warp.timing.expect(request.fills, done);
+    warp.timing.unserved = 0;
+    warp.timing.data_in_flight = false;
+    if (done > warp.timing.requests_done_at) warp.timing.slowest_pc = request.pc;
+    warp.timing.requests_done_at = std::max(warp.timing.requests_done_at, done);
   }
   sm.queue.clear();
 
   for (Warp* warp : sm.awaiting) {
-    warp->pending &= ~warp->awaited;
-    wake(sm, *warp, warp->ready_time(warp->awaited));
+    warp->timing.pending &= ~warp->timing.awaited;
+    wake(sm, *warp, warp->timing.ready_time(warp->timing.awaited));
   }
   sm.awaiting.clear();
 }

@@ -12,10 +12,10 @@
 namespace warpbox::machine {
 
 /// A cycle and a small number that breaks ties, packed so that they compare as one.
-struct Appointment {
+struct Wakeup {
   std::uint64_t packed = kNever << 8;
 
-  static Appointment at(std::uint64_t cycle, std::uint32_t index) { return {cycle << 8 | index}; }
+  static Wakeup at(std::uint64_t cycle, std::uint32_t index) { return {cycle << 8 | index}; }
   std::uint64_t cycle() const { return packed >> 8; }
   std::uint32_t index() const { return packed & 0xff; }
 };
@@ -23,9 +23,9 @@ struct Appointment {
 class WakeQueue {
  public:
   /// Never, if the queue is empty.
-  Appointment front() const { return first_ != end_ ? ring_[first_ % kMostWarps] : Appointment{}; }
+  Wakeup front() const { return first_ != end_ ? ring_[first_ % kMostWarps] : Wakeup{}; }
 
-  void insert(Appointment entry) {
+  void insert(Wakeup entry) {
     unsigned place = 0;
     if (first_ != end_ && entry.packed < at(first_ + (end_ - first_) / 2).packed) {
       for (place = --first_; at(place + 1).packed < entry.packed; ++place) {
@@ -40,7 +40,7 @@ class WakeQueue {
   }
 
   /// The entry must be in the queue.
-  void erase(Appointment entry) {
+  void erase(Wakeup entry) {
     unsigned place = first_;
     while (at(place).packed != entry.packed) ++place;
     for (; place != first_; --place) at(place) = at(place - 1);
@@ -52,10 +52,10 @@ class WakeQueue {
  private:
   static constexpr unsigned kMostWarps = 64;  // No profile gives an SM more.
 
-  Appointment& at(unsigned place) { return ring_[place % kMostWarps]; }
+  Wakeup& at(unsigned place) { return ring_[place % kMostWarps]; }
 
   unsigned first_ = 0, end_ = 0;
-  std::array<Appointment, kMostWarps> ring_;
+  std::array<Wakeup, kMostWarps> ring_;
 };
 
 }  // namespace warpbox::machine

@@ -4,8 +4,8 @@
 
 #include "machine/schedule/deadlock.h"
 #include "machine/schedule/held_stores.h"
+#include "machine/timing/pipeline.h"
 #include "machine/timing/requests.h"
-#include "machine/warp/execute.h"
 #include "machine/warp/warp_sync.h"
 
 namespace warpbox::machine {
@@ -19,42 +19,52 @@ void record_span(Sm& sm, const Warp& warp, WarpState state, std::uint32_t pc, st
   if (start >= end) return;
   const ptx::Program& program = *sm.launch->program;
   const std::uint32_t line = program.locations[program.code[pc].location].line;
-  sm.log.add_span({warp.id.block, warp.id.warp, warp.slot, state, line, start, end});
+  sm.log.add_span({.block = warp.id.block,
+                   .warp = warp.id.warp,
+                   .slot = warp.slot,
+                   .state = state,
+                   .line = line,
+                   .start = start,
+                   .end = end});
 }
 
 // Books the time since the warp's last turn against whatever kept it.
 void account_for_pause(Sm& sm, const Warp& warp, std::uint64_t start) {
-  const std::uint64_t woke = std::max(warp.wakes_at, warp.paused_at),
-                      waited = woke - warp.paused_at;
+  const std::uint64_t woke = std::max(warp.timing.wakes_at, warp.timing.paused_at),
+                      waited = woke - warp.timing.paused_at;
   Stalls& stalls = sm.stats.stalls;
-  if (warp.state == WarpState::Memory) stalls.memory += waited;
-  if (warp.state == WarpState::Barrier) stalls.barrier += waited;
-  if (warp.state == WarpState::Sleeping) stalls.sleeping += waited;
+  if (warp.timing.state == WarpState::Memory) stalls.memory += waited;
+  if (warp.timing.state == WarpState::Barrier) stalls.barrier += waited;
+  if (warp.timing.state == WarpState::Sleeping) stalls.sleeping += waited;
   stalls.switched_out += start - woke;
 
   // Memory is waited for where its value is needed; a barrier or a sleep is behind the warp by now.
-  const std::uint32_t pc = warp.state == WarpState::Memory ? warp.groups[0].pc : warp.last_pc;
+  const std::uint32_t pc =
+      warp.timing.state == WarpState::Memory ? warp.groups[0].pc : warp.timing.last_pc;
   if (sm.launch->count_lines) sm.costs[pc].waited += waited;
   if (sm.launch->interests.warp_spans && sm.id == 0) {
-    record_span(sm, warp, warp.state, pc, warp.paused_at, woke);
+    record_span(sm, warp, warp.timing.state, pc, warp.timing.paused_at, woke);
     record_span(sm, warp, WarpState::SwitchedOut, pc, woke, start);
   }
 }
 
 void plan_next_turn(WarpScheduler& scheduler) {
-  scheduler.next_turn = Appointment::at(
-      std::max(scheduler.queue.front().cycle(), scheduler.free_at), scheduler.next_turn.index());
+  scheduler.next_turn = Wakeup::at(std::max(scheduler.queue.front().cycle(), scheduler.free_at),
+                                   scheduler.next_turn.index());
 }
 
 IssueCost run_until_paused(Issue& issue) {
   Warp& warp = issue.warp;
   IssueCost cost;
-  while (warp.state == WarpState::Running) {
+  while (warp.timing.state == WarpState::Running) {
     cost = cost + run_group(issue);
-    if (!regroup(warp) && !unblock(issue)) break;
+    if (!regroup(warp) && !unblock(issue)) {
+      pause(issue, WarpState::Barrier, kNever);
+      break;
+    }
     const bool long_enough = issue.now - issue.turn_start >= kLongestTurn ||
-                             cost.instructions >= 4 * kLongestTurn || warp.turn_spent;
-    if (warp.state == WarpState::Running && long_enough) {
+                             cost.instructions >= 4 * kLongestTurn || warp.laps.gives_way;
+    if (warp.timing.state == WarpState::Running && long_enough) {
       pause(issue, WarpState::SwitchedOut, issue.now);
     }
   }
@@ -62,15 +72,16 @@ IssueCost run_until_paused(Issue& issue) {
 }
 
 void take_turn(Sm& sm, Warp& warp, std::uint64_t start) {
-  WarpScheduler& scheduler = sm.schedulers[warp.scheduler];
-  scheduler.queue.erase(Appointment::at(warp.wakes_at, warp.slot));
+  WarpScheduler& scheduler = sm.schedulers[warp.timing.scheduler];
+  scheduler.queue.erase(Wakeup::at(warp.timing.wakes_at, warp.slot));
   account_for_pause(sm, warp, start);
   const std::uint32_t first_pc = warp.groups[0].pc;
-  warp.state = WarpState::Running;
+  warp.timing.state = WarpState::Running;
   warp.watch.ran = true;
-  if (warp.watch.due && !warp.data_in_flight) watch_for_repeat(*sm.launch->program, warp);
+  if (warp.watch.due && !warp.timing.data_in_flight) watch_for_repeat(*sm.launch->program, warp);
 
-  Issue issue{sm, warp, {}, first_pc, sm.launch->steps + first_pc, start, start};
+  Issue issue{
+      .sm = sm, .warp = warp, .at = sm.launch->plan + first_pc, .now = start, .turn_start = start};
   const IssueCost cost = run_until_paused(issue);
 
   sm.stats.warp_instructions += cost.instructions;
@@ -79,14 +90,15 @@ void take_turn(Sm& sm, Warp& warp, std::uint64_t start) {
   if (sm.launch->interests.warp_spans && sm.id == 0) {
     record_span(sm, warp, WarpState::Running, first_pc, start, issue.now);
   }
-  warp.paused_at = issue.now;
-  warp.last_pc = issue.pc;
+  warp.timing.paused_at = issue.now;
+  warp.timing.last_pc = issue.pc();
   scheduler.free_at = start + std::max(cost.busy, 1U);
-  if (warp.wakes_at != kNever) scheduler.queue.insert(Appointment::at(warp.wakes_at, warp.slot));
+  if (warp.timing.wakes_at != kNever)
+    scheduler.queue.insert(Wakeup::at(warp.timing.wakes_at, warp.slot));
   plan_next_turn(scheduler);
 }
 
-Appointment earliest_turn(const Sm& sm) {
+Wakeup earliest_turn(const Sm& sm) {
   std::uint64_t earliest = ~std::uint64_t{0};
   for (const WarpScheduler& scheduler : sm.schedulers) {
     earliest = std::min(earliest, scheduler.next_turn.packed);
@@ -101,12 +113,12 @@ void reset_schedulers(Sm& sm, std::size_t slots) {
   sm.schedulers.resize(count);
   for (std::uint32_t index = 0; index < count; ++index) {
     WarpScheduler& scheduler = sm.schedulers[index];
-    scheduler.next_turn = Appointment::at(kNever, index);
+    scheduler.next_turn = Wakeup::at(kNever, index);
     scheduler.free_at = 0;
     scheduler.queue.clear();
   }
   for (std::size_t slot = 0; slot < slots; ++slot) {
-    sm.warps[slot].scheduler = static_cast<std::uint8_t>(slot % count);
+    sm.warps[slot].timing.scheduler = static_cast<std::uint8_t>(slot % count);
   }
 }
 
@@ -114,7 +126,7 @@ void run_epoch(Sm& sm, std::uint64_t end) {
   complete_requests(sm);
   start_arrivals(sm);
   while (!sm.fatal) {
-    const Appointment turn = earliest_turn(sm);
+    const Wakeup turn = earliest_turn(sm);
     sm.next_wake = turn.cycle();
     if (turn.cycle() >= end) break;
     take_turn(sm, sm.warps[sm.schedulers[turn.index()].queue.front().index()], turn.cycle());
@@ -123,15 +135,15 @@ void run_epoch(Sm& sm, std::uint64_t end) {
 }
 
 void run_alone(Sm& sm, Warp& warp, std::uint64_t start, std::uint64_t end) {
-  while (!sm.fatal && !warp.turn_spent && warp.wakes_at < end) {
-    take_turn(sm, warp, std::max({start, warp.wakes_at, warp.paused_at}));
+  while (!sm.fatal && !warp.laps.gives_way && warp.timing.wakes_at < end) {
+    take_turn(sm, warp, std::max({start, warp.timing.wakes_at, warp.timing.paused_at}));
   }
 }
 
 void wake(Sm& sm, Warp& warp, std::uint64_t cycle) {
-  warp.wakes_at = std::max(cycle, warp.paused_at);
-  WarpScheduler& scheduler = sm.schedulers[warp.scheduler];
-  scheduler.queue.insert(Appointment::at(warp.wakes_at, warp.slot));
+  warp.timing.wakes_at = std::max(cycle, warp.timing.paused_at);
+  WarpScheduler& scheduler = sm.schedulers[warp.timing.scheduler];
+  scheduler.queue.insert(Wakeup::at(warp.timing.wakes_at, warp.slot));
   plan_next_turn(scheduler);
   sm.next_wake = std::min(sm.next_wake, scheduler.next_turn.cycle());
 }

@@ -9,7 +9,7 @@
 // work.
 #pragma once
 
-#include "machine/sm.h"
+#include "machine/issue.h"
 
 namespace warpbox::machine {
 
@@ -17,13 +17,13 @@ void reset_schedulers(Sm& sm, std::size_t slots);
 
 /// Runs the SM's warps until none can start a turn before `end`.
 void run_epoch(Sm& sm, std::uint64_t end);
-/// The serial schedule's epoch: runs this warp alone.
+/// Runs this warp alone, until it gives way or cannot start a turn before `end`.
 void run_alone(Sm& sm, Warp& warp, std::uint64_t start, std::uint64_t end);
 
 /// Ends the issuing warp's turn. With `until` as kNever, somebody else must wake it.
 inline void pause(Issue& issue, WarpState why, std::uint64_t until) {
-  issue.warp.state = why;
-  issue.warp.wakes_at = until;
+  issue.warp.timing.state = why;
+  issue.warp.timing.wakes_at = until;
 }
 
 /// For a warp that is new, or has paused until kNever.

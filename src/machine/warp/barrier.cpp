@@ -1,7 +1,5 @@
 #include "machine/warp/barrier.h"
 
-#include "machine/timing/warp_scheduler.h"
-
 namespace warpbox::machine {
 namespace {
 
@@ -50,7 +48,7 @@ void leave_barrier(const LaunchContext& launch, const Block& block, Warp& warp, 
 
 }  // namespace
 
-void arrive_at_barrier(Issue& issue) {
+Effects arrive_at_barrier(Issue& issue) {
   const ptx::Instruction& barrier = issue.instruction();
   Block& block = *issue.warp.block;
   issue.warp.groups[0].wait = Wait::Barrier;
@@ -58,31 +56,23 @@ void arrive_at_barrier(Issue& issue) {
   if (static_cast<BarrierOp>(barrier.variant) != BarrierOp::Sync) {
     block.votes += std::popcount(read_predicate(issue.lanes, barrier.src[0]) & issue.lanes.active);
   }
-  release_barrier_if_full(issue);
+  return {.moved = true, .released_barrier = release_barrier_if_full(issue)};
 }
 
-void release_barrier_if_full(Issue& issue) {
+bool release_barrier_if_full(Issue& issue) {
   Block& block = *issue.warp.block;
-  if (block.arrived != block.alive) return;
+  if (block.arrived != block.alive) return false;
   const LaunchContext& launch = issue.launch();
   check_same_barrier(issue, block);
   if (launch.interests.accesses) issue.sm.log.add(EventLog::Kind::Barrier, block.id, issue.now);
 
-  // Turns overlap in time, so the warp that got here last is not always the latest.
-  std::uint64_t last_arrival = issue.now;
-  for (const Warp& warp : block.warps) last_arrival = std::max(last_arrival, warp.paused_at);
-  const std::uint64_t release = last_arrival + launch.profile->barrier_latency;
   for (Warp& warp : block.warps) {
     if (warp.alive == 0) continue;
     for (Group& group : warp.groups) leave_barrier(launch, block, warp, group);
     regroup(warp);
-    if (&warp == &issue.warp) {
-      pause(issue, WarpState::Barrier, release);
-    } else {
-      wake(issue.sm, warp, release);
-    }
   }
   block.arrived = block.votes = 0;
+  return true;
 }
 
 }  // namespace warpbox::machine

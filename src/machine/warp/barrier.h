@@ -4,11 +4,12 @@
 // thread arrives. CUDA does, so threads that meet at different ones are a fault, and then go on.
 #pragma once
 
-#include "machine/sm.h"
+#include "machine/issue.h"
 
 namespace warpbox::machine {
 
-void arrive_at_barrier(Issue& issue);
-void release_barrier_if_full(Issue& issue);
+Effects arrive_at_barrier(Issue& issue);
+/// Lets the block's threads go on if all of them wait. Returns whether it did.
+bool release_barrier_if_full(Issue& issue);
 
 }  // namespace warpbox::machine

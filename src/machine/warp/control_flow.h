@@ -1,18 +1,18 @@
 // Instructions that move lanes: branches, calls, returns and exits. They act on the running group.
 #pragma once
 
-#include "machine/sm.h"
+#include "machine/issue.h"
 
 namespace warpbox::machine {
 
 inline constexpr std::size_t kMaxCallDepth = 4096;
 inline constexpr std::size_t kMaxStackBytesPerSm = 64 << 20;
 
-void branch(Issue& issue, LaneMask taken);
-void call(Issue& issue);
-void return_from_call(Issue& issue);
-void exit_lanes(Issue& issue);
+Effects branch(Issue& issue, LaneMask taken);
+Effects call(Issue& issue);
+Effects return_from_call(Issue& issue);
+Effects exit_lanes(Issue& issue);
 /// Ends the launch with a fault of this kind.
-void trap(Issue& issue, FaultKind kind);
+Effects trap(Issue& issue, FaultKind kind);
 
 }  // namespace warpbox::machine

@@ -1,11 +1,18 @@
-// Issuing a warp's instructions, one after another, for the lanes that are together.
+// What an instruction means: what it does to registers, to memory and to where the lanes are.
+//
+// Nothing in this folder knows how long that takes, or which warp runs next. timing/pipeline.cpp
+// calls `execute` for one instruction after another, and then pays for its effects.
 #pragma once
 
-#include "machine/sm.h"
+#include "machine/issue.h"
 
 namespace warpbox::machine {
 
-/// Runs the warp's first group until it pauses, branches or meets another.
-IssueCost run_group(Issue& issue);
+/// Executes the instruction for those lanes of the warp's first group that its guard lets through.
+/// Unless the group has `moved`, it goes on to the next instruction.
+Effects execute(Issue& issue);
+
+/// Raises the fault for the lanes that an arithmetic handler has put in `divided_by_zero`.
+void note_division_by_zero(Issue& issue);
 
 }  // namespace warpbox::machine

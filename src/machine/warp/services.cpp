@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "machine/memory/memory_access.h"
+#include "machine/memory/address_check.h"
 #include "machine/names.h"
 #include "machine/warp/device_printf.h"
 

@@ -24,10 +24,20 @@ void broadcast(const ptx::Lanes& lanes, ptx::Operand row, std::uint64_t value) {
 }
 
 std::uint64_t local_frame(const Issue& issue) {
-  const std::vector<Frame>& calls = issue.warp.groups[0].calls;
-  const Frame frame = calls.empty() ? Frame{issue.launch().kernel->function} : calls.back();
+  const Frame frame = running_frame(issue.warp, *issue.launch().kernel);
   return ptx::local_address(frame.local,
                             issue.launch().program->functions[frame.function].local_bytes);
+}
+
+void read_thread_index(const Issue& issue, unsigned axis) {
+  const ptx::Lanes& lanes = issue.lanes;
+  const ptx::Operand row = issue.instruction().dst[0];
+  const std::uint32_t* values = &issue.launch().thread_index[axis][issue.warp.id.warp * kWarpSize];
+  if (lanes.whole_row && !row.wide) {
+    std::memcpy(lanes.row<std::byte>(row), values, ptx::kNarrowRowBytes);
+    return;
+  }
+  for (const unsigned lane : EachLane{lanes.active}) write_lane(lanes, row, lane, values[lane]);
 }
 
 std::uint64_t uniform_value(Issue& issue, SpecialRegister which) {
@@ -82,18 +92,14 @@ void read_special_register(Issue& issue) {
   const ptx::Lanes& lanes = issue.lanes;
   const ptx::Operand row = instruction.dst[0];
   const auto which = static_cast<SpecialRegister>(instruction.variant);
-  if (which == SpecialRegister::LaneId) {
-    for (const unsigned lane : EachLane{lanes.active}) write_lane(lanes, row, lane, lane);
-  } else if (which <= SpecialRegister::ThreadZ) {
-    const std::uint32_t* values =
-        &issue.launch().thread_index[instruction.variant][issue.warp.id.warp * kWarpSize];
-    if (lanes.whole_row && !row.wide) {
-      std::memcpy(lanes.row<std::byte>(row), values, ptx::kNarrowRowBytes);
+  switch (which) {
+    case SpecialRegister::ThreadX: return read_thread_index(issue, 0);
+    case SpecialRegister::ThreadY: return read_thread_index(issue, 1);
+    case SpecialRegister::ThreadZ: return read_thread_index(issue, 2);
+    case SpecialRegister::LaneId:
+      for (const unsigned lane : EachLane{lanes.active}) write_lane(lanes, row, lane, lane);
       return;
-    }
-    for (const unsigned lane : EachLane{lanes.active}) write_lane(lanes, row, lane, values[lane]);
-  } else {
-    broadcast(lanes, row, uniform_value(issue, which));
+    default: return broadcast(lanes, row, uniform_value(issue, which));
   }
 }
 

@@ -1,7 +1,7 @@
 // threadIdx, blockIdx, the clock and their kin.
 #pragma once
 
-#include "machine/sm.h"
+#include "machine/issue.h"
 
 namespace warpbox::machine {
 

@@ -50,6 +50,19 @@ std::size_t footprint_bytes(const Warp& warp) {
 
 }  // namespace
 
+void start_threads(Warp& warp, unsigned threads, const ptx::Function& kernel) {
+  warp.born = warp.alive = kAllLanes >> (kWarpSize - threads);
+  warp.groups.clear();
+  warp.groups.push_back({.lanes = warp.alive, .pc = kernel.entry});
+  regroup(warp);
+  // Registers start as zero, so that reading one too early gives the same in every run.
+  warp.narrow.clear(std::size_t{kernel.narrow_rows} * ptx::kNarrowRowBytes);
+  warp.wide.clear(std::size_t{kernel.wide_rows} * ptx::kWideRowBytes);
+  warp.predicates.clear(std::size_t{kernel.predicates} * ptx::kPredicateBytes);
+  warp.stack_bytes = warp.local_stride = 0;
+  if (kernel.local_bytes != 0) reserve_frame(warp, {}, kernel);
+}
+
 Group& split(Warp& warp, std::size_t index, LaneMask lanes) {
   warp.groups.push_back(warp.groups[index]);
   warp.groups[index].lanes &= ~lanes;

@@ -1,7 +1,5 @@
 #include "machine/warp/warp_sync.h"
 
-#include "machine/timing/warp_scheduler.h"
-
 namespace warpbox::machine {
 namespace {
 
@@ -16,8 +14,15 @@ struct Meeting {
   std::array<std::uint64_t, kWarpSize> values;
 };
 
-bool is_shuffle(WarpOp op) { return op >= WarpOp::ShuffleIndex && op <= WarpOp::ShuffleXor; }
-bool is_vote(WarpOp op) { return op >= WarpOp::VoteAll && op <= WarpOp::Ballot; }
+bool is_shuffle(WarpOp op) {
+  return op == WarpOp::ShuffleIndex || op == WarpOp::ShuffleUp || op == WarpOp::ShuffleDown ||
+         op == WarpOp::ShuffleXor;
+}
+
+bool is_vote(WarpOp op) {
+  return op == WarpOp::VoteAll || op == WarpOp::VoteAny || op == WarpOp::VoteUniform ||
+         op == WarpOp::Ballot;
+}
 
 const ptx::Instruction& instruction_of(const Issue& issue, const Group& group) {
   return issue.launch().program->code[group.pc];
@@ -176,9 +181,10 @@ Position position_of(const Warp& warp, unsigned lane) {
 
 }  // namespace
 
-void arrive_at_warp_sync(Issue& issue) {
+Effects arrive_at_warp_sync(Issue& issue) {
   issue.warp.groups[0].wait = Wait::WarpSync;
   complete_warp_syncs(issue);
+  return {.moved = true};
 }
 
 void complete_warp_syncs(Issue& issue) {
@@ -192,10 +198,7 @@ void complete_warp_syncs(Issue& issue) {
 bool unblock(Issue& issue) {
   Warp& warp = issue.warp;
   const LaneMask waiting = waiting_lanes(warp);
-  if (waiting == 0) {
-    pause(issue, WarpState::Barrier, kNever);
-    return false;
-  }
+  if (waiting == 0) return false;
   Meeting meeting;
   convene(issue, waiting, meeting);
   Fault* fault =

@@ -4,16 +4,16 @@
 // reach the same operation with the same mask. They need not be at the same instruction.
 #pragma once
 
-#include "machine/sm.h"
+#include "machine/issue.h"
 
 namespace warpbox::machine {
 
-void arrive_at_warp_sync(Issue& issue);
+Effects arrive_at_warp_sync(Issue& issue);
 /// Carries out every operation whose lanes have all arrived.
 void complete_warp_syncs(Issue& issue);
 
 /// For a warp with no group that can run. Lanes whose mask can never be met get a fault and go on,
-/// and the result is true. Otherwise the warp is finished or at a barrier, and is paused.
+/// and the result is true. Otherwise the warp is finished or at a barrier.
 bool unblock(Issue& issue);
 
 }  // namespace warpbox::machine

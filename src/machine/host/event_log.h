@@ -21,7 +21,7 @@ class EventLog {
     std::uint32_t stride;  ///< If scattered, the place of its distances in the log.
     std::uint32_t values;  ///< Their place in the log, plus one.
     LaneMask lanes, from_l1, stale;
-    std::uint16_t seat, shared_variable;
+    std::uint16_t block_slot, shared_variable;
     std::uint8_t sm, warp;
     Kind kind;
     bool scattered;
@@ -34,7 +34,7 @@ class EventLog {
     event.cycle = cycle;
     event.pc = pc;
     event.lanes = lanes;
-    event.seat = static_cast<std::uint16_t>(who.seat);
+    event.block_slot = static_cast<std::uint16_t>(who.block_slot);
     event.sm = static_cast<std::uint8_t>(who.sm);
     event.warp = static_cast<std::uint8_t>(who.warp);
     event.kind = kind;

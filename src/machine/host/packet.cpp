@@ -1,3 +1,4 @@
+// The loops behind memory/packet.h, written so that they vectorise.
 #include "machine/memory/packet.h"
 
 #include <algorithm>
@@ -172,7 +173,7 @@ void unpack(const ptx::Instruction& load, const ptx::Lanes& lanes, const std::by
 
 void log_values(const ptx::Instruction& instruction, LaneMask lanes, const std::byte* packet,
                 std::uint64_t* values) {
-  const std::size_t bytes = instruction.size * instruction.vector;
+  const std::size_t bytes = instruction.bytes();
   if (bytes == sizeof(std::uint32_t) && instruction.vector == 1) {
     return widen<std::uint32_t>(values, packet);  // All lanes at once is quicker than some.
   }

@@ -1,4 +1,4 @@
-#include "machine/event_log.h"
+#include "machine/host/event_log.h"
 
 namespace warpbox::machine {
 
@@ -37,7 +37,7 @@ void EventLog::deliver_access(const Event& event, const WarpId& who, const Launc
                       .lanes = event.lanes,
                       .from_l1 = event.from_l1,
                       .stale = event.stale,
-                      .bytes = std::uint32_t{instruction.size} * instruction.vector,
+                      .bytes = instruction.bytes(),
                       .first = event.first,
                       .stride = event.scattered ? 0 : event.stride,
                       .scattered = event.scattered ? distances_[event.stride].data() : nullptr,
@@ -50,7 +50,7 @@ void EventLog::deliver(std::uint32_t end, const Launch& launch,
   for (; delivered_ < end; ++delivered_) {
     const Event& event = events_[delivered_];
     if (delivered_ + 2 < size()) __builtin_prefetch(&event + 2);
-    const WarpId who{event.block, event.seat, event.sm, event.warp};
+    const WarpId who{event.block, event.block_slot, event.sm, event.warp};
     if (event.kind == Kind::Access) {
       deliver_access(event, who, launch, observers);
       continue;

@@ -1,0 +1,85 @@
+// Hints to the host's own cache. They have nothing to do with the emulated caches, and change no
+// result: a reader of the machine can skip every call of them.
+//
+// An SM's queue is written by the core that runs the SM and read by the one that serves it, so most
+// of these fetch what another core had last. All must be inlined, or GCC drops the call as useless.
+#pragma once
+
+#include <algorithm>
+
+#include "machine/issue.h"
+
+namespace warpbox::machine {
+
+inline constexpr std::size_t kHostLineBytes = 64;
+inline constexpr int kToRead = 0, kToWrite = 1;
+
+/// The part of a transfer that an access of four bytes a lane uses.
+template <int Intent>
+[[gnu::always_inline]] inline void prefetch_transfer(const Transfer& transfer) {
+#pragma GCC unroll 8
+  for (std::size_t at = 0; at < offsetof(Transfer, packet) + kLineBytes; at += kHostLineBytes) {
+    __builtin_prefetch(reinterpret_cast<const char*>(&transfer) + at, Intent);
+  }
+}
+
+[[gnu::always_inline]] inline void prefetch_next_transfer(const RequestQueue& queue,
+                                                          std::uint32_t index) {
+  if (index + 1 < queue.transfers().size())
+    prefetch_transfer<kToWrite>(queue.transfers()[index + 1]);
+}
+
+[[gnu::always_inline]] inline void prefetch_for_access(const Issue& issue,
+                                                       const Allocation& allocation,
+                                                       const Footprint& footprint) {
+  const L1Cache::Line* set =
+      issue.sm.l1.set_of((allocation.physical + footprint.anchor) / kLineBytes);
+  __builtin_prefetch(set);
+  __builtin_prefetch(set + L1Cache::kWays - 1);
+  if (issue.instruction().op != ptx::Op::Load) return;
+  __builtin_prefetch(allocation.data + footprint.anchor);
+  __builtin_prefetch(allocation.data + footprint.last_byte());
+}
+
+/// After a whole line has missed, other warps will most likely want what follows it.
+[[gnu::always_inline]] inline void prefetch_following_lines(const Allocation& allocation,
+                                                            std::uint64_t start) {
+  __builtin_prefetch(allocation.data + std::min(start + kLineBytes, allocation.size));
+  __builtin_prefetch(allocation.data + std::min(start + 4 * kLineBytes, allocation.size));
+  __builtin_prefetch(allocation.data +
+                     std::min(start + 4 * kLineBytes + kHostLineBytes, allocation.size));
+}
+
+[[gnu::always_inline]] inline void prefetch_requests(const RequestQueue& queue) {
+  for (const Request& request : queue.requests) __builtin_prefetch(&request);
+}
+
+/// What will be needed a few requests after the one at `place`.
+[[gnu::always_inline]] inline void prefetch_later_request(std::span<Sm* const> sms,
+                                                          std::span<const ServedRequest> order,
+                                                          std::size_t place) {
+  constexpr std::size_t kLookAhead = 8;
+  if (place + kLookAhead >= order.size()) return;
+  const ServedRequest& later = order[place + kLookAhead];
+  if (later.kind == RequestKind::Miss) return;
+  const RequestQueue& queue = sms[later.sm]->queue;
+  const Request& request = queue.requests[later.request];
+  if (request.target == nullptr) return;
+  prefetch_transfer<kToRead>(queue.transfers()[request.transfer]);
+  __builtin_prefetch(request.target, kToWrite);
+  __builtin_prefetch(request.target + kHostLineBytes, kToWrite);
+}
+
+[[gnu::always_inline]] inline void prefetch_for_timing(const Sm& sm) {
+  for (const QueuedTransaction& queued : sm.queue.transactions)
+    __builtin_prefetch(&queued, kToWrite);
+  for (const Block& block : sm.blocks) __builtin_prefetch(&block.ends_at, kToWrite);
+}
+
+/// To write, as this epoch's requests will take their places.
+[[gnu::always_inline]] inline void prefetch_answers(const RequestQueue& queue) {
+  for (const Request& request : queue.requests) __builtin_prefetch(&request, kToWrite);
+  for (const QueuedTransaction& queued : queue.transactions) __builtin_prefetch(&queued, kToWrite);
+}
+
+}  // namespace warpbox::machine

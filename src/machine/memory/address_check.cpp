@@ -1,0 +1,94 @@
+#include "machine/memory/address_check.h"
+
+#include "ptx/addresses.h"
+
+namespace warpbox::machine {
+namespace {
+
+using ptx::Op;
+using ptx::Space;
+
+Object global_object(Sm& sm, std::uint32_t pc, std::uint64_t address) {
+  Allocation*& allocation = sm.recent_allocations[pc % sm.recent_allocations.size()];
+  if (allocation == nullptr || allocation->freed || !allocation->holds(address, 1)) {
+    allocation = sm.launch->memory->find(address);
+    if (allocation == nullptr) return {};
+  }
+  return {.space = allocation->kind == MemoryKind::Constant ? Space::Constant : Space::Global,
+          .base = allocation->base,
+          .size = allocation->size,
+          .allocation = allocation};
+}
+
+}  // namespace
+
+Object object_at(Sm& sm, const Warp& warp, std::uint32_t pc, std::uint64_t address) {
+  const LaunchContext& launch = *sm.launch;
+  switch (address & ptx::kWindowMask) {
+    case 0: return global_object(sm, pc, address);
+    case ptx::kSharedWindow: {
+      const std::uint64_t index = ((address - ptx::kSharedWindow) >> ptx::kSharedVariableBits) - 1;
+      if (index >= launch.shared.size()) return {};
+      const auto variable = static_cast<std::uint32_t>(index);
+      return {.space = Space::Shared,
+              .base = ptx::kSharedWindow + ptx::shared_address(variable),
+              .size = launch.shared[variable].size,
+              .start = launch.shared[variable].offset,
+              .shared_variable = variable};
+    }
+    case ptx::kLocalWindow: {
+      const ptx::LocalAddress local = ptx::split_local_address(address);
+      if (local.start + local.size > warp.local_stride) return {};
+      return {.space = Space::Local,
+              .base = address - local.offset,
+              .size = local.size,
+              .start = local.start};
+    }
+    case ptx::kParameterWindow:
+      return {.space = Space::Parameter,
+              .base = ptx::kParameterWindow,
+              .size = launch.arguments.size()};
+    default: return {};
+  }
+}
+
+bool fits(const Object& object, const Footprint& footprint, Op op) {
+  if (footprint.too_wide || !footprint.aligned ||
+      !object.holds(footprint.anchor, footprint.bytes)) {
+    return false;
+  }
+  const auto anchor = static_cast<std::int64_t>(footprint.anchor - object.base);
+  const auto last = static_cast<std::int64_t>(object.size - footprint.bytes);
+  return footprint.lowest >= -anchor && footprint.highest <= last - anchor && object.permits(op);
+}
+
+void raise_access_fault(Issue& issue, unsigned lane, std::uint64_t address, const Object& object,
+                        std::uint32_t bytes) {
+  const Allocation* allocation = object.allocation;
+  FaultKind kind = FaultKind::OutOfBounds;
+  if (object.holds(address, bytes)) {
+    kind = address % bytes != 0 ? FaultKind::Misaligned : FaultKind::ReadOnly;
+  } else if (object.space == Space::Generic) {
+    allocation = issue.launch().memory->nearest(address);
+    if (allocation == nullptr) kind = FaultKind::WildPointer;
+    if (allocation != nullptr && allocation->freed && allocation->holds(address, 1)) {
+      kind = FaultKind::UseAfterFree;
+    }
+  }
+  if (Fault* fault = raise(issue.sm, kind, issue.position(lane), issue.now)) {
+    fault->address = address;
+    fault->allocation = allocation;
+  }
+}
+
+std::span<const std::byte> bytes_at(Sm& sm, Warp& warp, unsigned lane, std::uint64_t address) {
+  const Object object = object_at(sm, warp, 0, address);
+  if (!object.holds(address, 1)) return {};
+  const std::byte* memory = sm.launch->arguments.data();
+  if (object.allocation != nullptr) memory = object.allocation->data;
+  if (object.space == Space::Shared) memory = warp.block->shared.data();
+  if (object.space == Space::Local) memory = &warp.local[std::size_t{lane} * warp.local_stride];
+  return std::span(memory + object.start, object.size).subspan(address - object.base);
+}
+
+}  // namespace warpbox::machine

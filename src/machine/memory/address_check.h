@@ -1,0 +1,38 @@
+// From an address to the allocation or variable that it means.
+//
+// Every address is checked here, which is what keeps a kernel away from the host's memory. A lane
+// that fails the check raises a fault and sits the instruction out.
+#pragma once
+
+#include "machine/issue.h"
+
+namespace warpbox::machine {
+
+/// One allocation or variable, in the generic address space.
+struct Object {
+  ptx::Space space = ptx::Space::Generic;  ///< Generic if there is none.
+  std::uint64_t base = 0, size = 0;
+  std::uint64_t start = 0;  ///< Its offset in shared memory, or in a thread's stack.
+  Allocation* allocation = nullptr;
+  std::uint32_t shared_variable = 0;
+
+  bool holds(std::uint64_t address, std::uint64_t bytes) const {
+    return address - base <= size && bytes <= size - (address - base);
+  }
+  bool permits(ptx::Op op) const {
+    return op == ptx::Op::Load || (space != ptx::Space::Constant && space != ptx::Space::Parameter);
+  }
+};
+
+/// The object that the address belongs to. It may still be out of that object's bounds.
+Object object_at(Sm& sm, const Warp& warp, std::uint32_t pc, std::uint64_t address);
+/// Whether every lane is aligned, within the object, and may do this to it.
+bool fits(const Object& object, const Footprint& footprint, ptx::Op op);
+/// For a lane that does not fit.
+void raise_access_fault(Issue& issue, unsigned lane, std::uint64_t address, const Object& object,
+                        std::uint32_t bytes);
+
+/// The bytes at a generic address as one lane sees them, to the end of their object; or nothing.
+std::span<const std::byte> bytes_at(Sm& sm, Warp& warp, unsigned lane, std::uint64_t address);
+
+}  // namespace warpbox::machine

@@ -1,0 +1,192 @@
+#include "machine/running_launch.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "machine/launch_summary.h"
+#include "machine/warp/special_registers.h"
+
+namespace warpbox::machine {
+namespace {
+
+// An epoch with less work than this is not worth handing to other threads.
+constexpr std::uint64_t kInstructionsWorthSharing = 200;
+
+LaunchContext make_context(LoadedProgram& program, const Launch& launch, const Options& options,
+                           const RunOptions& run, GlobalMemory& memory, SchedulePolicy* schedule) {
+  LaunchContext context{launch, program.plan.data(), program.constants.data(), &memory};
+  context.warps_per_block = (launch.threads_per_block + kWarpSize - 1) / kWarpSize;
+  for (auto& axis : context.thread_index) axis.resize(context.warps_per_block * kWarpSize);
+  for (std::uint32_t thread = 0; thread < launch.threads_per_block; ++thread) {
+    const Dim3 index = launch.config.block.coordinates(thread);
+    context.thread_index[0][thread] = index.x;
+    context.thread_index[1][thread] = index.y;
+    context.thread_index[2][thread] = index.z;
+  }
+  context.first_cycle = run.first_cycle;
+  context.schedule = schedule;
+  context.use_l1 = options.l1;
+  context.count_lines = options.hot_spots;
+  fill_launch_rows(context);
+  return context;
+}
+
+Interests interests_of(std::span<Observer* const> observers) {
+  Interests all;
+  for (const Observer* observer : observers) {
+    const Interests interests = observer->interests();
+    all.accesses |= interests.accesses || interests.values;
+    all.values |= interests.values;
+    all.stale |= interests.stale;
+    all.warp_spans |= interests.warp_spans;
+  }
+  return all;
+}
+
+// Most inputs are only read, and were written whole before. Their loads need not be logged at all.
+void mark_unwatched(const LaunchContext& launch, std::span<Observer* const> observers) {
+  DevicePointer pointer = 0;
+  for (std::size_t at = 0; at + sizeof pointer <= launch.arguments.size(); at += sizeof pointer) {
+    std::memcpy(&pointer, &launch.arguments[at], sizeof pointer);
+    Allocation* allocation = launch.memory->find(pointer);
+    const auto watches = [&](Observer* observer) { return observer->watches_loads(*allocation); };
+    if (allocation != nullptr && std::none_of(observers.begin(), observers.end(), watches)) {
+      allocation->unwatched_in = launch.run;
+    }
+  }
+}
+
+Random seeds_for(std::uint64_t seed, std::uint64_t launch_number) {
+  return {Random{Random{seed}.next() + launch_number}.next()};
+}
+
+}  // namespace
+
+RunningLaunch::RunningLaunch(Machine& machine, LoadedProgram& program, const Launch& launch,
+                             const RunOptions& options)
+    : machine_(machine),
+      observers_(options.observers),
+      own_schedule_(make_schedule(machine.options_.schedule)),
+      launch_(make_context(program, launch, machine.options_, options, machine.memory_,
+                           options.schedule != nullptr ? options.schedule : own_schedule_.get())),
+      seeds_(seeds_for(machine.options_.seed, options.number)),
+      services_{.limits = options.limits},
+      blocks_(machine.sms_, launch_, seeds_.next()),
+      server_(machine.l2_, services_, machine.pool_, seeds_.next()) {
+  launch_.l2 = &machine.l2_;
+  launch_.run = ++machine.runs_;
+  machine.l2_.start_launch();
+  for (EventLog& log : machine.heard_logs_) log.clear();
+  for (Observer* observer : observers_) observer->launch_started(launch);
+  launch_.interests = interests_of(observers_);
+  mark_unwatched(launch_, observers_);
+}
+
+bool RunningLaunch::resume(std::uint64_t epochs) {
+  machine_.memory_.fill_all_fresh(machine_.pool_);
+  for (; epochs != 0 && !has_ended(); --epochs) run_epoch();
+  tell_observers();
+  return !has_ended();
+}
+
+Progress RunningLaunch::progress() const {
+  return {.kernel = launch_.kernel->name,
+          .blocks_done = blocks_done_,
+          .blocks = launch_.config.grid.volume(),
+          .warp_instructions = instructions_};
+}
+
+void RunningLaunch::run_epoch() {
+  launch_.epoch_start = now_;
+  launch_.epoch_end = now_ + launch_.profile->l2_latency;
+  blocks_.deal(now_, launch_.epoch_end);
+  run_sms();
+  serve_requests();
+  cut_short_ = reason_to_stop();
+  // Idle cycles are skipped.
+  const std::uint64_t next =
+      std::min(blocks_.next_deal(), launch_.schedule->next_wake(blocks_.used_sms()));
+  now_ = next == kNever ? launch_.epoch_end : std::max(launch_.epoch_end, next);
+}
+
+void RunningLaunch::run_sms() {
+  running_.clear();
+  launch_.schedule->choose_sms(blocks_.used_sms(), launch_.epoch_end, running_);
+  const auto run_sm = [this](std::size_t i) { launch_.schedule->run_sm(*running_[i]); };
+  const std::size_t tasks = running_.size() + (heard_.empty() ? 0 : 1);
+  if (tasks > 1 && recent_work_ >= kInstructionsWorthSharing) {
+    machine_.pool_.run(running_.size(), run_sm, [this] { tell_observers(); });
+  } else {
+    tell_observers();
+    for (std::size_t i = 0; i < running_.size(); ++i) run_sm(i);
+  }
+}
+
+void RunningLaunch::serve_requests() {
+  const std::vector<ServedRequest>& order = server_.serve(running_, launch_);
+  for (Sm* sm : running_) {
+    launch_.schedule->requests_served(*sm);
+    blocks_done_ += retire_blocks(*sm);
+  }
+  if (observers_.empty()) {
+    for (Sm* sm : running_) sm->log.clear();
+    return;
+  }
+  heard_order_ = order;
+  for (Sm* sm : running_) {
+    heard_.push_back(&machine_.heard_logs_[sm->id]);
+    std::swap(sm->log, *heard_.back());
+  }
+}
+
+void RunningLaunch::tell_observers() {
+  for (const ServedRequest& served : heard_order_) {
+    heard_[served.sm]->deliver(served.events_before, launch_, observers_);
+  }
+  for (EventLog* log : heard_) log->drain(launch_, observers_);
+  heard_order_.clear();
+  heard_.clear();
+}
+
+std::optional<LaunchStatus> RunningLaunch::reason_to_stop() {
+  std::uint64_t instructions = 0;
+  bool fatal = false;
+  for (const Sm* sm : blocks_.used_sms()) {
+    instructions += sm->stats.warp_instructions;
+    fatal |= sm->fatal;
+  }
+  recent_work_ = (recent_work_ + instructions - instructions_) / 2;
+  instructions_ = instructions;
+
+  if (fatal) return LaunchStatus::Trapped;
+  if (instructions > machine_.options_.max_instructions) return LaunchStatus::OverBudget;
+  if (deadlock_.deadlocked(blocks_.used_sms(), launch_)) return LaunchStatus::Deadlock;
+  return std::nullopt;
+}
+
+RunResult RunningLaunch::finish() {
+  resume(kNever);
+  const std::span<Sm* const> sms = blocks_.used_sms();
+  std::uint64_t cycles = cut_short_ ? launch_.epoch_end : 0;
+  for (Sm* sm : sms) {
+    finish_launch(*sm);
+    cycles = std::max(cycles, sm->quiet_at);
+  }
+
+  RunResult result;
+  result.stats = sum_stats(launch_, sms, server_.counters(), cycles);
+  result.faults = merge_faults(sms);
+  result.status = status_after(result.faults);
+  if (cut_short_ && *cut_short_ != LaunchStatus::Trapped) {
+    result.status = *cut_short_;
+    result.whereabouts = find_whereabouts(sms);
+  }
+  result.blocks_waiting = blocks_.blocks_waiting();
+  result.output = std::move(services_.output);
+  result.errors = std::move(services_.errors);
+  result.output_left_out = services_.output_left_out;
+  for (Observer* observer : observers_) observer->launch_finished();
+  return result;
+}
+
+}  // namespace warpbox::machine

@@ -1,0 +1,63 @@
+// One launch, from its first block to its last. It can be paused between any two epochs.
+//
+// Time advances in epochs no longer than a trip to L2. Nothing that one SM does can reach another
+// within that time, so SMs run an epoch side by side on host threads. Then their requests are
+// served in one seeded order. Meanwhile the observers hear of the epoch before.
+//
+// During a pause the observers have heard everything, and memory may be read and written. Pausing
+// changes no result and no cycle. The launch keeps the machine's SMs, so no other can start.
+#pragma once
+
+#include "machine/machine.h"
+#include "machine/memory/memory_server.h"
+#include "machine/schedule/block_scheduler.h"
+#include "machine/schedule/deadlock.h"
+
+namespace warpbox::machine {
+
+class RunningLaunch {
+ public:
+  /// Starts paused. `launch` must come from `describe_launch` for the same program, and outlive
+  /// this.
+  RunningLaunch(Machine& machine, LoadedProgram& program, const Launch& launch,
+                const RunOptions& options);
+  RunningLaunch(const RunningLaunch&) = delete;
+  RunningLaunch& operator=(const RunningLaunch&) = delete;
+
+  /// Runs for this many epochs, or to the end if that comes first. Returns whether there is more.
+  bool resume(std::uint64_t epochs);
+  /// Ends a paused launch where it is.
+  void interrupt() { cut_short_ = LaunchStatus::Interrupted; }
+  /// Runs whatever is left, and sums the launch up. Call it once.
+  RunResult finish();
+
+  Progress progress() const;
+
+ private:
+  bool has_ended() const { return cut_short_ || blocks_done_ == launch_.config.grid.volume(); }
+  void run_epoch();
+  void run_sms();
+  void serve_requests();
+  void tell_observers();
+  std::optional<LaunchStatus> reason_to_stop();
+
+  Machine& machine_;
+  std::vector<Observer*> observers_;
+  std::unique_ptr<SchedulePolicy> own_schedule_;
+  LaunchContext launch_;
+  Random seeds_;
+  Services services_;
+  BlockScheduler blocks_;
+  MemoryServer server_;
+  DeadlockDetector deadlock_;
+
+  std::optional<LaunchStatus> cut_short_;
+  std::uint64_t now_ = 0, blocks_done_ = 0;
+  std::uint64_t instructions_ = 0, recent_work_ = 0;
+  std::vector<Sm*> running_;
+  // The last epoch's events, which the observers have yet to hear.
+  std::vector<EventLog*> heard_;
+  std::vector<ServedRequest> heard_order_;
+};
+
+}  // namespace warpbox::machine

@@ -1,0 +1,63 @@
+#include "machine/schedule/laps.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "machine/schedule/deadlock.h"
+#include "machine/schedule/policy.h"
+
+namespace warpbox::machine {
+namespace {
+
+constexpr std::uint32_t kTripsPerLap = 256, kPollingTrip = 64, kLapsBeforeYield = 16;
+
+// If the warp turns out to be stuck, this is the line to blame, above all once it has been stale.
+void note_polling_read(const Issue& issue) {
+  const ptx::Instruction& instruction = issue.instruction();
+  auto& last_read = issue.warp.watch.last_read;
+  if (instruction.op == ptx::Op::Store || (last_read && last_read->stale)) return;
+  if (issue.launch().program->accesses[instruction.target].steers_branch) {
+    last_read = {.pc = issue.pc()};
+  }
+}
+
+// A register that memory has yet to fill could hide the one difference from the snapshot. Then the
+// warp is held until it has the value, and compared at its next turn.
+void compare_with_snapshot(const Issue& issue) {
+  Warp& warp = issue.warp;
+  warp.watch.due = warp.timing.data_in_flight;
+  if (!warp.watch.due) return watch_for_repeat(*issue.launch().program, warp);
+  warp.timing.expect(kHoldEntry, issue.now);
+  warp.timing.unserved |= kHoldEntry;
+}
+
+void finish_lap(const Issue& issue, bool polling) {
+  Warp& warp = issue.warp;
+  warp.laps.trips = 0;
+  if (warp.groups.size() > 1 && (polling || ++warp.laps_apart == kLapsBeforeYield)) {
+    warp.groups[0].yielded = true;
+    warp.laps_apart = 0;
+  }
+  if (issue.launch().probing) compare_with_snapshot(issue);
+  warp.laps.gives_way = issue.launch().schedule->gives_way_after_lap(issue.sm, warp, polling);
+}
+
+}  // namespace
+
+void note_access(Issue& issue, bool read_stale) {
+  issue.warp.laps.polled |= issue.planned().polls;
+  if (issue.launch().probing) note_polling_read(issue);
+  auto& last_read = issue.warp.watch.last_read;
+  if (read_stale && last_read && last_read->pc == issue.pc()) last_read->stale = true;
+}
+
+void note_loop_trip(Issue& issue) {
+  Warp& warp = issue.warp;
+  warp.watch.first_pc = std::min(warp.watch.first_pc, issue.instruction().target);
+  warp.watch.last_pc = std::max(warp.watch.last_pc, issue.pc());
+  const bool polling = std::exchange(warp.laps.polled, false);
+  warp.laps.trips += polling ? kPollingTrip : 1;
+  if (warp.laps.trips >= kTripsPerLap) finish_lap(issue, polling);
+}
+
+}  // namespace warpbox::machine

@@ -1,0 +1,120 @@
+#include "machine/timing/memory_costs.h"
+
+#include <algorithm>
+
+namespace warpbox::machine {
+namespace {
+
+using ptx::AtomicOp;
+using ptx::Op;
+
+constexpr std::uint64_t kMemoryQueueCycles = 32;
+constexpr unsigned kBanks = 32, kBankBytes = 4;
+
+// The most different words, or with `every_lane` the most lanes, that fall in one bank. An element
+// wider than a bank takes its neighbours with it, so its first word stands for it.
+unsigned busiest_bank(const Footprint& footprint, bool every_lane) {
+  std::array<std::uint8_t, kBanks> count{};
+  std::array<std::array<std::uint32_t, kWarpSize>, kBanks> words;
+  unsigned most = 0;
+  for (const unsigned lane : EachLane{footprint.lanes}) {
+    const auto word = static_cast<std::uint32_t>(footprint.offset(lane) / kBankBytes);
+    const unsigned bank = word % kBanks;
+    const std::uint32_t *first = words[bank].data(), *last = first + count[bank];
+    if (!every_lane && std::find(first, last, word) != last) continue;
+    words[bank][count[bank]++] = word;
+    most = std::max<unsigned>(most, count[bank]);
+  }
+  return most;
+}
+
+unsigned passes_for(const Launch& launch, const ptx::Instruction& instruction,
+                    const Footprint& footprint) {
+  const auto span = static_cast<unsigned>(footprint.highest - footprint.lowest) + footprint.bytes;
+  const unsigned rows = (span - 1) / (kBanks * kBankBytes) + 1;
+  if (instruction.op != Op::Atomic) {
+    return footprint.dense() || rows == 1 ? rows : busiest_bank(footprint, false);
+  }
+  if (merged_by_compiler(launch, instruction)) return 1;
+  return footprint.dense() ? rows : busiest_bank(footprint, true);
+}
+
+void ready_after(Issue& issue, std::uint64_t last_pass) {
+  issue.warp.timing.expect(issue.planned().fills,
+                           last_pass + issue.launch().profile->shared_latency);
+}
+
+}  // namespace
+
+void charge_local_read(Issue& issue) { ready_after(issue, issue.now); }
+
+// The constant cache hands out one address at a time, to all lanes that want it.
+void charge_constant_load(Issue& issue, const Footprint& footprint) {
+  if (footprint.one_address()) return;
+  std::array<std::int32_t, kWarpSize> sorted = footprint.delta;
+  std::sort(sorted.begin(), sorted.end());
+  const auto addresses =
+      static_cast<unsigned>(std::unique(sorted.begin(), sorted.end()) - sorted.begin());
+  ready_after(issue, use_memory_pipe(issue, addresses));
+}
+
+void charge_shared_access(Issue& issue, const Footprint& footprint) {
+  const ptx::Instruction& instruction = issue.instruction();
+  const LaunchContext& launch = issue.launch();
+  LaunchStats& stats = issue.sm.stats;
+  unsigned passes = passes_for(launch, instruction, footprint);
+  ++stats.shared_accesses;
+  if (instruction.op == Op::Atomic) {
+    stats.atomics += std::popcount(footprint.lanes);
+    stats.shared_atomics += std::popcount(footprint.lanes);
+    passes = std::max(1U, static_cast<unsigned>(passes * launch.profile->shared_atomic_cycles));
+  } else {
+    stats.bank_conflicts += passes - std::min(passes, std::max(1U, footprint.bytes / kBankBytes));
+  }
+  const std::uint64_t last_pass = use_memory_pipe(issue, passes);
+  if (instruction.op != Op::Store) ready_after(issue, last_pass);
+}
+
+std::uint64_t use_memory_pipe(Issue& issue, unsigned passes) {
+  std::uint64_t& free_at = issue.sm.memory_pipe_free;
+  free_at = std::max(free_at, issue.turn_start) + passes;
+  if (free_at > issue.now + kMemoryQueueCycles) {
+    const std::uint64_t waited = free_at - kMemoryQueueCycles - issue.now;
+    issue.now += waited;
+    issue.sm.stats.stalls.memory += waited;
+    if (issue.launch().count_lines) issue.sm.costs[issue.pc()].waited += waited;
+  }
+  return std::max(free_at, issue.now + passes) - 1;
+}
+
+std::uint64_t cross_link(Issue& issue, std::uint64_t last_pass, unsigned sectors) {
+  const Profile& profile = *issue.launch().profile;
+  double& free_at = issue.sm.link_free;
+  free_at = std::max(free_at, to_double(issue.turn_start)) +
+            static_cast<double>(sectors * kSectorBytes) / profile.sm_bytes_per_cycle;
+  return std::max(last_pass, to_cycle(free_at)) + profile.l2_latency;
+}
+
+bool merged_by_compiler(const Launch& launch, const ptx::Instruction& atomic) {
+  // The lanes' operands must combine in any grouping, which rules out floats and swaps.
+  const auto op = atomic.atomic_op();
+  const bool associative = !atomic.is_float() && op != AtomicOp::Exchange && op != AtomicOp::Cas &&
+                           op != AtomicOp::Inc && op != AtomicOp::Dec;
+  return launch.profile->merges_uniform_atomics && associative &&
+         launch.program->accesses[atomic.target].uniform_address;
+}
+
+unsigned atomic_steps(const Footprint& footprint, const LineAccess& line, std::uint64_t physical) {
+  const LaneMask lanes = line.lanes;
+  if (footprint.dense() || std::has_single_bit(lanes)) return count_sectors(line.sectors);
+  if (footprint.one_address()) return std::popcount(lanes);
+  std::array<std::uint8_t, kLineBytes> on_address{};
+  std::array<std::uint8_t, kLineBytes / kSectorBytes> busiest{};
+  for (const unsigned lane : EachLane{lanes}) {
+    const unsigned at = (physical + footprint.offset(lane)) % kLineBytes;
+    busiest[at / kSectorBytes] = std::max(busiest[at / kSectorBytes], ++on_address[at]);
+  }
+  return busiest[0] + busiest[1] + busiest[2] + busiest[3];
+}
+
+}  // namespace warpbox::machine

@@ -1,0 +1,27 @@
+// What a load, store or atomic costs inside its SM. requests.h takes it from there to L2.
+//
+// Shared memory has 32 banks, each holding every 32nd word and serving one word per pass. Lanes
+// that want different words of one bank take a pass each; lanes that read the same word share one.
+#pragma once
+
+#include "machine/issue.h"
+
+namespace warpbox::machine {
+
+void charge_local_read(Issue& issue);
+void charge_constant_load(Issue& issue, const Footprint& footprint);
+void charge_shared_access(Issue& issue, const Footprint& footprint);
+
+/// Takes `passes` cycles of the pipe through which an SM reaches L1 and shared memory. Returns
+/// when the last pass is made, and stalls the warp if too much is queued ahead of it.
+std::uint64_t use_memory_pipe(Issue& issue, unsigned passes);
+/// When an answer can be back at the earliest, given the SM's pipe and its path to L2.
+std::uint64_t cross_link(Issue& issue, std::uint64_t last_pass, unsigned sectors);
+
+/// Whether the compiler for this GPU would turn the warp's atomics into a single one.
+bool merged_by_compiler(const Launch& launch, const ptx::Instruction& atomic);
+
+/// How many steps L2 needs for one line: for each sector, the lanes on its busiest address.
+unsigned atomic_steps(const Footprint& footprint, const LineAccess& line, std::uint64_t physical);
+
+}  // namespace warpbox::machine

@@ -1,0 +1,119 @@
+#include "machine/timing/pipeline.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "machine/schedule/laps.h"
+#include "machine/schedule/policy.h"
+#include "machine/timing/warp_scheduler.h"
+#include "machine/warp/execute.h"
+
+namespace warpbox::machine {
+namespace {
+
+// Pauses the warp unless memory has filled all of `entries`.
+bool stalls_on(Issue& issue, Scoreboard entries) {
+  WarpTiming& timing = issue.warp.timing;
+  if ((entries & timing.unserved) != 0) {
+    timing.awaited = entries;
+    issue.sm.awaiting.push_back(&issue.warp);
+    pause(issue, WarpState::Memory, kNever);
+    return true;
+  }
+  timing.pending &= ~entries;
+  const std::uint64_t ready = timing.ready_time(entries);
+  if (ready > issue.now) pause(issue, WarpState::Memory, ready);
+  return ready > issue.now;
+}
+
+void after_access(Issue& issue, const Effects& effects) {
+  note_access(issue, effects.read_stale);
+  if (effects.local) return;
+  if (const auto delay = issue.launch().schedule->delay_after_access(issue.sm)) {
+    pause(issue, WarpState::Sleeping, issue.now + *delay);
+  }
+}
+
+void after_branch(Issue& issue) {
+  const std::uint32_t refetch = issue.launch().profile->alu_latency;
+  issue.now += refetch;
+  issue.sm.stats.stalls.dependency += refetch;
+  if (issue.instruction().target <= issue.pc()) note_loop_trip(issue);
+}
+
+void wake_from_barrier(Issue& issue) {
+  const std::span<Warp> warps = issue.warp.block->warps;
+  // Turns overlap in time, so the warp that got here last is not always the latest.
+  std::uint64_t last_arrival = issue.now;
+  for (const Warp& warp : warps) last_arrival = std::max(last_arrival, warp.timing.paused_at);
+  const std::uint64_t release = last_arrival + issue.launch().profile->barrier_latency;
+  for (Warp& warp : warps) {
+    if (warp.alive == 0) continue;
+    if (&warp == &issue.warp) {
+      pause(issue, WarpState::Barrier, release);
+    } else {
+      wake(issue.sm, warp, release);
+    }
+  }
+}
+
+void pay_for(Issue& issue, const Effects& effects) {
+  if (effects.accessed) return after_access(issue, effects);
+  if (effects.branched) return after_branch(issue);
+  if (effects.exited) note_exit(issue.sm, *issue.warp.block, issue.now);
+  if (effects.released_barrier) wake_from_barrier(issue);
+  if (effects.trapped) pause(issue, WarpState::Sleeping, kNever);
+  if (effects.sleep_nanoseconds) {
+    const std::uint64_t clock_mhz = issue.launch().profile->clock_mhz;
+    pause(issue, WarpState::Sleeping, issue.now + *effects.sleep_nanoseconds * clock_mhz / 1000);
+  }
+}
+
+}  // namespace
+
+// This is the hottest loop. Unguarded arithmetic has no effects to pay for, so its handler is
+// called directly, and `issue` catches up only when something needs to know the time.
+IssueCost run_group(Issue& issue) {
+  Warp& warp = issue.warp;
+  const LaunchContext& launch = issue.launch();
+  const PlannedInstruction* const first = launch.plan + warp.groups[0].pc;
+  const PlannedInstruction* const join =
+      warp.join_pc != kNoJoin ? launch.plan + warp.join_pc : nullptr;
+  point_at(issue.lanes, warp, warp.groups[0], launch.constants);
+
+  const PlannedInstruction *next = first, *timed = first;
+  const auto catch_up = [&] {
+    if (next == timed) return;
+    issue.now += next->before.cycles - std::exchange(timed, next)->before.cycles;
+    issue.at = next - 1;
+  };
+  bool moved = false;
+  do {
+    if (const Scoreboard needed = next->touches & warp.timing.pending) {
+      catch_up();
+      if (stalls_on(issue, needed)) break;
+    }
+    const PlannedInstruction& planned = *next++;
+    if (planned.handler != nullptr) {
+      planned.handler(*planned.instruction, issue.lanes);
+      if (issue.lanes.divided_by_zero == 0) continue;
+      catch_up();
+      note_division_by_zero(issue);
+      continue;
+    }
+    catch_up();
+    const Effects effects = execute(issue);
+    pay_for(issue, effects);
+    moved = effects.moved;
+    if (moved || warp.timing.state != WarpState::Running) break;
+  } while (next != join);
+  catch_up();
+
+  if (!moved) warp.groups[0].pc = next->pc;
+  if (launch.count_lines) {
+    for (std::uint32_t pc = first->pc; pc != next->pc; ++pc) ++issue.sm.costs[pc].executions;
+  }
+  return next->before - first->before;
+}
+
+}  // namespace warpbox::machine

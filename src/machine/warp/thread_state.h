@@ -1,0 +1,60 @@
+// All that the threads of a warp hold: where each is in the code, and its registers.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "machine/events.h"
+
+namespace warpbox::machine {
+
+/// Where a function's registers and local memory start, in bytes.
+struct Frame {
+  std::uint32_t function = 0;
+  std::uint32_t call_pc = 0;  ///< The call that made it.
+  std::uint32_t narrow = 0, wide = 0, predicates = 0, local = 0;
+
+  bool operator==(const Frame&) const = default;
+};
+
+enum class Wait : std::uint8_t { None, Barrier, WarpSync };
+
+/// Lanes that are at the same instruction of the same call.
+struct Group {
+  LaneMask lanes = 0;
+  std::uint32_t pc = 0;
+  Wait wait = Wait::None;
+  bool yielded = false;
+  std::vector<Frame> calls;  ///< Empty in the kernel itself.
+
+  bool operator==(const Group&) const = default;
+};
+
+/// Bytes on a boundary that suits vector instructions.
+struct RowStorage {
+  struct alignas(64) Chunk {
+    std::array<std::byte, 64> bytes;
+  };
+  std::vector<Chunk> chunks;
+
+  std::byte* data() { return reinterpret_cast<std::byte*>(chunks.data()); }
+  std::size_t size() const { return chunks.size() * sizeof(Chunk); }
+  /// Keeps the contents; new bytes are zero.
+  void grow(std::size_t bytes) {
+    if (bytes > size()) chunks.resize((bytes + sizeof(Chunk) - 1) / sizeof(Chunk));
+  }
+  /// Makes it this many bytes, all zero.
+  void clear(std::size_t bytes) {
+    chunks.resize((bytes + sizeof(Chunk) - 1) / sizeof(Chunk));
+    std::fill_n(data(), size(), std::byte{});
+  }
+};
+
+/// All that decides what a warp does next, given the same memory.
+struct ThreadState {
+  std::vector<Group> groups;     ///< The first is the one that runs, if any can.
+  std::uint32_t laps_apart = 0;  ///< Laps since its lanes were last all together.
+  RowStorage predicates, narrow, wide;
+};
+
+}  // namespace warpbox::machine
