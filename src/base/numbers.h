@@ -11,5 +11,11 @@ namespace warpbox::base {
 std::string with_commas(std::uint64_t number);
 /// "1 block", "2,048 blocks". `plural` is for nouns that do not just add an s.
 std::string counted(std::uint64_t count, std::string_view noun, std::string_view plural = {});
+/// The noun of `counted` alone.
+std::string noun_for(std::uint64_t count, std::string_view noun, std::string_view plural = {});
+/// "512 B", "48 KiB", "1.5 MiB".
+std::string size_text(std::uint64_t bytes);
+/// "38%". Only a whole rounds to 100%, and only nothing to 0%.
+std::string percent(std::uint64_t part, std::uint64_t whole);
 
 }  // namespace warpbox::base

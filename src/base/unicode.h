@@ -12,6 +12,7 @@ inline constexpr char32_t kReplacement = 0xFFFD;
 /// valid character is taken alone, as kReplacement.
 char32_t take_character(std::string_view& text);
 void append_utf8(std::string& text, char32_t character);
+bool is_utf8(std::string_view text);
 
 /// The character itself, or a visible stand-in for one that a terminal would obey.
 char32_t harmless(char32_t character);

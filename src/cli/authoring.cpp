@@ -3,9 +3,10 @@
 
 #include <fmt/core.h>
 
+#include "base/files/output_file.h"
+#include "base/shell.h"
+#include "base/strings.h"
 #include "cli/course_arguments.h"
-#include "course/strings.h"
-#include "report/report.h"
 
 namespace warpbox::cli {
 
@@ -21,7 +22,7 @@ int new_lab_command(const Arguments& arguments) {
   course::scaffold_lab(parsed->words[0], parsed->has("program"));
   fmt::print(
       "Made {}. Begin with its lab.toml, and after each change run:\n\n  warpbox verify-lab {}\n",
-      parsed->words[0], course::shell_word(parsed->words[0]));
+      parsed->words[0], base::shell_word(parsed->words[0]));
   return 0;
 }
 
@@ -40,7 +41,7 @@ int verify_lab_command(const Arguments& arguments) {
        course::verify_lab(course::find_lab(parsed->words[0]), parsed->grade_settings(),
                           parsed->number("seeds", 3, 1, 10000))) {
     fmt::print("{} {}\n", claim.holds ? "ok  " : "NOT:", claim.text);
-    if (!claim.holds) fmt::print("{}", course::indent(claim.detail, "     "));
+    if (!claim.holds) fmt::print("{}", base::indent(claim.detail, "     "));
     sound = sound && claim.holds;
   }
   return sound ? 0 : 1;
@@ -59,7 +60,7 @@ int pack_command(const Arguments& arguments) {
   if (!parsed) return 0;
   const std::string& zip = parsed->words[1];
   if (!zip.ends_with(".zip")) throw UsageError(fmt::format("{} should end in .zip", zip));
-  report::check_writable(zip);
+  base::check_writable(zip);
   const course::Grader checked(course::find_lab(parsed->words[0]), parsed->grade_settings());
   course::pack_autograder(checked.lab(), parsed->text("warpbox"), zip);
   fmt::print("Wrote {}. Upload it under \"Configure Autograder\"; it holds the solution.\n", zip);

@@ -4,9 +4,14 @@
 
 #include <cstring>
 
+#include "base/files/file_system.h"
+#include "base/files/output_file.h"
+#include "base/files/paths.h"
+#include "base/files/temporary_folder.h"
+#include "base/process.h"
+#include "base/strings.h"
 #include "cli/nvcc_options.h"
 #include "compile/diagnostics/diagnostics.h"
-#include "compile/files.h"
 
 namespace warpbox::cli {
 namespace {
@@ -70,8 +75,8 @@ class Driver {
 
  private:
   std::optional<Pass> language(const std::string& file) const {
-    const bool is_binary =
-        is_one_of(extension_of(file), ".o .obj .a .lib .so") || contains(name_of(file), ".so.");
+    const bool is_binary = base::is_one_of(base::extension_of(file), ".o .obj .a .lib .so") ||
+                           base::contains(base::name_of(file), ".so.");
     if (is_binary) return std::nullopt;
     if (command_.language) return command_.language;
     if (auto known = language_of(file)) return known;
@@ -79,8 +84,9 @@ class Driver {
   }
 
   void note_file(const std::string& file) {
-    if (!exists(file)) throw UsageError(fmt::format("cannot read {}: {}", file, strerror(errno)));
-    if (real_path(file) == real_path(command_.output)) {
+    if (!base::exists(file))
+      throw UsageError(fmt::format("cannot read {}: {}", file, strerror(errno)));
+    if (base::real_path(file) == base::real_path(command_.output)) {
       throw UsageError(fmt::format("-o would overwrite the input file {}", file));
     }
     if (language(file)) sources_.push_back(file);
@@ -113,18 +119,20 @@ class Driver {
   void compile_to(const std::string& file, const std::string& path, const std::string& target) {
     const ObjectFile object = compile_object(build_, *language(file), read_source(file));
     print_error(object.warnings);
-    write_file(path, object.bytes);
+    base::write_file(path, object.bytes);
     if (!command_.rule.wanted) return;
-    const std::string beside = fmt::format("{}/{}.d", folder_of(target), stem_of(target));
-    write_file(command_.rule.file.empty() ? beside : command_.rule.file,
-               make_rule(file, target, object));
+    const std::string beside =
+        fmt::format("{}/{}.d", base::folder_of(target), base::stem_of(target));
+    base::write_file(command_.rule.file.empty() ? beside : command_.rule.file,
+                     make_rule(file, target, object));
   }
 
   /// For -E and -M, which print.
   std::string text_for(const std::string& file) const {
     const Source source = read_source(file);
     if (command_.goal == Goal::Dependencies) {
-      return make_rule(file, stem_of(file) + ".o", compile_object(build_, *language(file), source));
+      return make_rule(file, base::stem_of(file) + ".o",
+                       compile_object(build_, *language(file), source));
     }
     const PassResult result = run_preprocessor(build_, *language(file), source);
     if (!result.succeeded) throw CompileError(merge_diagnostics({result.messages}));
@@ -136,7 +144,7 @@ class Driver {
       std::string text;
       for (const std::string& file : sources_) text += text_for(file);
       const std::string& path = command_.rule.file.empty() ? command_.output : command_.rule.file;
-      if (!path.empty()) return write_file(path, text);
+      if (!path.empty()) return base::write_file(path, text);
       return fmt::print("{}", text);
     }
     if (sources_.size() > 1 && output_or("a") == output_or("b")) {
@@ -144,23 +152,25 @@ class Driver {
     }
     for (const std::string& file : sources_) {
       const std::string path =
-          output_or(stem_of(file) + (command_.goal == Goal::Ptx ? ".ptx" : ".o"));
+          output_or(base::stem_of(file) + (command_.goal == Goal::Ptx ? ".ptx" : ".o"));
       if (command_.goal == Goal::Objects) {
         compile_to(file, path, path);
         continue;
       }
       const DeviceCode code = compile_to_ptx(file, build_.options);
       print_error(code.warnings);
-      write_file(path, code.ptx);
+      base::write_file(path, code.ptx);
     }
   }
 
   /// The items, with each source file compiled into `folder`.
-  Words compiled_items(const TemporaryFolder& folder, const std::string& target, bool with_flags) {
-    Words words;
+  base::Words compiled_items(const base::TemporaryFolder& folder, const std::string& target,
+                             bool with_flags) {
+    base::Words words;
     for (const NvccCommand::Item& item : command_.items) {
       if (item.is_file && language(item.word)) {
-        words.push_back(folder.file(fmt::format("{}-{}.o", words.size(), stem_of(item.word))));
+        words.push_back(
+            folder.file(fmt::format("{}-{}.o", words.size(), base::stem_of(item.word))));
         compile_to(item.word, words.back(), target);
       } else if (item.is_file || with_flags) {
         words.push_back(item.word);
@@ -172,36 +182,36 @@ class Driver {
   void link() {
     const std::string output = output_or("a.out");
     {
-      const TemporaryFolder folder;
+      const base::TemporaryFolder folder;
       const Link link{compiled_items(folder, output, true), command_.thread_sanitizer};
       print_error(link_program(build_, link, output));
     }
     if (!command_.run) return;
-    Words words = {output};
-    append(words, command_.run_arguments);
-    execv(output.c_str(), pointers_to(words).data());
+    base::Words words = {output};
+    base::append(words, command_.run_arguments);
+    execv(output.c_str(), base::pointers_to(words).data());
     throw UsageError(fmt::format("cannot start {}: {}", output, strerror(errno)));
   }
 
   void archive() {
-    const TemporaryFolder folder;
+    const base::TemporaryFolder folder;
     const std::string output = output_or("a.a"), library = folder.file("library.a");
-    Words command = {build_.toolchain.root + "/bin/llvm-ar", "qcs", library};
-    append(command, compiled_items(folder, output, false));
+    base::Words command = {build_.toolchain.root + "/bin/llvm-ar", "qcs", library};
+    base::append(command, compiled_items(folder, output, false));
     const ToolResult result = run_tool({command});
     if (result.status != 0) throw CompileError(result.errors);
-    write_file(output, read_file(library).value_or(""));
+    base::write_file(output, base::read_file(library).value_or(""));
   }
 
   /// The runtime links device code when the program starts, so the object for that is empty.
   void device_link() {
     const Source nothing{"device_link.c", "typedef int nothing;\n", false};
-    write_file(output_or("a_dlink.o"), compile_object(build_, Pass::PlainC, nothing).bytes);
+    base::write_file(output_or("a_dlink.o"), compile_object(build_, Pass::PlainC, nothing).bytes);
   }
 
   NvccCommand command_;
   Build build_;
-  Words sources_;
+  base::Words sources_;
   std::size_t file_count_ = 0;
 };
 

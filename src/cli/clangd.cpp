@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "base/strings.h"
 #include "cli/commands.h"
 #include "compile/driver/front_end.h"
 
@@ -18,9 +19,7 @@ your .cu files, or in one above it.
 
 /// A YAML string, in which only the quote itself is special.
 std::string quoted(const std::string& word) {
-  std::string text = "'";
-  for (const char c : word) text.append(c == '\'' ? 2 : 1, c);
-  return text + "'";
+  return "'" + base::replace_all(word, "'", "''") + "'";
 }
 
 /// clangd would look for a relative folder beside each file that it opens.
@@ -34,7 +33,7 @@ Arguments with_absolute_folders(Arguments flags) {
   return flags;
 }
 
-void print_section(std::string_view extensions, const compile::Words& flags) {
+void print_section(std::string_view extensions, const base::Words& flags) {
   fmt::print("If:\n  PathMatch: '.*\\.({})'\nCompileFlags:\n  Add:\n", extensions);
   for (const std::string& flag : flags) fmt::print("    - {}\n", quoted(flag));
 }
@@ -43,7 +42,7 @@ void print_section(std::string_view extensions, const compile::Words& flags) {
 
 int clangd_command(const Arguments& arguments) {
   using namespace compile;
-  if (!arguments.empty() && is_one_of(arguments[0], "--help -h")) {
+  if (!arguments.empty() && base::is_one_of(arguments[0], "--help -h")) {
     fmt::print("{}", kClangdHelp);
     return 0;
   }
@@ -51,8 +50,8 @@ int clangd_command(const Arguments& arguments) {
     throw UsageError("`clangd` takes only compiler options, such as -I and -D");
   }
   const Arguments own = with_absolute_folders(arguments);
-  Words flags = pass_flags(Build({.flags = own}), Pass::Host);
-  append(flags, {"-include", cuda_headers() + "/cuda_runtime.h"});
+  base::Words flags = pass_flags(Build({.flags = own}), Pass::Host);
+  base::append(flags, {"-include", cuda_headers() + "/cuda_runtime.h"});
   print_section("cu|cuh", flags);
   fmt::print("---\n");
   print_section("c|cc|cpp|h|hpp", {"-isystem" + cuda_headers()});

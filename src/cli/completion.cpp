@@ -4,8 +4,8 @@
 #include <warpbox/basics.h>
 #include <warpbox/profile.h>
 
+#include "base/strings.h"
 #include "cli/commands.h"
-#include "course/strings.h"
 
 namespace warpbox::cli {
 namespace {
@@ -55,7 +55,7 @@ int completion_command(const Arguments& arguments) {
   std::string names;
   for (const Command& command : kCommands) names += fmt::format("{} ", command.name);
   if (shell == "zsh") fmt::print("{}", kZshPreamble);
-  fmt::print(kScript, names, course::join(builtin_profiles(), " "));
+  fmt::print(kScript, names, base::join(builtin_profiles(), " "));
   return 0;
 }
 

@@ -5,7 +5,7 @@
 #include <boost/program_options.hpp>
 #include <iostream>
 
-#include "compile/files.h"
+#include "base/process.h"
 #include "gpu/settings.h"
 
 namespace po = boost::program_options;
@@ -20,7 +20,7 @@ std::uint64_t CourseArguments::number(const std::string& name, std::uint64_t fal
 course::GradeSettings CourseArguments::grade_settings() const {
   course::GradeSettings settings;
   settings.seed = number("seed", 1, 0, UINT64_MAX);
-  for (const std::string& means : {compile::environment("WARPBOX_CONFINE"), text("confine")}) {
+  for (const std::string& means : {base::environment("WARPBOX_CONFINE"), text("confine")}) {
     if (!means.empty()) settings.confinement = means;
   }
   return settings;

@@ -3,9 +3,13 @@
 
 #include <cstring>
 
+#include "base/digest.h"
+#include "base/files/output_file.h"
+#include "base/files/paths.h"
+#include "base/files/temporary_folder.h"
+#include "base/strings.h"
 #include "cli/commands.h"
 #include "compile/driver/program.h"
-#include "compile/files.h"
 
 namespace warpbox::cli {
 namespace {
@@ -35,7 +39,7 @@ class Examination {
     constexpr std::string_view kLabels[] = {"ok", "note", "FAILED"};
     broken_ = broken_ || health == Health::Broken;
     std::string_view label = kLabels[static_cast<int>(health)];
-    for (std::string_view line : split(detail, '\n')) {
+    for (std::string_view line : base::split(detail, '\n')) {
       fmt::print("{:<8}{:<17}{}\n", label, subject, line);
       label = subject = "";
     }
@@ -61,7 +65,7 @@ void examine_tools(Examination& examination, const Toolchain& tools) {
 }
 
 void examine_cache(Examination& examination) {
-  const auto entry = store_in_cache(digest({"doctor"}), "", "", {});
+  const auto entry = store_in_cache(base::digest({"doctor"}), "", "", {});
   const std::string wanted = cache_folders().front();
   if (!entry) {
     examination.note(Health::Broken, "cache",
@@ -69,7 +73,7 @@ void examine_cache(Examination& examination) {
                                  wanted, strerror(errno)));
   } else if (!entry->path.starts_with(wanted)) {
     examination.note(Health::Limited, "cache",
-                     fmt::format("{}, as {} takes no files", folder_of(entry->path), wanted));
+                     fmt::format("{}, as {} takes no files", base::folder_of(entry->path), wanted));
   } else {
     examination.note(Health::Good, "cache",
                      fmt::format("{}, up to {} MiB", wanted, cache_limit_bytes() >> 20));
@@ -79,19 +83,19 @@ void examine_cache(Examination& examination) {
 /// Empty if checking a racy program reports its race; otherwise what went wrong.
 std::string try_racy_program(const Build& build, bool thread_sanitizer) {
   try {
-    const TemporaryFolder folder;
-    write_file(folder.file("race.cu"), kRacyProgram);
+    const base::TemporaryFolder folder;
+    base::write_file(folder.file("race.cu"), kRacyProgram);
     const CacheEntry program =
         build_program(build, {folder.file("race.cu")}, {{}, thread_sanitizer});
     const ToolResult run = run_tool(
         {.command = {program.path}, .max_seconds = 60, .environment = {"WARPBOX_OPTIONS=--check"}});
     const bool reported =
-        contains(run.errors, thread_sanitizer ? "ThreadSanitizer: data race" : "race");
+        base::contains(run.errors, thread_sanitizer ? "ThreadSanitizer: data race" : "race");
     if (run.status == kExitFinding && reported && run.output == "cudaSuccess\n") return "";
     return fmt::format("a racy program ended with status {}\n{}", run.status,
                        run.errors.substr(0, 500));
   } catch (const Error& error) {
-    const bool lacks_library = contains(error.what(), "file not found");
+    const bool lacks_library = base::contains(error.what(), "file not found");
     return fmt::format("{}{}", error.what(), lacks_library ? "help: `sudo apt install g++`" : "");
   }
 }
@@ -121,7 +125,8 @@ void examine_sandbox(Examination& examination) {
 
 int doctor_command(const Arguments& arguments) {
   if (!arguments.empty()) {
-    if (!is_one_of(arguments[0], "--help -h")) throw UsageError("`doctor` takes no arguments");
+    if (!base::is_one_of(arguments[0], "--help -h"))
+      throw UsageError("`doctor` takes no arguments");
     fmt::print("{}", kDoctorHelp);
     return 0;
   }

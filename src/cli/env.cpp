@@ -5,9 +5,8 @@
 
 #include <cstring>
 
+#include "base/process.h"
 #include "cli/commands.h"
-#include "compile/files.h"
-#include "compile/strings.h"
 
 namespace warpbox::cli {
 namespace {
@@ -20,7 +19,7 @@ compiler finds <cuda_runtime.h> and -lcudart.
 )";
 
 void prepend(const char* variable, const std::string& folder) {
-  const std::string rest = compile::environment(variable);
+  const std::string rest = base::environment(variable);
   setenv(variable, (rest.empty() ? folder : folder + ":" + rest).c_str(), 1);
 }
 
@@ -39,7 +38,7 @@ int env_command(const Arguments& arguments) {
   prepend("CPATH", install_prefix() + "/include/cuda");
   prepend("LIBRARY_PATH", toolkit + "/lib64");
   prepend("LD_RUN_PATH", install_prefix() + "/lib");
-  execvp(arguments[0].c_str(), compile::pointers_to(arguments).data());
+  execvp(arguments[0].c_str(), base::pointers_to(arguments).data());
   throw UsageError(fmt::format("cannot start {}: {}", arguments[0], strerror(errno)));
 }
 

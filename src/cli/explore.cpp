@@ -2,24 +2,27 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <future>
 #include <map>
 #include <nlohmann/json.hpp>
-#include <thread>
 
+#include "base/files/descriptor.h"
+#include "base/files/file_system.h"
+#include "base/files/output_file.h"
+#include "base/numbers.h"
+#include "base/process.h"
+#include "base/shell.h"
+#include "base/strings.h"
 #include "base/unicode.h"
 #include "cli/program_arguments.h"
-#include "compile/files.h"
-#include "course/strings.h"
 #include "gpu/settings.h"
-#include "report/report.h"
 
 namespace warpbox::cli {
 namespace {
 
 namespace po = boost::program_options;
-using course::shell_word;
 
 constexpr std::string_view kExploreHelp =
     R"(Usage: warpbox explore FILE.cu... [--seeds N] [OPTIONS] [-- ARGUMENTS]
@@ -33,7 +36,7 @@ constexpr std::uint64_t kDefaultSeeds = 100, kMostSeeds = 1'000'000;
 constexpr std::uint64_t kMostBytesPerRun = 64 << 20, kMostBytesKept = 512 << 20;
 constexpr std::size_t kLinesShown = 12, kOutcomesShown = 20, kColumnsShown = 200;
 
-struct Outcome {
+struct DistinctResult {
   std::string output;
   int status = 0;
   std::uint64_t count = 0, seed = 0;  ///< The lowest seed that gives it.
@@ -55,18 +58,15 @@ po::options_description explore_options() {
 /// that an open pipe which nobody writes to holds nothing up.
 std::string piped_input(const std::string& executable) {
   if (isatty(STDIN_FILENO)) return "";
-  const std::string program = compile::read_file(executable).value_or("");
-  const auto readers = compile::split(
+  const std::string program = base::read_file(executable).value_or("");
+  const auto readers = base::split(
       "stdin _ZSt3cin _ZSt4wcin scanf __isoc99_scanf __isoc23_scanf getchar gets read", ' ');
   const bool reads = std::any_of(readers.begin(), readers.end(), [&](std::string_view name) {
-    return compile::contains(program, fmt::format("{1}{0}{1}", name, '\0'));
+    return base::contains(program, fmt::format("{1}{0}{1}", name, '\0'));
   });
   std::string input;
-  char buffer[1 << 16];
-  for (ssize_t count = 0; reads && (count = read(STDIN_FILENO, buffer, sizeof buffer)) > 0;) {
-    input.append(buffer, count);
-    if (input.size() > kMostBytesPerRun) throw UsageError("the input is over the limit of 64 MiB");
-  }
+  if (reads) base::read_to_end(STDIN_FILENO, input, kMostBytesPerRun);
+  if (input.size() > kMostBytesPerRun) throw UsageError("the input is over the limit of 64 MiB");
   return input;
 }
 
@@ -80,22 +80,22 @@ class Explorer {
         input_(piped_input(executable_)) {}
 
   /// The most frequent outcome first.
-  std::vector<Outcome> explore() {
+  std::vector<DistinctResult> explore() {
     const unsigned jobs = settings_.options.jobs;
-    std::vector<std::future<void>> workers(
-        jobs != 0 ? jobs : std::max(1u, std::thread::hardware_concurrency()));
+    std::vector<std::future<void>> workers(jobs != 0 ? jobs : base::core_count());
     for (auto& worker : workers) worker = std::async(std::launch::async, [this] { work(); });
     for (auto& worker : workers) worker.get();
     if (shows_progress_) std::fputs("\r\033[K", stderr);
 
-    std::vector<Outcome> outcomes;
+    std::vector<DistinctResult> outcomes;
     for (auto& [result, outcome] : seen_) {
       outcomes.push_back(std::move(outcome));
       std::tie(outcomes.back().output, outcomes.back().status) = result;
     }
-    std::sort(outcomes.begin(), outcomes.end(), [](const Outcome& a, const Outcome& b) {
-      return std::tie(b.count, a.seed) < std::tie(a.count, b.seed);
-    });
+    std::sort(outcomes.begin(), outcomes.end(),
+              [](const DistinctResult& a, const DistinctResult& b) {
+                return std::tie(b.count, a.seed) < std::tie(a.count, b.seed);
+              });
     return outcomes;
   }
 
@@ -109,7 +109,7 @@ class Explorer {
                     .input = input_,
                     .environment = {fmt::format("{}={}", kSettingsVariable, to_string(run))},
                     .name = program_name(program_)};
-      compile::append(call.command, program_.for_program);
+      base::append(call.command, program_.for_program);
       call.max_output_bytes = kMostBytesPerRun;
       record(run.options.seed, run_tool(call));
     }
@@ -118,7 +118,7 @@ class Explorer {
   void record(std::uint64_t seed, ToolResult result) {
     const std::lock_guard lock(mutex_);
     const std::size_t bytes = result.output.size();
-    Outcome& outcome = seen_[{std::move(result.output), result.status}];
+    DistinctResult& outcome = seen_[{std::move(result.output), result.status}];
     if (outcome.count == 0) bytes_kept_ += bytes;
     if (outcome.count++ == 0 || seed < outcome.seed) {
       outcome.seed = seed;
@@ -141,7 +141,7 @@ class Explorer {
   std::atomic<std::uint64_t> next_ = 0;
 
   std::mutex mutex_;  // Guards the rest.
-  std::map<std::pair<std::string, int>, Outcome> seen_;
+  std::map<std::pair<std::string, int>, DistinctResult> seen_;
   std::uint64_t done_ = 0, bytes_kept_ = 0;
 };
 
@@ -149,7 +149,7 @@ std::string replay_command(const ProgramArguments& program, Options options, std
   std::string command = "warpbox run";
   for (const Arguments* words :
        {&program.files, &program.compiler_flags, &program.host_flags, &program.linker_flags}) {
-    for (const std::string& word : *words) command += " " + shell_word(word);
+    for (const std::string& word : *words) command += " " + base::shell_word(word);
   }
   if (program.relocatable) command += " -rdc";
   options.seed = Options().seed;
@@ -157,13 +157,13 @@ std::string replay_command(const ProgramArguments& program, Options options, std
   const std::string others = to_string(Settings{options});
   command += fmt::format("{}{} --seed {}", others.empty() ? "" : " ", others, seed);
   if (!program.for_program.empty()) command += " --";
-  for (const std::string& word : program.for_program) command += " " + shell_word(word);
+  for (const std::string& word : program.for_program) command += " " + base::shell_word(word);
   return command;
 }
 
 /// A long text is shown from line `first` on.
 void print_excerpt(std::string_view text, std::size_t first) {
-  const auto lines = compile::split(text, '\n');
+  const auto lines = base::split(text, '\n');
   first = std::min(first, lines.size() - std::min(lines.size(), kLinesShown));
   const std::size_t end = std::min(lines.size(), first + kLinesShown);
   if (first > 0) fmt::print("  | ... {} lines that all outcomes share\n", first);
@@ -174,29 +174,29 @@ void print_excerpt(std::string_view text, std::size_t first) {
   if (end < lines.size()) fmt::print("  | ... {} more lines\n", lines.size() - end);
 }
 
-std::size_t lines_in_common(const std::vector<Outcome>& outcomes) {
+std::size_t lines_in_common(const std::vector<DistinctResult>& outcomes) {
   if (outcomes.size() < 2) return 0;
   const std::string& first = outcomes.front().output;
   auto end = first.end();
-  for (const Outcome& other : outcomes) {
+  for (const DistinctResult& other : outcomes) {
     end = std::mismatch(first.begin(), end, other.output.begin(), other.output.end()).first;
   }
   return std::count(first.begin(), end, '\n');
 }
 
-void print_outcomes(const std::vector<Outcome>& outcomes, const ProgramArguments& program,
+void print_outcomes(const std::vector<DistinctResult>& outcomes, const ProgramArguments& program,
                     const Options& options, std::uint64_t seeds) {
-  fmt::print("{} schedule{} gave {} outcome{}\n", seeds, seeds == 1 ? "" : "s", outcomes.size(),
-             outcomes.size() == 1 ? "" : "s");
+  fmt::print("{} {} gave {} {}\n", seeds, base::noun_for(seeds, "schedule"), outcomes.size(),
+             base::noun_for(outcomes.size(), "outcome"));
   const std::size_t shared = lines_in_common(outcomes);
   for (std::size_t i = 0; i < std::min(outcomes.size(), kOutcomesShown); i++) {
-    const Outcome& outcome = outcomes[i];
+    const DistinctResult& outcome = outcomes[i];
     fmt::print("\n{} of {}, exit status {}{}\n", outcome.count, seeds, outcome.status,
                outcome.output.empty() ? ", no output" : "");
     print_excerpt(outcome.output, shared);
     if (outcome.status != 0 && !outcome.errors.empty()) {
       fmt::print("  on standard error: {}\n",
-                 base::printable(compile::before(compile::trim(outcome.errors), "\n")));
+                 base::printable(base::before(base::trim(outcome.errors), "\n")));
     }
     fmt::print("  replay: {}\n", replay_command(program, options, outcome.seed));
   }
@@ -205,11 +205,11 @@ void print_outcomes(const std::vector<Outcome>& outcomes, const ProgramArguments
   }
 }
 
-void write_json(const Settings& settings, const std::vector<Outcome>& outcomes) {
+void write_json(const Settings& settings, const std::vector<DistinctResult>& outcomes) {
   if (settings.json.empty()) return;
   using Json = nlohmann::ordered_json;
   Json list = Json::array();
-  for (const Outcome& outcome : outcomes) {
+  for (const DistinctResult& outcome : outcomes) {
     list.push_back({{"stdout", outcome.output},
                     {"exit", outcome.status},
                     {"count", outcome.count},
@@ -217,8 +217,7 @@ void write_json(const Settings& settings, const std::vector<Outcome>& outcomes) 
                     {"schedule", to_string(settings.options.schedule)}});
   }
   const Json whole = {{"version", 1}, {"outcomes", list}};
-  report::write_file(settings.json,
-                     whole.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+  base::write_file(settings.json, whole.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
 }
 
 }  // namespace
@@ -236,7 +235,7 @@ int explore_command(const Arguments& arguments) {
           : parse_number("seeds", values["seeds"].as<std::string>(), 1, kMostSeeds);
   load_profile(settings.options.gpu);
 
-  std::vector<Outcome> outcomes;
+  std::vector<DistinctResult> outcomes;
   try {
     outcomes = Explorer(*program, settings, seeds).explore();
   } catch (const Error&) {
@@ -247,7 +246,7 @@ int explore_command(const Arguments& arguments) {
   write_json(settings, outcomes);
   // The program's own statuses are outcomes. Ours mean the same here as for one run.
   for (const int status : {kExitCompile, kExitFinding}) {
-    const auto has_status = [&](const Outcome& outcome) { return outcome.status == status; };
+    const auto has_status = [&](const DistinctResult& outcome) { return outcome.status == status; };
     if (std::any_of(outcomes.begin(), outcomes.end(), has_status)) return status;
   }
   return 0;

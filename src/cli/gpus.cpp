@@ -14,8 +14,6 @@
 namespace warpbox::cli {
 namespace {
 
-using report::size_text;
-
 constexpr std::string_view kGpusHelp = R"(Usage: warpbox gpus [NAME or FILE.toml]...
        warpbox gpus --show NAME
 
@@ -31,9 +29,9 @@ std::string teraflops(const Profile& gpu, std::uint32_t cores_per_sm) {
 }
 
 std::string l1_text(const Profile& gpu) {
-  if (gpu.carveouts.empty()) return size_text(gpu.l1_bytes);
-  return fmt::format("{} to {}", size_text(gpu.l1_bytes - gpu.carveouts.back()),
-                     size_text(gpu.l1_bytes - gpu.carveouts.front()));
+  if (gpu.carveouts.empty()) return base::size_text(gpu.l1_bytes);
+  return fmt::format("{} to {}", base::size_text(gpu.l1_bytes - gpu.carveouts.back()),
+                     base::size_text(gpu.l1_bytes - gpu.carveouts.front()));
 }
 
 using Column = std::vector<std::pair<std::string_view, std::string>>;
@@ -53,10 +51,10 @@ Column describe(const Profile& gpu) {
       {"peak float rate", teraflops(gpu, gpu.cores_per_sm)},
       {"peak double rate", teraflops(gpu, gpu.double_cores_per_sm)},
       {"registers per SM", base::with_commas(gpu.registers_per_sm)},
-      {"shared memory per SM", size_text(gpu.shared_per_sm)},
+      {"shared memory per SM", base::size_text(gpu.shared_per_sm)},
       {"L1 per SM", l1_text(gpu)},
-      {"L2", size_text(gpu.l2_bytes)},
-      {"memory", size_text(gpu.memory_bytes)},
+      {"L2", base::size_text(gpu.l2_bytes)},
+      {"memory", base::size_text(gpu.memory_bytes)},
       {"memory bandwidth", base::with_commas(gpu.dram_gb_per_second) + " GB/s"},
       {"L1, L2, DRAM latency",
        fmt::format("{}, {}, {} cycles", gpu.l1_latency, gpu.l2_latency, gpu.dram_latency)},

@@ -5,14 +5,15 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/files/file_system.h"
+#include "base/files/output_file.h"
+#include "base/files/paths.h"
 #include "base/unicode.h"
 #include "cli/course_arguments.h"
 #include "cli/guidance.h"
 #include "cli/report_path.h"
-#include "compile/files.h"
 #include "course/batch.h"
 #include "course/gradebook.h"
-#include "course/strings.h"
 #include "report/report.h"
 
 namespace warpbox::cli {
@@ -87,14 +88,14 @@ void write_html(const std::string& file, const course::Result& result) {
   if (page.empty()) {
     return fmt::print(stderr, "warpbox: no trial to draw, so {} is not written\n", file);
   }
-  report::write_file(file, page);
+  base::write_file(file, page);
 }
 
 void write_files(const CourseArguments& parsed, const course::Lab& lab, std::uint64_t seed,
                  const Results& results) {
   std::fflush(stdout);
   const auto write = [&](const std::string& option, const auto& contents) {
-    if (parsed.has(option)) report::write_file(parsed.text(option), contents());
+    if (parsed.has(option)) base::write_file(parsed.text(option), contents());
   };
   write("json", [&] { return course::to_json(lab, seed, results); });
   write("csv", [&] { return course::to_csv(results); });
@@ -121,14 +122,14 @@ int grade_command(const Arguments& arguments) {
   if (!parsed) return 0;
   const std::vector<std::string>& words = parsed->words;
   const std::string path = words.size() == 2 ? words[1] : "exercise.cu";
-  if (words.size() < 2 && !compile::exists(path)) {
+  if (words.size() < 2 && !base::exists(path)) {
     throw UsageError("there is no exercise.cu here; say what to grade: `warpbox grade LAB PATH`");
   }
   const course::Lab lab = course::find_lab(words.empty() ? "." : words[0]);
   if (access(path.c_str(), R_OK) != 0) {
     throw UsageError(fmt::format("cannot read {}: {}", path, strerror(errno)));
   }
-  const bool is_folder = compile::exists(path + "/."), single = !is_folder || parsed->has("single");
+  const bool is_folder = base::exists(path + "/."), single = !is_folder || parsed->has("single");
   check_outputs(*parsed, single);
   const course::Roster roster = single ? course::Roster{} : course::find_submissions(path);
 
@@ -140,7 +141,7 @@ int grade_command(const Arguments& arguments) {
   const bool colour = report::wants_colour(STDOUT_FILENO), verbose = parsed->has("verbose");
 
   if (single) {
-    const std::string name = compile::name_of(is_folder ? compile::real_path(path) : path);
+    const std::string name = base::name_of(is_folder ? base::real_path(path) : path);
     const course::Result result = grader.grade({name, path, true});
     fmt::print("{}", course::feedback_text(result, verbose, colour));
     if (settings.only_test == 0) fmt::print("{}", note_progress(lab, path, result));

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 
-#include "compile/files.h"
-#include "course/strings.h"
+#include "base/files/file_system.h"
+#include "base/process.h"
+#include "base/shell.h"
+#include "base/strings.h"
 #include "course/workspace.h"
 
 namespace warpbox::cli {
@@ -13,12 +15,12 @@ namespace {
 
 /// Outside a copy of the course, the count is kept with the user's other program state.
 std::string state_folder() {
-  std::string state = compile::environment("XDG_STATE_HOME");
-  if (const std::string home = compile::environment("HOME"); state.empty() && !home.empty()) {
+  std::string state = base::environment("XDG_STATE_HOME");
+  if (const std::string home = base::environment("HOME"); state.empty() && !home.empty()) {
     state = home + "/.local/state";
   }
   if (state.empty()) return "";
-  compile::make_folders(state + "/warpbox");
+  base::make_folders(state + "/warpbox");
   return state + "/warpbox";
 }
 
@@ -29,8 +31,8 @@ std::string next_step(const std::string& workspace) {
   for (const std::string& name : course::course_lab_names()) {
     if (progress[name].done()) continue;
     const std::string lesson = course::lab_file(workspace, name, "README.md");
-    if (compile::exists(lesson)) return fmt::format("Next: read {}\n", lesson);
-    return fmt::format("Next: warpbox start {} {}\n", course::shell_word(workspace), name);
+    if (base::exists(lesson)) return fmt::format("Next: read {}\n", lesson);
+    return fmt::format("Next: warpbox start {} {}\n", base::shell_word(workspace), name);
   }
   return "You have finished the course.\n";
 }
@@ -39,7 +41,7 @@ std::string note_progress(const course::Lab& lab, const std::string& file,
                           const course::Result& result) {
   std::string advice;
   if (!result.passed() && !lab.hints.empty()) {
-    advice = fmt::format("For a hint: warpbox hint {}\n", course::shell_word(lab.handle));
+    advice = fmt::format("For a hint: warpbox hint {}\n", base::shell_word(lab.handle));
   }
   const std::optional<std::string> workspace = course::find_workspace(file);
   if (!workspace) return advice;
@@ -56,7 +58,7 @@ std::string hints_up_to(const course::Lab& lab, std::uint64_t step) {
   if (lab.hints.empty()) return fmt::format("{} has no hints.\n", lab.name);
   std::string text;
   for (std::size_t i = 0; i < step; ++i) {
-    text += fmt::format("Hint {} of {}: {}\n", i + 1, lab.hints.size(), course::trim(lab.hints[i]));
+    text += fmt::format("Hint {} of {}: {}\n", i + 1, lab.hints.size(), base::trim(lab.hints[i]));
   }
   return text;
 }

@@ -3,15 +3,19 @@
 #include <fmt/core.h>
 #include <warpbox/text.h>
 
+#include <algorithm>
+
+#include "base/files/file_system.h"
+#include "base/files/paths.h"
+#include "base/strings.h"
 #include "compile/diagnostics/unsupported.h"
-#include "compile/files.h"
 
 namespace warpbox::cli {
 namespace {
 
-using compile::after;
-using compile::before;
-using compile::is_one_of;
+using base::after;
+using base::before;
+using base::is_one_of;
 using Goal = NvccCommand::Goal;
 
 // Options that choose a GPU or tune NVIDIA's tools. They change nothing here.
@@ -116,20 +120,20 @@ class Parser {
       const std::string& word = arguments[i];
       const std::string next = i + 1 < arguments.size() ? arguments[i + 1] : "";
       // Makefiles use these two as the host's compiler does too, with no value.
-      if (word == "-O" && !is_one_of(next, "0 1 2 3")) continue;
-      if (word == "-Werror" && (next.starts_with('-') || compile::exists(next))) continue;
+      if (word == "-O" && !base::is_one_of(next, "0 1 2 3")) continue;
+      if (word == "-Werror" && (next.starts_with('-') || base::exists(next))) continue;
       if (take_switch(word)) continue;
-      const std::string_view name = before(word, "=");
+      const std::string_view name = base::before(word, "=");
       const auto* spelling = std::find_if(
           std::begin(kWithValue), std::end(kWithValue),
           [&](const Spelling& known) { return name == known.name || name == known.others; });
       const bool known = spelling != std::end(kWithValue);
-      if (!known && !is_one_of(name, kIgnoredWithValue)) {
+      if (!known && !base::is_one_of(name, kIgnoredWithValue)) {
         take_joined(word);
         continue;
       }
       if (name == word && ++i == arguments.size()) throw UsageError(word + " needs a value");
-      const std::string value(name == word ? arguments[i] : after(word, "="));
+      const std::string value(name == word ? arguments[i] : base::after(word, "="));
       if (known) take_value(spelling->name, value);
     }
   }
@@ -137,33 +141,35 @@ class Parser {
   /// Files, and options without a value.
   bool take_switch(const std::string& word) {
     for (const GoalSpelling& spelling : kGoals) {
-      if (!is_one_of(word, spelling.names)) continue;
+      if (!base::is_one_of(word, spelling.names)) continue;
       command_.goal = spelling.goal;
-      command_.relocatable |= is_one_of(word, "-dc --device-c");
-      command_.rule.system_headers |= is_one_of(word, "-M --generate-dependencies");
+      command_.relocatable |= base::is_one_of(word, "-dc --device-c");
+      command_.rule.system_headers |= base::is_one_of(word, "-M --generate-dependencies");
       return true;
     }
     if (!word.starts_with('-')) {
-      if (!compile::name_of(word).starts_with("libcudart")) command_.items.push_back({word, true});
-    } else if (is_one_of(word,
-                         "-MD --generate-dependencies-with-compile -MMD "
-                         "--generate-nonsystem-dependencies-with-compile")) {
+      if (!base::name_of(word).starts_with("libcudart")) command_.items.push_back({word, true});
+    } else if (base::is_one_of(word,
+                               "-MD --generate-dependencies-with-compile -MMD "
+                               "--generate-nonsystem-dependencies-with-compile")) {
       command_.rule.wanted = true;
-      command_.rule.system_headers = is_one_of(word, "-MD --generate-dependencies-with-compile");
-    } else if (is_one_of(word, "-MP --generate-dependency-targets")) {
+      command_.rule.system_headers =
+          base::is_one_of(word, "-MD --generate-dependencies-with-compile");
+    } else if (base::is_one_of(word, "-MP --generate-dependency-targets")) {
       command_.rule.phony_headers = true;
-    } else if (is_one_of(word, "-run --run")) {
+    } else if (base::is_one_of(word, "-run --run")) {
       command_.run = true;
-    } else if (is_one_of(word, "-w --disable-warnings")) {
+    } else if (base::is_one_of(word, "-w --disable-warnings")) {
       command_.flags.emplace_back("-w");
-    } else if (is_one_of(word, "-Wno-deprecated-declarations --Wno-deprecated-declarations")) {
+    } else if (base::is_one_of(word,
+                               "-Wno-deprecated-declarations --Wno-deprecated-declarations")) {
       command_.flags.emplace_back("-Wno-deprecated-declarations");
-    } else if (is_one_of(word, "-shared --shared")) {
+    } else if (base::is_one_of(word, "-shared --shared")) {
       command_.items.push_back({"-shared"});
-    } else if (is_one_of(word, "-g --debug")) {
+    } else if (base::is_one_of(word, "-g --debug")) {
       take_host_flag("-g");
     } else {
-      return is_one_of(word, kIgnored);
+      return base::is_one_of(word, kIgnored);
     }
     return true;
   }
@@ -171,12 +177,14 @@ class Parser {
   /// "-Idir", "-O2", and the host compiler's options that nvcc's users pass as they are.
   void take_joined(const std::string& word) {
     const std::string start = word.substr(0, 2);
-    if (is_one_of(start, "-I -D -U -L -l -O -o")) return take_value(start, word.substr(2));
+    if (base::is_one_of(start, "-I -D -U -L -l -O -o")) return take_value(start, word.substr(2));
     if (word.starts_with("-isystem")) return take_value("-isystem", word.substr(8));
-    if (is_one_of(word, "-cubin --cubin -fatbin --fatbin -cuda --cuda -optix-ir --optix-ir")) {
+    if (base::is_one_of(word,
+                        "-cubin --cubin -fatbin --fatbin -cuda --cuda -optix-ir --optix-ir")) {
       throw UsageError(fmt::format("warpbox makes no code for real GPUs, so it has no {}", word));
     }
-    if (is_one_of(start, "-W -f -m -g") || is_one_of(word, "-pthread -pedantic -rdynamic -pipe")) {
+    if (base::is_one_of(start, "-W -f -m -g") ||
+        base::is_one_of(word, "-pthread -pedantic -rdynamic -pipe")) {
       return take_host_flag(word);
     }
     throw UsageError(fmt::format("`{}` is not an option of nvcc that warpbox knows", word));
@@ -193,7 +201,7 @@ class Parser {
     if (name == "-fmad") command_.fused_multiply_add = truth(name, value);
     if (name == "-x") take_language(value);
     if (name == "-D") command_.flags.push_back("-D" + value);
-    if (name == "-run-args") compile::append(command_.run_arguments, split_list(value, ", "));
+    if (name == "-run-args") base::append(command_.run_arguments, split_list(value, ", "));
     if (name == "-optf") take_options_file(value);
     if (name == "-default-stream" && value == "per-thread") {
       command_.flags.emplace_back("-DCUDA_API_PER_THREAD_DEFAULT_STREAM");
@@ -201,7 +209,7 @@ class Parser {
     if (name == "-Xcompiler") take_host_list(value);
     for (const std::string& part : split_list(value, name == "-Xlinker" ? ", " : ",")) {
       const std::string joined = std::string(name) + part;
-      if (is_one_of(name, "-I -U -isystem -include")) command_.flags.push_back(joined);
+      if (base::is_one_of(name, "-I -U -isystem -include")) command_.flags.push_back(joined);
       if (name == "-L" || (name == "-l" && !is_toolkit_library(part))) link(joined);
       if (name == "-Xlinker") link("-Wl," + part);
     }
@@ -221,23 +229,23 @@ class Parser {
     const std::string start = flag.substr(0, 2);
     if (flag == "-fsanitize=thread") {
       command_.thread_sanitizer = true;
-    } else if (flag.starts_with("-Wl,") || is_one_of(start, "-l -L") ||
-               is_one_of(flag, "-shared -rdynamic")) {
+    } else if (flag.starts_with("-Wl,") || base::is_one_of(start, "-l -L") ||
+               base::is_one_of(flag, "-shared -rdynamic")) {
       link(flag);
-    } else if (is_one_of(start, "-D -U -I") || flag.starts_with("-std=")) {
+    } else if (base::is_one_of(start, "-D -U -I") || flag.starts_with("-std=")) {
       command_.flags.push_back(flag);
     } else if (!is_unwelcome(flag)) {
       command_.host_flags.push_back(flag);
       if (flag.starts_with("-fopenmp") || flag.starts_with("-fsanitize")) link(flag);
       // The PTX replaces a shorter global, so AddressSanitizer would take it for an overrun.
-      if (flag.starts_with("-fsanitize=") && compile::contains(flag, "address")) {
-        compile::append(command_.host_flags, {"-mllvm", "-asan-globals=0"});
+      if (flag.starts_with("-fsanitize=") && base::contains(flag, "address")) {
+        base::append(command_.host_flags, {"-mllvm", "-asan-globals=0"});
       }
     }
   }
 
   void take_language(const std::string& name) {
-    if (!is_one_of(name, "cu c++ c")) throw UsageError("-x takes cu, c++ or c, not " + name);
+    if (!base::is_one_of(name, "cu c++ c")) throw UsageError("-x takes cu, c++ or c, not " + name);
     command_.language = compile::language_of("file." + name);
   }
 
@@ -247,12 +255,12 @@ class Parser {
   }
 
   static bool truth(std::string_view name, const std::string& value) {
-    if (is_one_of(value, "true false")) return value == "true";
+    if (base::is_one_of(value, "true false")) return value == "true";
     throw UsageError(fmt::format("{} takes true or false, not `{}`", name, value));
   }
 
   static bool is_toolkit_library(const std::string& name) {
-    return is_one_of(name, kToolkitLibraries) ||
+    return base::is_one_of(name, kToolkitLibraries) ||
            (name.starts_with("cu") && name != "cub" && compile::unsupported_feature(name));
   }
 

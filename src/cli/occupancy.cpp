@@ -9,6 +9,7 @@
 #include <boost/program_options/variables_map.hpp>
 #include <iostream>
 
+#include "base/files/output_file.h"
 #include "base/numbers.h"
 #include "base/unicode.h"
 #include "cli/commands.h"
@@ -70,7 +71,7 @@ std::string resource_table(const Profile& gpu, const Occupancy& fit) {
         "  {:<13}{:>14}{:>11}{:>10}  {} {:>4}{}\n", kNames[i], base::with_commas(takes[i]),
         base::with_commas(has[i]), takes[i] == 0 ? "any" : base::with_commas(fit.allowed[i]),
         report::bar(has[i] == 0 ? 0 : static_cast<double>(used) / has[i], 16),
-        report::percent(used, has[i]), fit.allowed[i] == fit.blocks_per_sm ? "  <- the limit" : "");
+        base::percent(used, has[i]), fit.allowed[i] == fit.blocks_per_sm ? "  <- the limit" : "");
   }
   return text;
 }
@@ -99,12 +100,12 @@ void print(const Profile& gpu, const BlockNeeds& needs, const Occupancy& fit) {
   fmt::print("{} per SM on {}, limited by {}\n", base::counted(fit.blocks_per_sm, "block"),
              base::printable(gpu.name), to_string(fit.limited_by));
   fmt::print("{} of {} warps: {} occupancy; {} at once on {}\n\n", warps, gpu.threads_per_sm / 32,
-             report::percent(warps, gpu.threads_per_sm / 32),
+             base::percent(warps, gpu.threads_per_sm / 32),
              base::counted(resident_blocks(gpu, fit), "block"), base::counted(gpu.sms, "SM"));
   fmt::print("{}", resource_table(gpu, fit) + block_limits(gpu, needs));
   if (!gpu.carveouts.empty() && fit.blocks_per_sm != 0) {
     fmt::print("The SM's store splits into {} of shared memory and {} of L1.\n",
-               report::size_text(fit.shared_per_sm), report::size_text(fit.l1_bytes));
+               base::size_text(fit.shared_per_sm), base::size_text(fit.l1_bytes));
   }
 }
 
@@ -136,7 +137,7 @@ int occupancy_command(const Arguments& arguments) {
   const std::string json = values.count("json") ? values["json"].as<std::string>() : "";
   if (values.count("json") != 0) {
     check_report_path("json", json);
-    report::write_file(json, to_json(gpu, fit));
+    base::write_file(json, to_json(gpu, fit));
   }
   if (json != "/dev/stdout") print(gpu, needs, fit);
   return 0;

@@ -2,17 +2,19 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <boost/program_options/parsers.hpp>
 #include <boost/program_options/positional_options.hpp>
 #include <iostream>
 
-#include "compile/files.h"
+#include "base/files/paths.h"
+#include "base/strings.h"
 
 namespace warpbox::cli {
 namespace {
 
 namespace po = boost::program_options;
-using compile::is_one_of;
+using base::is_one_of;
 
 constexpr std::string_view kCompilerHelp = R"(
 Compiler:
@@ -31,20 +33,20 @@ Arguments take_compiler_options(const Arguments& arguments, ProgramArguments& pr
       program.for_program.assign(arguments.begin() + i + 1, arguments.end());
       break;
     }
-    if (is_one_of(word, "-I -D -U -L -l -std --std -arch")) {
+    if (base::is_one_of(word, "-I -D -U -L -l -std --std -arch")) {
       if (++i == arguments.size()) throw UsageError(fmt::format("{} needs a value", word));
       word += (word.size() > 2 ? "=" : "") + arguments[i];
     }
     if (word.starts_with("--std=")) word.erase(0, 1);
     const std::string start = word.substr(0, 2);
-    if (word.starts_with("-arch=") || is_one_of(word, "-lcudart -g -G -lineinfo")) continue;
-    if (is_one_of(start, "-I -D -U") || word.starts_with("-std=")) {
+    if (word.starts_with("-arch=") || base::is_one_of(word, "-lcudart -g -G -lineinfo")) continue;
+    if (base::is_one_of(start, "-I -D -U") || word.starts_with("-std=")) {
       program.compiler_flags.push_back(word);
-    } else if (is_one_of(start, "-O -W")) {
+    } else if (base::is_one_of(start, "-O -W")) {
       program.host_flags.push_back(word);
-    } else if (is_one_of(start, "-L -l")) {
+    } else if (base::is_one_of(start, "-L -l")) {
       program.linker_flags.push_back(word);
-    } else if (is_one_of(word, "-rdc -rdc=true")) {
+    } else if (base::is_one_of(word, "-rdc -rdc=true")) {
       program.relocatable = true;
     } else {
       rest.push_back(word);
@@ -84,7 +86,7 @@ std::optional<ProgramArguments> parse_program_arguments(const Arguments& argumen
 }
 
 std::string program_name(const ProgramArguments& program) {
-  return "./" + compile::stem_of(program.files.front());
+  return "./" + base::stem_of(program.files.front());
 }
 
 std::string build_executable(const ProgramArguments& program, bool thread_sanitizer) {

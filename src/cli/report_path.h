@@ -2,21 +2,19 @@
 #pragma once
 
 #include <fmt/core.h>
+#include <warpbox/basics.h>
 
-#include "compile/files.h"
-#include "compile/strings.h"
-#include "report/report.h"
+#include "base/files/output_file.h"
 
 namespace warpbox::cli {
 
-/// Throws UsageError unless the file can be written. Whoever takes `--json` for a switch and types
-/// `warpbox grade 4 --json exercise.cu` must not lose their work.
+/// Throws UsageError unless the file can be written, and is not named like a source file.
 inline void check_report_path(const std::string& option, const std::string& path) {
-  if (compile::is_one_of(compile::extension_of(path), ".cu .cuh .cpp .cc .c .h .hpp .supp .toml")) {
+  if (base::has_source_ending(path)) {
     throw UsageError(
         fmt::format("--{} cannot write `{}`: that is the name of a source file", option, path));
   }
-  report::check_writable(path);
+  base::check_writable(path);
 }
 
 }  // namespace warpbox::cli

@@ -7,6 +7,9 @@
 
 #include <cstring>
 
+#include "base/files/output_file.h"
+#include "base/process.h"
+#include "base/strings.h"
 #include "cli/program_arguments.h"
 #include "gpu/settings.h"
 #include "report/report.h"
@@ -40,28 +43,28 @@ po::options_description run_options() {
 /// A script must not find an earlier run's report, or none, because this one did not compile.
 void write_failure_reports(const Settings& settings, const std::string& messages) {
   Finding finding{.kind = "compile-error", .message = "the program does not compile"};
-  for (std::string_view line : compile::split(messages, '\n')) {
-    if (!compile::contains(line, "error: ")) continue;
-    finding.message = compile::after(line, "error: ");
-    const auto place = compile::split(compile::before(line, ": "), ':');
+  for (std::string_view line : base::split(messages, '\n')) {
+    if (!base::contains(line, "error: ")) continue;
+    finding.message = base::after(line, "error: ");
+    const auto place = base::split(base::before(line, ": "), ':');
     if (place.size() == 3) {
-      const auto number = [&](int i) -> std::uint32_t { return compile::leading_number(place[i]); };
+      const auto number = [&](int i) -> std::uint32_t { return base::leading_number(place[i]); };
       finding.sites.push_back({.location = {std::string(place[0]), number(1), number(2)}});
     }
     break;
   }
   finding.notes.push_back(messages);
   const Report failure{settings.options, load_profile(settings.options.gpu), {finding}};
-  if (!settings.json.empty()) report::write_file(settings.json, report::to_json(failure));
-  if (!settings.sarif.empty()) report::write_file(settings.sarif, report::to_sarif(failure));
+  if (!settings.json.empty()) base::write_file(settings.json, report::to_json(failure));
+  if (!settings.sarif.empty()) base::write_file(settings.sarif, report::to_sarif(failure));
 }
 
 [[noreturn]] void become(const std::string& executable, const ProgramArguments& program) {
   Arguments words = {program_name(program)};
-  compile::append(words, program.for_program);
+  base::append(words, program.for_program);
   // Huge pages for the program's large arrays: their page faults can cost as much as a kernel.
   setenv("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1", 0);
-  execv(executable.c_str(), compile::pointers_to(words).data());
+  execv(executable.c_str(), base::pointers_to(words).data());
   throw UsageError(fmt::format(
       "cannot start {}: {}\nhelp: set WARPBOX_CACHE_DIR to a folder that programs may run from",
       executable, strerror(errno)));

@@ -1,8 +1,8 @@
 // `warpbox start`: gives a student their own copy of the exercises.
 #include <fmt/core.h>
 
+#include "base/shell.h"
 #include "cli/course_arguments.h"
-#include "course/strings.h"
 #include "course/workspace.h"
 
 namespace warpbox::cli {
@@ -32,12 +32,12 @@ int start_command(const Arguments& arguments) {
   // Only the course's own labs can be found again by the name of their copy.
   const course::Lab& first = labs[0];
   const std::string which =
-      first.built_in ? "" : " " + course::shell_word(first.folder) + " exercise.cu";
+      first.built_in ? "" : " " + base::shell_word(first.folder) + " exercise.cu";
   fmt::print(
       ".\n\n  cd {}\n\nRead README.md there. `warpbox watch{}` grades exercise.cu each time you "
       "save "
       "it.\n",
-      course::shell_word(folder + "/" + first.name), which);
+      base::shell_word(folder + "/" + first.name), which);
   return 0;
 }
 

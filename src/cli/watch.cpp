@@ -9,9 +9,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/files/file_system.h"
+#include "base/files/paths.h"
 #include "cli/course_arguments.h"
 #include "cli/guidance.h"
-#include "compile/files.h"
 #include "course/gradebook.h"
 #include "course/workspace.h"
 #include "report/report.h"
@@ -45,7 +46,7 @@ std::vector<Exercise> exercises_in(const std::string& workspace) {
   std::vector<Exercise> exercises;
   for (const std::string& name : course::course_lab_names()) {
     const std::string file = course::lab_file(workspace, name, "exercise.cu");
-    if (!compile::exists(file)) continue;
+    if (!base::exists(file)) continue;
     exercises.push_back({course::load_lab(course::course_folder() + "/" + name), file});
   }
   if (exercises.empty()) {
@@ -58,7 +59,7 @@ std::vector<Exercise> exercises_in(const std::string& workspace) {
 
 /// The lab whose folder we are in; otherwise the first that is not done.
 Exercise& first_exercise(std::vector<Exercise>& exercises, const std::string& workspace) {
-  const std::string here = compile::name_of(compile::real_path("."));
+  const std::string here = base::name_of(base::real_path("."));
   course::Progress progress = course::read_progress(workspace);
   auto found = std::find_if(exercises.begin(), exercises.end(),
                             [&](const Exercise& each) { return each.lab.name == here; });
@@ -80,7 +81,7 @@ void grade(Exercise& exercise, const course::GradeSettings& settings) {
   exercise.graded = exercise.seen = contents_of(exercise);
   if (!exercise.grader) exercise.grader = std::make_unique<course::Grader>(exercise.lab, settings);
   const course::Result result =
-      exercise.grader->grade({compile::name_of(exercise.file), exercise.file, true});
+      exercise.grader->grade({base::name_of(exercise.file), exercise.file, true});
   show(course::feedback_text(result, false, report::wants_colour(STDOUT_FILENO)) +
        note_progress(exercise.lab, exercise.file, result));
 }
@@ -129,7 +130,7 @@ int watch_command(const Arguments& arguments) {
   if (!parsed) return 0;
   std::vector<Exercise> exercises;
   if (parsed->words.size() == 2) {
-    if (!compile::exists(parsed->words[1])) {
+    if (!base::exists(parsed->words[1])) {
       throw UsageError("there is no file " + parsed->words[1]);
     }
     exercises.push_back({course::find_lab(parsed->words[0]), parsed->words[1]});

@@ -1,6 +1,5 @@
 #include "course/batch.h"
 
-#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -8,8 +7,9 @@
 #include <mutex>
 #include <thread>
 
+#include "base/files/file_system.h"
+#include "base/process.h"
 #include "compile/cache/cache.h"
-#include "compile/files.h"
 #include "course/messages.h"
 
 namespace warpbox::course {
@@ -17,18 +17,15 @@ namespace {
 
 /// Every job may use the lab's whole memory limit at once.
 std::size_t default_jobs(const Lab& lab) {
-  cpu_set_t cores;
-  const std::uint64_t count =
-      sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
   std::uint64_t memory = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * getpagesize();
-  const std::string allowed = compile::read_file("/sys/fs/cgroup/memory.max").value_or("max");
+  const std::string allowed = base::read_file("/sys/fs/cgroup/memory.max").value_or("max");
   if (const std::uint64_t bytes = std::strtoull(allowed.c_str(), nullptr, 10)) memory = bytes;
-  return std::clamp<std::uint64_t>(memory / (lab.max_memory_mb << 20), 1, count);
+  return std::clamp<std::uint64_t>(memory / (lab.max_memory_mb << 20), 1, base::core_count());
 }
 
 std::vector<TestResult> saved_results(const std::string& fingerprint) {
   const auto entry = compile::find_in_cache(fingerprint);
-  return decode_results(entry ? compile::read_file(entry->path).value_or("") : "");
+  return decode_results(entry ? base::read_file(entry->path).value_or("") : "");
 }
 
 /// These can be the machine's fault, so they get another chance in the next run.

@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "compile/files.h"
+#include "base/files/file_system.h"
+#include "base/files/paths.h"
 #include "course/lab.h"
 
 namespace warpbox::course {
@@ -21,23 +22,22 @@ bool goes_by(const std::string& name, std::string wanted) {
 
 }  // namespace
 
-std::string course_folder() { return compile::real_path(install_prefix() + "/share/warpbox/labs"); }
+std::string course_folder() { return base::real_path(install_prefix() + "/share/warpbox/labs"); }
 
 std::vector<std::string> course_lab_names() {
   const std::string folder = course_folder();
-  std::vector<std::string> names = compile::list_folder(folder);
+  std::vector<std::string> names = base::list_folder(folder);
   std::erase_if(names, [&](const std::string& name) {
-    return !name.starts_with("lab") ||
-           !compile::exists(fmt::format("{}/{}/lab.toml", folder, name));
+    return !name.starts_with("lab") || !base::exists(fmt::format("{}/{}/lab.toml", folder, name));
   });
   std::sort(names.begin(), names.end());
   return names;
 }
 
 Lab find_lab(const std::string& wanted) {
-  if (compile::exists(wanted + "/lab.toml")) return load_lab(wanted);
+  if (base::exists(wanted + "/lab.toml")) return load_lab(wanted);
   // A student's copy of a lab has no lab.toml, but its folder has the lab's name.
-  const std::string copy = compile::name_of(compile::real_path(wanted));
+  const std::string copy = base::name_of(base::real_path(wanted));
   for (const std::string& name : course_lab_names()) {
     if (goes_by(name, wanted) || name == copy) return load_lab(course_folder() + "/" + name);
   }

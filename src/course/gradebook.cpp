@@ -6,9 +6,8 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "base/strings.h"
 #include "base/unicode.h"
-#include "course/strings.h"
-#include "report/report.h"
 
 namespace warpbox::course {
 namespace {
@@ -28,20 +27,19 @@ std::string fraction(double score, double max_score) {
 
 std::string csv_cell(const std::string& raw) {
   std::string text = base::printable(raw);
-  const std::string start = trim(text).substr(0, 1);
-  if (start.find_first_of("=+-@") == 0) text.insert(0, "'");
+  if (base::trim(text).find_first_of("=+-@") == 0) text.insert(0, "'");
   // Always quoted: some spreadsheets also split at semicolons.
-  return "\"" + replace_all(text, "\"", "\"\"") + "\"";
+  return "\"" + base::replace_all(text, "\"", "\"\"") + "\"";
 }
 
 std::string xml_text(const std::string& raw) {
-  std::vector<std::string> lines = split(raw, '\n');
-  for (std::string& line : lines) line = base::printable(line);
-  std::string text = replace_all(join(lines, "\n"), "&", "&amp;");
-  text = replace_all(replace_all(text, "<", "&lt;"), ">", "&gt;");
+  base::Words lines;
+  for (const std::string_view line : base::split(raw, '\n')) lines.push_back(base::printable(line));
+  std::string text = base::replace_all(base::join(lines, "\n"), "&", "&amp;");
+  text = base::replace_all(base::replace_all(text, "<", "&lt;"), ">", "&gt;");
   // U+FFFE and U+FFFF are valid UTF-8, but not allowed in XML.
-  text = replace_all(replace_all(text, "\xef\xbf\xbe", "?"), "\xef\xbf\xbf", "?");
-  return replace_all(text, "\"", "&quot;");
+  text = base::replace_all(base::replace_all(text, "\xef\xbf\xbe", "?"), "\xef\xbf\xbf", "?");
+  return base::replace_all(text, "\"", "&quot;");
 }
 
 std::string junit_suite(const Result& result) {
@@ -53,7 +51,7 @@ std::string junit_suite(const Result& result) {
     if (!test.passed()) {
       ++failures;
       cases += fmt::format(R"(<failure message="{}">{}</failure>)",
-                           xml_text(join(test.reasons, ", ")), xml_text(test.feedback));
+                           xml_text(base::join(test.reasons, ", ")), xml_text(test.feedback));
     }
     cases += "</testcase>\n";
   }
@@ -77,12 +75,13 @@ std::string feedback_text(const Result& result, bool every_failure, bool colour)
   std::string text, shown;
   for (const TestResult& test : result.tests) {
     const bool skipped = test.failed_for(kNotGraded);
-    const std::string why = skipped ? trim(test.feedback) : join(test.reasons, ", ");
+    const std::string why =
+        skipped ? std::string(base::trim(test.feedback)) : base::join(test.reasons, ", ");
     text += fmt::format("{} {:>7}  {}{}\n", verdict(test, colour),
                         fraction(test.score(), test.max_score), test.name,
                         test.passed() ? "" : "  [" + why + "]");
     if (test.passed() || skipped || test.feedback == shown) continue;
-    if (every_failure || shown.empty()) text += "\n" + indent(test.feedback, "    ") + "\n";
+    if (every_failure || shown.empty()) text += "\n" + base::indent(test.feedback, "    ") + "\n";
     shown = test.feedback;
   }
   return text + fmt::format("\n{}: {}\n", base::printable(result.submission),

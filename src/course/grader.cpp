@@ -5,13 +5,17 @@
 
 #include <mutex>
 
+#include "base/digest.h"
+#include "base/files/file_system.h"
+#include "base/files/output_file.h"
+#include "base/files/temporary_folder.h"
+#include "base/shell.h"
+#include "base/strings.h"
 #include "base/unicode.h"
 #include "compile/cache/cache.h"
 #include "compile/driver/front_end.h"
-#include "compile/files.h"
 #include "course/attempt.h"
-#include "course/strings.h"
-#include "report/report.h"
+#include "course/excerpt.h"
 
 namespace warpbox::course {
 namespace {
@@ -22,7 +26,7 @@ std::vector<std::string> secrets_of(const Lab& lab, const GradeSettings& setting
   std::vector<std::string> secrets = settings.secrets;
   secrets.push_back(lab.folder);
   // The cache holds the device code of whatever was run here, solutions included.
-  compile::append(secrets, compile::cache_folders());
+  base::append(secrets, compile::cache_folders());
   return secrets;
 }
 
@@ -39,7 +43,7 @@ std::vector<PlannedTest> plan_for(const Lab& lab, std::uint64_t only_test) {
 
 /// A lab's whole-program solution may be a folder of several files.
 Submission solution_of(const Lab& lab) {
-  const bool several = lab.whole_program && compile::exists(lab.file("solution/."));
+  const bool several = lab.whole_program && base::exists(lab.file("solution/."));
   return {"the solution", lab.file(several ? "solution" : "solution.cu"), true};
 }
 
@@ -48,7 +52,7 @@ void copy_profiles(Attempt& attempt) {
   for (PlannedTest& test : attempt.plan) {
     if (!test.gpu.ends_with(".toml")) continue;
     const std::string copy = fmt::format("{}/.gpu{}.toml", attempt.folder, test.number);
-    compile::write_file(copy, read_text_file(attempt.lab.file(test.gpu)));
+    base::write_file(copy, read_text_file(attempt.lab.file(test.gpu)));
     test.gpu = copy;
   }
 }
@@ -57,8 +61,8 @@ void copy_profiles(Attempt& attempt) {
 std::vector<std::string> narrowed(const std::vector<std::string>& reads) {
   std::vector<std::string> paths;
   for (const std::string& path : reads) {
-    if (compile::exists(path + "/bin/clang")) {
-      compile::append(paths, {path + "/bin", path + "/lib", path + "/lib64", path + "/include"});
+    if (base::exists(path + "/bin/clang")) {
+      base::append(paths, {path + "/bin", path + "/lib", path + "/lib64", path + "/include"});
     } else {
       paths.push_back(path);
     }
@@ -69,22 +73,23 @@ std::vector<std::string> narrowed(const std::vector<std::string>& reads) {
 /// Feedback quotes the submission, which may hold escape sequences or be in any encoding.
 std::string safe_to_show(const std::string& feedback) {
   std::string safe;
-  for (const std::string& line : split(feedback, '\n')) safe += base::printable(line) + "\n";
+  for (const std::string_view line : base::split(feedback, '\n'))
+    safe += base::printable(line) + "\n";
   return safe;
 }
 
 /// Everything about the lab, this warpbox and its compiler that marks depend on.
 std::string describe(const Lab& lab, const std::string& plug_in) {
-  std::string text = lab.handle + compile::read_file(lab.file("lab.toml")).value_or("");
+  std::string text = lab.handle + base::read_file(lab.file("lab.toml")).value_or("");
   for (const TestSpec& test : lab.tests) {
-    text += test.input + test.expected + compile::read_file(lab.file(test.gpu)).value_or("");
+    text += test.input + test.expected + base::read_file(lab.file(test.gpu)).value_or("");
   }
   const std::string lib = install_prefix() + "/lib";
   for (const std::string& file :
        {plug_in, lib + "/libwarpbox.so", lib + "/libwarpbox_runtime.so",
         lib + "/warpbox/warpbox-lab-runner", install_prefix() + "/bin/warpbox",
         compile::Build().toolchain.clang}) {
-    text += file + compile::file_signature(file);
+    text += file + base::file_signature(file);
   }
   return text;
 }
@@ -114,7 +119,7 @@ CompileOptions Attempt::confined_compiler(bool may_write) const {
     compiler.tool = true;
     compiler.max_seconds = kCompileSeconds;
     compiler.max_output_mb = kCompilerOutputMb;
-    Outcome outcome = sandbox.run(compiler);
+    JobResult outcome = sandbox.run(compiler);
     if (outcome.limit) throw Rejection(*outcome.limit);
     return ToolResult(std::move(outcome));
   };
@@ -137,30 +142,30 @@ Grader::Grader(Lab lab, GradeSettings settings)
   for (std::size_t i = 0; i < plan_.size(); ++i) {
     const TestResult& test = solution.tests[i];
     if (!test.passed()) {
-      throw UsageError(
-          fmt::format("nothing was graded, because the solution of {} fails \"{}\" [{}]\n{}",
-                      lab_.name, test.name, join(test.reasons, ", "), indent(test.feedback, "  ")));
+      throw UsageError(fmt::format(
+          "nothing was graded, because the solution of {} fails \"{}\" [{}]\n{}", lab_.name,
+          test.name, base::join(test.reasons, ", "), base::indent(test.feedback, "  ")));
     }
     plan_[i].solution_cycles = test.cycles;
     for (const std::uint64_t cycles : test.cycles) facts += fmt::format(" {}", cycles);
   }
-  fingerprint_ = compile::digest({facts});
+  fingerprint_ = base::digest({facts});
 }
 
 std::vector<TestResult> Grader::run_tests(const Snapshot& snapshot) const {
-  const compile::TemporaryFolder copy;
+  const base::TemporaryFolder copy;
   snapshot.write_to(copy.path());
   Attempt attempt{lab_, settings_, sandbox_, snapshot, copy.path(), plan_};
   copy_profiles(attempt);
   // The student knows the files by their own paths, not by those of the copy.
   const auto translate = [&](const std::string& text) {
-    return replace_all(text, copy.path() + "/", snapshot.folder);
+    return base::replace_all(text, copy.path() + "/", snapshot.folder);
   };
   try {
     auto tests = lab_.whole_program ? test_program(attempt) : test_kernels(attempt, plug_in_);
     for (TestResult& test : tests) {
       test.feedback = translate(test.feedback);
-      test.html = replace_all(test.html, copy.path() + "/", "");
+      test.html = base::replace_all(test.html, copy.path() + "/", "");
     }
     return tests;
   } catch (const Rejection& rejection) {
@@ -169,10 +174,11 @@ std::vector<TestResult> Grader::run_tests(const Snapshot& snapshot) const {
 }
 
 std::string Grader::replay_command(const Submission& submission, const PlannedTest& test) const {
-  const bool is_folder = compile::exists(submission.path + "/.");
+  const bool is_folder = base::exists(submission.path + "/.");
   const std::string path = (submission.path.starts_with('-') ? "./" : "") + submission.path;
-  return fmt::format("warpbox grade {} {}{} --seed {} --test {}", shell_word(lab_.handle),
-                     shell_word(path), is_folder ? " --single" : "", settings_.seed, test.number);
+  return fmt::format("warpbox grade {} {}{} --seed {} --test {}", base::shell_word(lab_.handle),
+                     base::shell_word(path), is_folder ? " --single" : "", settings_.seed,
+                     test.number);
 }
 
 Result Grader::grade(const Submission& submission) const {
@@ -207,7 +213,7 @@ std::string Grader::fingerprint(const Submission& submission) const {
   } catch (const Rejection& rejection) {
     facts += rejection.what();
   }
-  return compile::digest({facts});
+  return base::digest({facts});
 }
 
 }  // namespace warpbox::course

@@ -1,10 +1,11 @@
 // Tests a submission's kernels: compiles the device code alone, and hands it to the lab's tests.
 #include <fmt/core.h>
 
-#include "compile/files.h"
+#include "base/files/file_system.h"
+#include "base/files/output_file.h"
 #include "course/attempt.h"
+#include "course/excerpt.h"
 #include "course/messages.h"
-#include "course/strings.h"
 
 namespace warpbox::course {
 namespace {
@@ -22,12 +23,12 @@ std::string device_code(const Attempt& attempt) {
 std::string reachable(const Attempt& attempt, const std::string& plug_in) {
   if (attempt.sandbox.means() != "user") return plug_in;
   std::string copy = attempt.folder + "/.tests.so";
-  compile::write_file(copy, compile::read_file(plug_in).value_or(""), true);
+  base::write_file(copy, base::read_file(plug_in).value_or(""), true);
   return copy;
 }
 
 /// Why the runner ended before its last answer.
-Problem early_end(const Outcome& outcome) {
+Problem early_end(const JobResult& outcome) {
   if (outcome.limit) return *outcome.limit;
   return {"crash", fmt::format("the tests ended early, with status {}\n{}", outcome.status,
                                first_lines(outcome.errors, 10))};
@@ -50,7 +51,7 @@ std::vector<TestResult> test_kernels(const Attempt& attempt, const std::string& 
   runner.input = encode(request);
   runner.reads = {request.plug_in};
   if (request.html) runner.max_output_mb = 256;
-  const Outcome outcome = attempt.sandbox.run(runner);
+  const JobResult outcome = attempt.sandbox.run(runner);
   if (outcome.status == kExitCompile) throw compile_error(outcome.errors);
   if (outcome.status == kExitUsage) throw Rejection({"error", first_lines(outcome.errors, 50)});
 

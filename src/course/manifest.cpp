@@ -6,7 +6,8 @@
 #include <cmath>
 #include <set>
 
-#include "compile/files.h"
+#include "base/files/paths.h"
+#include "base/strings.h"
 #include "course/lab.h"
 
 namespace warpbox::course {
@@ -62,8 +63,7 @@ class Section {
   }
 
   void reject_other_keys() const {
-    std::string known;
-    for (const std::string& key : known_) known += (known.empty() ? "" : ", ") + key;
+    const std::string known = base::join({known_.begin(), known_.end()}, ", ");
     for (const auto& entry : table_) {
       const std::string key(entry.first.str());
       if (!known_.contains(key)) fail(key, "is not a key here; these are: " + known);
@@ -178,9 +178,9 @@ Lab load_lab(const std::string& folder) {
   const std::string file = folder + "/lab.toml";
   const toml::table table = parse(file);
   Lab lab;
-  lab.folder = compile::real_path(folder);
-  lab.name = compile::name_of(lab.folder);
-  lab.built_in = compile::folder_of(lab.folder) == course_folder();
+  lab.folder = base::real_path(folder);
+  lab.name = base::name_of(lab.folder);
+  lab.built_in = base::folder_of(lab.folder) == course_folder();
   lab.handle = lab.built_in ? lab.name : folder;
 
   Section top(table, file);

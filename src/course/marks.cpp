@@ -4,11 +4,13 @@
 
 #include <algorithm>
 
-#include "course/strings.h"
+#include "base/strings.h"
 
 namespace warpbox::course {
 
-bool TestResult::failed_for(const std::string& reason) const { return contains(reasons, reason); }
+bool TestResult::failed_for(const std::string& reason) const {
+  return base::contains(reasons, reason);
+}
 
 void TestResult::fail(const Problem& problem) {
   if (!failed_for(problem.reason)) reasons.push_back(problem.reason);
@@ -41,10 +43,10 @@ std::string Result::reasons() const {
   std::vector<std::string> all;
   for (const TestResult& test : tests) {
     for (const std::string& reason : test.reasons) {
-      if (reason != kNotGraded && !contains(all, reason)) all.push_back(reason);
+      if (reason != kNotGraded && !base::contains(all, reason)) all.push_back(reason);
     }
   }
-  return join(all, ", ");
+  return base::join(all, ", ");
 }
 
 std::optional<Problem> reason_to_skip(const std::vector<PlannedTest>& plan,

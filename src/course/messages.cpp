@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "course/strings.h"
+#include "base/strings.h"
 
 namespace warpbox::course {
 
@@ -35,7 +35,7 @@ RunRequest decode_request(const std::string& text) { return json::parse(text).ge
 
 std::vector<TestResult> decode_results(const std::string& lines) {
   std::vector<TestResult> results;
-  for (const std::string& line : split(lines, '\n')) {
+  for (const std::string_view line : base::split(lines, '\n')) {
     try {
       const json message = json::parse(line);
       if (message.at("version") != kVersion) break;
@@ -59,7 +59,7 @@ std::optional<ProgramReport> decode_program_report(const std::string& text) {
     message.at("launches").get_to(report.launches);
     for (const json& finding : message.at("findings")) {
       const std::string kind = finding.at("kind");
-      const bool listed = report.errors.size() == kMaxKinds || contains(report.errors, kind);
+      const bool listed = report.errors.size() == kMaxKinds || base::contains(report.errors, kind);
       if (finding.at("severity") == "error" && !listed) report.errors.push_back(kind);
     }
     return report;

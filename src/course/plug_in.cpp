@@ -4,10 +4,13 @@
 
 #include <cstring>
 
+#include "base/digest.h"
+#include "base/files/file_system.h"
+#include "base/files/temporary_folder.h"
+#include "base/process.h"
 #include "compile/cache/cache.h"
-#include "compile/files.h"
 #include "course/attempt.h"
-#include "course/strings.h"
+#include "course/excerpt.h"
 
 namespace warpbox::course {
 namespace {
@@ -21,7 +24,7 @@ bool is_as_new_as(const std::string& file, const std::string& source) {
 
 /// The lab's author is trusted, so this compiler is not confined.
 std::string run_compiler(const Lab& lab, const std::vector<std::string>& more) {
-  const std::string chosen = compile::environment("CXX");
+  const std::string chosen = base::environment("CXX");
   ToolCall call{.command = {chosen.empty() ? "c++" : chosen, "-std=c++20", "-fPIC",
                             "-I" + install_prefix() + "/include", lab.file("test.cpp")}};
   call.command.insert(call.command.end(), more.begin(), more.end());
@@ -38,12 +41,12 @@ std::string plug_in_for(const Lab& lab) {
   if (lab.built_in && is_as_new_as(built, lab.file("test.cpp"))) return built;
 
   // The preprocessed text covers every header that the tests include.
-  const std::string key = compile::digest({"lab tests", run_compiler(lab, {"-E", "-P"})});
+  const std::string key = base::digest({"lab tests", run_compiler(lab, {"-E", "-P"})});
   if (const auto cached = compile::find_in_cache(key)) return cached->path;
 
-  const compile::TemporaryFolder scratch;
+  const base::TemporaryFolder scratch;
   run_compiler(lab, {"-shared", "-o", scratch.file("tests.so")});
-  const std::string bytes = compile::read_file(scratch.file("tests.so")).value_or("");
+  const std::string bytes = base::read_file(scratch.file("tests.so")).value_or("");
   if (const auto stored = compile::store_in_cache(key, bytes, "", {}, true)) return stored->path;
   throw UsageError(fmt::format("cannot keep the compiled tests in {}: {}",
                                compile::cache_folders()[0], strerror(errno)));

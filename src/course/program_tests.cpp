@@ -1,13 +1,17 @@
 // Tests a whole program: builds it, gives it each test's input, and compares what it prints.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
+#include "base/files/output_file.h"
+#include "base/files/temporary_folder.h"
+#include "base/shell.h"
+#include "base/strings.h"
 #include "compile/driver/program.h"
-#include "compile/files.h"
 #include "course/attempt.h"
+#include "course/excerpt.h"
 #include "course/messages.h"
-#include "course/strings.h"
 
 namespace warpbox::course {
 namespace {
@@ -26,8 +30,8 @@ std::string build(const Attempt& attempt) {
       const compile::Source source = compile::read_source(attempt.folder + "/" + name);
       const compile::Pass language = compile::language_of(name).value_or(compile::Pass::Host);
       link.arguments.push_back(fmt::format("{}/.{}.o", attempt.folder, link.arguments.size()));
-      compile::write_file(link.arguments.back(),
-                          compile::compile_object(compiler, language, source).bytes);
+      base::write_file(link.arguments.back(),
+                       compile::compile_object(compiler, language, source).bytes);
     }
     compile::link_program(linker, link, program);
   } catch (const CompileError& error) {
@@ -39,8 +43,10 @@ std::string build(const Attempt& attempt) {
 /// Lines as lists of words: spacing, and blank lines at the end, do not count.
 std::vector<std::vector<std::string>> words_by_line(const std::string& text) {
   std::vector<std::vector<std::string>> lines;
-  for (const std::string& line : split(text, '\n')) {
-    lines.push_back(split(replace_all(trim(line), "\t", " "), ' '));
+  for (const std::string_view line : base::split(text, '\n')) {
+    const std::string spaced = base::replace_all(std::string(base::trim(line, " \t\r")), "\t", " ");
+    const auto words = base::split(spaced, ' ');
+    lines.emplace_back(words.begin(), words.end());
     std::erase(lines.back(), "");
   }
   while (!lines.empty() && lines.back().empty()) lines.pop_back();
@@ -68,7 +74,8 @@ std::optional<Problem> difference(const TestSpec& test, const std::string& outpu
       continue;
     }
     const auto shown = [&](const auto& lines) {
-      return i < lines.size() ? first_lines(join(lines[i], " ") + "\n", 1) : "(no such line)\n";
+      return i < lines.size() ? first_lines(base::join(lines[i], " ") + "\n", 1)
+                              : "(no such line)\n";
     };
     return Problem{"wrong-result",
                    fmt::format("line {} of the output\n  expected: {}  actual:   {}", i + 1,
@@ -96,7 +103,7 @@ std::string run_options(const Attempt& attempt, const PlannedTest& test, Schedul
   return fmt::format(
       "WARPBOX_OPTIONS=--check --jobs 1 --json report.json --gpu {} --seed {} "
       "--schedule {} --max-instructions {}{}",
-      shell_word(test.gpu), attempt.settings.seed, to_string(schedule), test.max_instructions,
+      base::shell_word(test.gpu), attempt.settings.seed, to_string(schedule), test.max_instructions,
       test.strict ? " --strict" : "");
 }
 
@@ -114,14 +121,14 @@ void check_budgets(const PlannedTest& test, const ProgramReport& report, TestRes
 
 void run_once(const Attempt& attempt, const std::string& program, const PlannedTest& test,
               Schedule schedule, TestResult& result) {
-  const compile::TemporaryFolder scratch;
+  const base::TemporaryFolder scratch;
   Job job = attempt.job("the program", {program});
   job.command.insert(job.command.end(), test.arguments.begin(), test.arguments.end());
   job.input = test.input;
   job.scratch = scratch.path();
   job.max_output_mb = 1 + (2 * test.expected.size() >> 20);
   job.environment = {run_options(attempt, test, schedule)};
-  const Outcome outcome = attempt.sandbox.run(job);
+  const JobResult outcome = attempt.sandbox.run(job);
   if (outcome.limit) return result.fail(*outcome.limit);
 
   if (const auto problem = difference(test, outcome.output)) result.fail(*problem);
@@ -142,9 +149,9 @@ void run_once(const Attempt& attempt, const std::string& program, const PlannedT
 std::string describe_input(const PlannedTest& test, Schedule schedule) {
   std::string text;
   if (!test.arguments.empty()) {
-    text += fmt::format("run as:  program {}\n", join(test.arguments, " "));
+    text += fmt::format("run as:  program {}\n", base::join(test.arguments, " "));
   }
-  if (!test.input.empty()) text += "input:\n" + indent(first_lines(test.input, 5), "  ");
+  if (!test.input.empty()) text += "input:\n" + base::indent(first_lines(test.input, 5), "  ");
   return text + fmt::format("on:      the {} schedule\n", to_string(schedule));
 }
 

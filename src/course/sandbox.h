@@ -31,7 +31,7 @@ struct Job {
   std::uint64_t max_memory_mb = 0, max_output_mb = 0;
 };
 
-struct Outcome : ToolResult {
+struct JobResult : ToolResult {
   std::optional<Problem> limit;  ///< The limit that ended the job, if one did.
 };
 
@@ -42,7 +42,7 @@ class Sandbox {
   Sandbox(const std::string& means, const std::vector<std::string>& secrets);
 
   const std::string& means() const { return means_; }
-  Outcome run(const Job& job) const;
+  JobResult run(const Job& job) const;
 
  private:
   std::string why_unusable(const std::vector<std::string>& secrets) const;

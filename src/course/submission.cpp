@@ -3,16 +3,21 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
-#include <unistd.h>
 #include <warpbox/text.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <cstring>
 #include <utility>
 
+#include "base/files/descriptor.h"
+#include "base/files/file_system.h"
+#include "base/files/output_file.h"
+#include "base/files/paths.h"
+#include "base/strings.h"
+#include "base/text_file.h"
 #include "compile/driver/source.h"
-#include "compile/files.h"
-#include "course/strings.h"
+#include "course/excerpt.h"
 
 namespace warpbox::course {
 namespace {
@@ -22,17 +27,15 @@ using Names = std::vector<std::string>;
 constexpr std::uint64_t kMaxBytes = 4 << 20, kMaxEntries = 5000;
 
 std::string extension(const std::string& name) {
-  std::string text = compile::extension_of(name);
-  for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return text;
+  return boost::to_lower_copy(base::extension_of(name));
 }
 
 bool is_cuda(const std::string& name) { return extension(name) == ".cu"; }
 bool is_source(const std::string& name) {
-  return contains({".cu", ".cpp", ".cc", ".c"}, extension(name));
+  return base::is_one_of(extension(name), ".cu .cpp .cc .c");
 }
 bool is_header(const std::string& name) {
-  return contains({".h", ".hpp", ".cuh", ".inc", ".inl"}, extension(name));
+  return base::is_one_of(extension(name), ".h .hpp .cuh .inc .inl");
 }
 
 mode_t kind_of(const std::string& path) {
@@ -42,7 +45,7 @@ mode_t kind_of(const std::string& path) {
 
 /// Sorted, without what editors and archivers leave behind.
 Names visible_names(const std::string& folder) {
-  Names names = compile::list_folder(folder.empty() ? "." : folder);
+  Names names = base::list_folder(folder.empty() ? "." : folder);
   std::erase_if(names,
                 [](const auto& name) { return name.starts_with('.') || name == "__MACOSX"; });
   std::sort(names.begin(), names.end());
@@ -69,10 +72,10 @@ std::string choose_source(const std::string& folder, const Names& paths, const L
   const Names course = course_lab_names();
   Names of_lab, exercises, all;
   for (const std::string& path : paths) {
-    const std::string parent = compile::name_of(compile::folder_of(path));
-    if (!is_cuda(path) || (parent != lab.name && contains(course, parent))) continue;
+    const std::string parent = base::name_of(base::folder_of(path));
+    if (!is_cuda(path) || (parent != lab.name && base::contains(course, parent))) continue;
     all.push_back(path);
-    if (compile::name_of(path) == "exercise.cu") {
+    if (base::name_of(path) == "exercise.cu") {
       (parent == lab.name ? of_lab : exercises).push_back(path);
     }
   }
@@ -80,13 +83,13 @@ std::string choose_source(const std::string& folder, const Names& paths, const L
   if (best.empty()) throw Rejection({"empty", folder + " holds no .cu file for this lab"});
   if (best.size() == 1) return best[0];
   throw Rejection({"ambiguous", "only one file is graded; name it exercise.cu. There are:\n" +
-                                    first_lines(join(best, "\n"), 10)});
+                                    first_lines(base::join(best, "\n"), 10)});
 }
 
 /// Fills in `folder` and `sources`, and returns the other files that are there.
 Names survey(const Submission& submission, const Lab& lab, Snapshot& snapshot) {
   if (kind_of(submission.path) != S_IFDIR) {
-    const std::string name = submission.path.substr(submission.path.rfind('/') + 1);
+    const std::string name = base::name_of(submission.path);
     snapshot.folder = submission.path.substr(0, submission.path.size() - name.size());
     snapshot.sources = {name};
     return submission.alone ? visible_names(snapshot.folder) : Names{};
@@ -101,6 +104,16 @@ Names survey(const Submission& submission, const Lab& lab, Snapshot& snapshot) {
     snapshot.sources = {choose_source(submission.path, paths, lab)};
   }
   return paths;
+}
+
+/// Clang reads a header by itself, and would not say what is wrong with one that is not text. Nor
+/// may such a file cost any marks unless it is included.
+std::string text_to_compile(const std::string& name, std::string_view bytes) {
+  std::string text = decode_text(bytes);
+  if (is_header(name) && !base::is_text(text)) {
+    return fmt::format("#error cannot read this header: {}\n", base::kNotText);
+  }
+  return compile::normalise_source(std::move(text));
 }
 
 /// The student's own copy of one wins. A whole program has its top folder on the include path.
@@ -137,31 +150,31 @@ std::string read_untrusted(const std::string& path, std::uint64_t limit) {
     return Rejection({reason, fmt::format("{} {}", path, why)});
   };
   if (kind_of(path) == S_IFLNK) throw refuse("unreadable", "is a link, and links are not followed");
-  const compile::Descriptor file(
-      open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
+  const base::Descriptor file(open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
   struct stat info {};
   if (file.get() < 0 || fstat(file.get(), &info) != 0) {
     throw refuse("unreadable", fmt::format("cannot be read: {}", strerror(errno)));
   }
   if (!S_ISREG(info.st_mode)) throw refuse("unreadable", "is not a regular file");
-  if (static_cast<std::uint64_t>(info.st_size) > limit) {
+  std::string bytes;
+  if (!base::read_to_end(file.get(), bytes, limit)) {
+    throw refuse("unreadable", fmt::format("cannot be read: {}", strerror(errno)));
+  }
+  if (bytes.size() > limit) {
     throw refuse("too-large", fmt::format("is too large: a submission may hold {} MB of source",
                                           kMaxBytes >> 20));
   }
-  std::string bytes(info.st_size, '\0');
-  const ssize_t count = read(file.get(), bytes.data(), bytes.size());
-  if (count < 0) throw refuse("unreadable", fmt::format("cannot be read: {}", strerror(errno)));
-  bytes.resize(count);
   return bytes;
 }
 
 Names starter_headers(const Lab& lab) {
   Names headers;
-  std::string text = decode_text(compile::read_file(lab.file("exercise.cu")).value_or(""));
+  const std::string starter = lab.file("exercise.cu");
+  std::string text = base::is_regular_file(starter) ? read_text_file(starter) : "";
   for (bool grew = true; std::exchange(grew, false);) {
     for (const std::string& name : visible_names(lab.folder)) {
-      if (!is_header(name) || contains(headers, name)) continue;
-      if (!compile::contains(text, fmt::format("\"{}\"", name))) continue;
+      if (!is_header(name) || base::contains(headers, name)) continue;
+      if (!base::contains(text, fmt::format("\"{}\"", name))) continue;
       headers.push_back(name);
       text += read_text_file(lab.file(name));
       grew = true;
@@ -185,9 +198,11 @@ Snapshot take_snapshot(const Submission& submission, const Lab& lab) {
   for (const std::string& name : wanted) {
     const std::string bytes = read_untrusted(snapshot.folder + name, room);
     room -= bytes.size();
-    snapshot.files[name] = compile::normalise_source(decode_text(bytes));
+    snapshot.files[name] = text_to_compile(name, bytes);
   }
-  const auto is_blank = [&](const std::string& name) { return trim(snapshot.files[name]).empty(); };
+  const auto is_blank = [&](const std::string& name) {
+    return base::trim(snapshot.files[name]).empty();
+  };
   if (std::all_of(snapshot.sources.begin(), snapshot.sources.end(), is_blank)) {
     throw Rejection({"empty", snapshot.folder + snapshot.sources[0] + " is empty"});
   }
@@ -197,14 +212,14 @@ Snapshot take_snapshot(const Submission& submission, const Lab& lab) {
 
 std::string Snapshot::suppression_file() const {
   const std::string& source = sources[0];
-  return source.substr(0, source.size() - compile::extension_of(source).size()) + ".supp";
+  return source.substr(0, source.size() - base::extension_of(source).size()) + ".supp";
 }
 
 void Snapshot::write_to(const std::string& target) const {
   for (const auto& file : files) {
     const std::string path = target + "/" + file.first;
-    compile::make_folders(compile::folder_of(path));
-    compile::write_file(path, file.second);
+    base::make_folders(base::folder_of(path));
+    base::write_file(path, file.second);
   }
 }
 

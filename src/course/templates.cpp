@@ -4,9 +4,12 @@
 
 #include <filesystem>
 
-#include "compile/files.h"
+#include "base/files/file_system.h"
+#include "base/files/output_file.h"
+#include "base/files/paths.h"
+#include "base/files/temporary_folder.h"
+#include "base/strings.h"
 #include "course/authoring.h"
-#include "course/strings.h"
 
 namespace fs = std::filesystem;
 
@@ -19,7 +22,7 @@ std::string template_named(const std::string& name) {
 
 void copy_tree(const std::string& from, const std::string& to) {
   std::error_code problem;
-  compile::make_folders(compile::folder_of(to));
+  base::make_folders(base::folder_of(to));
   fs::copy(from, to, fs::copy_options::recursive, problem);
   if (!problem) return;
   throw UsageError(fmt::format("cannot copy {} to {}: {}", from, to, problem.message()));
@@ -28,8 +31,8 @@ void copy_tree(const std::string& from, const std::string& to) {
 /// Gradescope's image has no warpbox, so the autograder brings one.
 void add_warpbox(std::string origin, const std::string& folder) {
   if (origin.ends_with(".deb")) return copy_tree(origin, folder + "/warpbox.deb");
-  if (origin.empty()) origin = compile::folder_of(course_folder());
-  if (!compile::exists(origin + "/src/course")) {
+  if (origin.empty()) origin = base::folder_of(course_folder());
+  if (!base::exists(origin + "/src/course")) {
     throw UsageError(
         "the autograder has to bring warpbox along: give `--warpbox` a checkout of "
         "warpbox, or a .deb package built for Gradescope's base image");
@@ -44,35 +47,35 @@ void add_warpbox(std::string origin, const std::string& folder) {
 }  // namespace
 
 void scaffold_lab(const std::string& folder, bool whole_program) {
-  if (compile::exists(folder)) {
+  if (base::exists(folder)) {
     throw UsageError(fmt::format("{} exists already; a new lab needs a new folder", folder));
   }
   try {
     copy_tree(template_named(whole_program ? "program" : "kernels"), folder);
   } catch (const UsageError&) {
     // Half a lab would stand in the way of the next try.
-    if (!fs::is_symlink(folder)) compile::remove_tree(folder);
+    if (!fs::is_symlink(folder)) base::remove_tree(folder);
     throw;
   }
 }
 
 void pack_autograder(const Lab& lab, const std::string& warpbox, const std::string& zip) {
-  const compile::TemporaryFolder scratch;
+  const base::TemporaryFolder scratch;
   const std::string folder = scratch.file("autograder"), archive = scratch.file("autograder.zip");
   copy_tree(lab.folder, folder + "/lab/" + lab.name);
   for (const std::string name : {"setup.sh", "run_autograder"}) {
-    compile::write_file(fmt::format("{}/{}", folder, name),
-                        read_text_file(template_named("gradescope/" + name)), true);
+    base::write_file(fmt::format("{}/{}", folder, name),
+                     read_text_file(template_named("gradescope/" + name)), true);
   }
   add_warpbox(warpbox, folder);
   const ToolResult result =
       run_tool({.command = {"env", "-C", folder, "zip", "-qrX", archive, "."}});
-  const std::optional<std::string> bytes = compile::read_file(archive);
+  const std::optional<std::string> bytes = base::read_file(archive);
   if (result.status != 0 || !bytes) {
-    throw UsageError("packing needs the `zip` program, which failed: " +
-                     trim(result.errors + result.output));
+    throw UsageError(fmt::format("packing needs the `zip` program, which failed: {}",
+                                 base::trim(result.errors + result.output)));
   }
-  compile::write_file(zip, *bytes);
+  base::write_file(zip, *bytes);
 }
 
 }  // namespace warpbox::course

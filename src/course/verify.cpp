@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "compile/files.h"
+#include "base/files/file_system.h"
+#include "base/strings.h"
 #include "course/authoring.h"
 #include "course/gradebook.h"
-#include "course/strings.h"
 
 namespace warpbox::course {
 namespace {
@@ -16,7 +16,7 @@ namespace {
 std::string declared_reason(const std::string& file) {
   constexpr std::string_view kMark = "// fails:";
   const std::string text = read_text_file(file);
-  return text.starts_with(kMark) ? trim(text.substr(0, text.find('\n')).substr(kMark.size())) : "";
+  return text.starts_with(kMark) ? std::string(base::trim(base::between(text, kMark, "\n"))) : "";
 }
 
 Claim fails_for(const Grader& grader, const std::string& file, const std::string& reason) {
@@ -31,10 +31,10 @@ Claim fails_for(const Grader& grader, const std::string& file, const std::string
 
 void add_wrong_answers(const Grader& grader, std::vector<Claim>& claims) {
   const Lab& lab = grader.lab();
-  if (compile::exists(lab.file("exercise.cu"))) {
+  if (base::exists(lab.file("exercise.cu"))) {
     claims.push_back(fails_for(grader, "exercise.cu", lab.starter_fails));
   }
-  std::vector<std::string> names = compile::list_folder(lab.file("near_misses"));
+  std::vector<std::string> names = base::list_folder(lab.file("near_misses"));
   std::sort(names.begin(), names.end());
   for (const std::string& name : names) {
     const std::string file = "near_misses/" + name;

@@ -6,13 +6,17 @@
 #include <sys/stat.h>
 #include <warpbox/text.h>
 
+#include <algorithm>
 #include <cstring>
 #include <filesystem>
 #include <iomanip>
 #include <sstream>
 
-#include "compile/files.h"
-#include "course/strings.h"
+#include "base/files/descriptor.h"
+#include "base/files/file_system.h"
+#include "base/files/output_file.h"
+#include "base/files/paths.h"
+#include "base/strings.h"
 #include "course/submission.h"
 
 namespace warpbox::course {
@@ -34,7 +38,7 @@ class FolderLock {
   }
 
  private:
-  compile::Descriptor folder_;
+  base::Descriptor folder_;
 };
 
 bool is_for_students(const std::string& name) {
@@ -48,9 +52,9 @@ void copy_if_absent(const std::string& from, const std::string& to, Started& sta
     ++started.kept;
     return;
   }
-  const std::optional<std::string> bytes = compile::read_file(from);
+  const std::optional<std::string> bytes = base::read_file(from);
   if (!bytes) throw UsageError(fmt::format("cannot read {}: {}", from, strerror(errno)));
-  compile::write_file(to, *bytes);
+  base::write_file(to, *bytes);
   ++started.copied;
 }
 
@@ -58,19 +62,20 @@ void copy_if_absent(const std::string& from, const std::string& to, Started& sta
 
 Progress read_progress(const std::string& folder) {
   const std::string file = folder + kRecord;
-  if (!compile::exists(file)) return {};
-  const std::vector<std::string> lines = split(read_text_file(file), '\n');
+  if (!base::exists(file)) return {};
+  const std::string text = read_text_file(file);
+  const auto lines = base::split(text, '\n');
   const auto damaged = [&](std::size_t line) {
     return UsageError(
         fmt::format("{}:{}: this record is damaged or from a newer warpbox; delete it "
                     "and run `warpbox start` again to begin a new one",
                     file, line));
   };
-  if (!lines.empty() && trim(lines[0]) != kHeading) throw damaged(1);
+  if (!lines.empty() && base::trim(lines[0]) != kHeading) throw damaged(1);
   Progress progress;
   for (std::size_t i = 1; i < lines.size(); ++i) {
-    if (trim(lines[i]).empty()) continue;
-    std::istringstream line(lines[i]);
+    if (base::trim(lines[i]).empty()) continue;
+    std::istringstream line{std::string(lines[i])};
     std::string name;
     LabProgress lab;
     line >> std::quoted(name) >> lab.best_score >> lab.max_score >> lab.hints_seen;
@@ -90,7 +95,7 @@ void update_progress(const std::string& folder, const std::function<void(Progres
     text << std::quoted(name) << ' ' << lab.best_score << ' ' << lab.max_score << ' '
          << lab.hints_seen << '\n';
   }
-  compile::write_file(folder + kRecord, text.str());
+  base::write_file(folder + kRecord, text.str());
 }
 
 void record_score(const std::string& folder, const Lab& lab, const Result& result) {
@@ -102,20 +107,20 @@ void record_score(const std::string& folder, const Lab& lab, const Result& resul
 }
 
 std::optional<std::string> find_workspace(const std::string& path) {
-  for (std::string folder = compile::real_path(path); folder.size() > 1;
-       folder = compile::folder_of(folder)) {
-    if (compile::exists(folder + kRecord)) return folder;
+  for (std::string folder = base::real_path(path); folder.size() > 1;
+       folder = base::folder_of(folder)) {
+    if (base::exists(folder + kRecord)) return folder;
   }
   return std::nullopt;
 }
 
 std::string lab_file(const std::string& workspace, const std::string& lab, const char* name) {
   const std::filesystem::path path = std::filesystem::path(workspace) / lab / name;
-  return path.lexically_proximate(compile::real_path("."));
+  return path.lexically_proximate(base::real_path("."));
 }
 
 Started start_course(const std::string& folder, const std::vector<Lab>& labs) {
-  if (!compile::make_folders(folder)) {
+  if (!base::make_folders(folder)) {
     throw UsageError(fmt::format("cannot make the folder {}: {}", folder, strerror(errno)));
   }
   update_progress(folder, [](Progress& /*unchanged*/) {});
@@ -123,11 +128,11 @@ Started start_course(const std::string& folder, const std::vector<Lab>& labs) {
   Started started;
   for (const Lab& lab : labs) {
     const std::string target = folder + "/" + lab.name + "/";
-    compile::make_folders(target);
+    base::make_folders(target);
     const std::vector<std::string> headers = starter_headers(lab);
-    for (const std::string& name : compile::list_folder(lab.folder)) {
-      if (!is_for_students(name) && !contains(headers, name)) continue;
-      if (compile::is_regular_file(lab.file(name))) {
+    for (const std::string& name : base::list_folder(lab.folder)) {
+      if (!is_for_students(name) && !base::contains(headers, name)) continue;
+      if (base::is_regular_file(lab.file(name))) {
         copy_if_absent(lab.file(name), target + name, started);
       }
     }

@@ -1,23 +1,25 @@
 #include "gpu/settings.h"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
-#include <unistd.h>
 #include <warpbox/basics.h>
 
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
 #include <boost/program_options/variables_map.hpp>
 #include <charconv>
-#include <climits>
 #include <cstring>
+#include <filesystem>
 #include <optional>
+
+#include "base/files/output_file.h"
+#include "base/shell.h"
+#include "base/strings.h"
 
 namespace warpbox {
 namespace {
 
 namespace po = boost::program_options;
-using Words = std::vector<std::string>;
+using base::Words;
 
 constexpr std::uint64_t kMaxJobs = 1024;
 
@@ -41,25 +43,20 @@ std::string absolute(const std::string& option, const std::string& path) {
   if (path.empty() || path.starts_with('-')) {
     throw UsageError(fmt::format("--{} takes a file name, not `{}`", option, path));
   }
-  char folder[PATH_MAX];
-  if (path.starts_with('/') || getcwd(folder, sizeof folder) == nullptr) return path;
-  return fmt::format("{}/{}", folder, path);
+  std::error_code problem;
+  std::string whole = std::filesystem::absolute(path, problem);
+  return problem ? path : whole;
 }
 
-/// Why the file could not be written, or null. Creates and truncates nothing.
+/// Why a report could not be written there, or null.
 const char* write_problem(const std::string& path) {
-  for (const char* ending : {".cu", ".cuh", ".cpp", ".cc", ".c", ".h", ".hpp", ".supp", ".toml"}) {
-    if (path.ends_with(ending)) return "that is the name of a source file";
+  if (base::has_source_ending(path)) return "that is the name of a source file";
+  switch (const int obstacle = base::write_obstacle(path)) {
+    case 0: return nullptr;
+    case EISDIR: return "it is a folder";
+    case ENOENT: return "its folder does not exist";
+    default: return std::strerror(obstacle);
   }
-  struct stat status {};
-  if (stat(path.c_str(), &status) == 0) {
-    if (S_ISDIR(status.st_mode)) return "it is a folder";
-    return access(path.c_str(), W_OK) == 0 ? nullptr : std::strerror(errno);
-  }
-  if (errno != ENOENT) return std::strerror(errno);
-  const std::string folder = path.substr(0, path.rfind('/') + 1) + ".";
-  if (access(folder.c_str(), W_OK | X_OK) == 0) return nullptr;
-  return errno == ENOENT ? "its folder does not exist" : std::strerror(errno);
 }
 
 struct ReportOption {
@@ -93,43 +90,7 @@ void read_reports(const po::variables_map& values, Settings& settings) {
       settings.timeline || !settings.html.empty() || !settings.trace.empty();
 }
 
-/// Splits as a POSIX shell does, but expands nothing.
-Words split(std::string_view text) {
-  Words words;
-  bool in_word = false;
-  char open_quote = 0;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    if (open_quote == 0 && std::strchr(" \t\r\n", c) != nullptr) {
-      in_word = false;
-      continue;
-    }
-    if (!in_word) words.emplace_back();
-    in_word = true;
-    const bool escapes = c == '\\' && i + 1 < text.size() && open_quote != '\'' &&
-                         (open_quote == 0 || std::strchr("\"\\$`", text[i + 1]) != nullptr);
-    if (escapes) {
-      words.back() += text[++i];
-    } else if (c == open_quote) {
-      open_quote = 0;
-    } else if (open_quote == 0 && (c == '\'' || c == '"')) {
-      open_quote = c;
-    } else {
-      words.back() += c;
-    }
-  }
-  if (open_quote != 0) throw UsageError(fmt::format("a {} is never closed", open_quote));
-  return words;
-}
-
-std::string quote(const std::string& word) {
-  constexpr const char* kPlain =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./";
-  if (!word.empty() && word.find_first_not_of(kPlain) == std::string::npos) return word;
-  std::string quoted = "'";
-  for (char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return quoted + "'";
-}
+std::string quote(const std::string& word) { return base::shell_word(word, "_-+./"); }
 
 }  // namespace
 
@@ -213,7 +174,7 @@ Settings parse_settings(std::string_view text) {
   try {
     const int style = po::command_line_style::unix_style ^ po::command_line_style::allow_guessing;
     const auto parsed =
-        po::command_line_parser(split(text)).options(description).style(style).run();
+        po::command_line_parser(base::shell_split(text)).options(description).style(style).run();
     for (const std::string& word :
          po::collect_unrecognized(parsed.options, po::include_positional)) {
       throw UsageError(fmt::format("`{}` is not an option", word));

@@ -1,11 +1,11 @@
 // Matches the C++ types of a launch's arguments against a kernel's demangled signature.
-#include <cxxabi.h>
 #include <fmt/core.h>
 #include <warpbox/buffer.h>
 
 #include <algorithm>
-#include <cctype>
-#include <cstdlib>
+
+#include "base/demangle.h"
+#include "base/strings.h"
 
 namespace warpbox {
 namespace {
@@ -13,9 +13,7 @@ namespace {
 /// A type's name as a CUDA file would spell it. A test may keep its structs in an unnamed
 /// namespace.
 std::string type_name(const std::type_info& type) {
-  const std::unique_ptr<char, void (*)(void*)> demangled(
-      abi::__cxa_demangle(type.name(), nullptr, nullptr, nullptr), std::free);
-  std::string name = demangled ? demangled.get() : type.name();
+  std::string name = base::demangle(type.name()).value_or(type.name());
   constexpr std::string_view kConstPointer = " const*", kUnnamed = "(anonymous namespace)::";
   if (name.starts_with(kUnnamed)) name.erase(0, kUnnamed.size());
   if (name.ends_with(kConstPointer)) {
@@ -28,7 +26,7 @@ std::string type_name(const std::type_info& type) {
 std::string bare_types(const std::string& list) {
   std::string bare, word;
   for (const char c : list) {
-    if (std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_') {
+    if (base::is_word_character(c)) {
       word += c;
       continue;
     }
@@ -50,11 +48,9 @@ DevicePointer allocate_named(Gpu& gpu, const std::string& name, std::uint64_t by
 }
 
 std::string parameter_list(const std::vector<Argument>& arguments) {
-  std::string list;
-  for (const Argument& argument : arguments) {
-    list += (list.empty() ? "" : ", ") + type_name(*argument.type);
-  }
-  return "(" + list + ")";
+  base::Words types;
+  for (const Argument& argument : arguments) types.push_back(type_name(*argument.type));
+  return "(" + base::join(types, ", ") + ")";
 }
 
 bool accepts(const Kernel& kernel, const std::vector<Argument>& arguments) {

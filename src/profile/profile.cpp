@@ -11,6 +11,7 @@
 #include <map>
 #include <variant>
 
+#include "base/strings.h"
 #include "profile/profile_file.h"
 
 namespace warpbox {
@@ -92,14 +93,6 @@ const Builtin* find_builtin(std::string_view name) {
   return nullptr;
 }
 
-std::string builtin_names() {
-  std::string names;
-  for (const Builtin& builtin : kBuiltins) {
-    names += fmt::format("{}{}", names.empty() ? "" : ", ", builtin.name());
-  }
-  return names;
-}
-
 class Reader {
  public:
   explicit Reader(const std::string& name) : name_(name) {}
@@ -142,7 +135,8 @@ class Reader {
 
   void start_from(const toml::node& base) {
     const Builtin* builtin = find_builtin(base.value_or(std::string_view{}));
-    if (builtin == nullptr) fail({"base"}, "`base` must be one of " + builtin_names());
+    if (builtin == nullptr)
+      fail({"base"}, "`base` must be one of " + base::join(builtin_profiles(), ", "));
     profile_ = parse_profile(builtin->text, std::string(builtin->name()));
   }
 
@@ -283,7 +277,7 @@ Profile load_profile(const std::string& name_or_file) {
   }
   if (name_or_file.find_first_of("./") == std::string::npos) {
     throw UsageError(fmt::format("there is no GPU profile `{}`; choose {}, or give a .toml file",
-                                 name_or_file, builtin_names()));
+                                 name_or_file, base::join(builtin_profiles(), ", ")));
   }
   return parse_profile(read_text_file(name_or_file, kProfileFileLimit), name_or_file);
 }

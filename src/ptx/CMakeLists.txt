@@ -1,4 +1,4 @@
-warpbox_folder(ptx PARTS syntax decode passes alu USES base)
+warpbox_folder(ptx PARTS syntax decode passes alu USES base LIBRARIES Boost::headers)
 
 # PTX says where a multiplication and an addition are fused; the host's compiler must not.
 target_compile_options(warpbox_ptx PRIVATE -ffp-contract=off)

@@ -1,10 +1,9 @@
 #include "ptx/names.h"
 
-#include <cxxabi.h>
-
 #include <algorithm>
-#include <cstdlib>
-#include <memory>
+
+#include "base/demangle.h"
+#include "base/strings.h"
 
 namespace warpbox::ptx {
 namespace {
@@ -26,24 +25,18 @@ bool is_safe_to_demangle(std::string_view symbol) {
   return symbol.size() <= 1024 && (references <= kMaxBackReferences || nested <= 4);
 }
 
-std::string demangle(std::string_view symbol) {
+std::string source_name(std::string_view symbol) {
   // LLVM spells the dot of a suffix such as ".1" as "_$_".
-  const std::string mangled(symbol.substr(0, symbol.find("_$_")));
+  const std::string mangled(base::before(symbol, "_$_"));
   if (!mangled.starts_with("_Z") || !is_safe_to_demangle(mangled)) return std::string(symbol);
-  const std::unique_ptr<char, void (*)(void*)> text(
-      abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr), std::free);
-  std::string result = text ? text.get() : std::string(symbol);
-  constexpr std::string_view kAnonymous = "(anonymous namespace)::";
-  for (std::size_t at = 0; (at = result.find(kAnonymous, at)) != std::string::npos;) {
-    result.erase(at, kAnonymous.size());
-  }
-  return result;
+  return base::replace_all(base::demangle(mangled).value_or(std::string(symbol)),
+                           "(anonymous namespace)::", "");
 }
 
 }  // namespace
 
 std::string signature_of(std::string_view symbol) {
-  const std::string text = demangle(symbol);
+  const std::string text = source_name(symbol);
   return text.starts_with("void ") ? text.substr(5) : text;  // Only a template names its result.
 }
 
@@ -59,7 +52,7 @@ std::string without_parameters(const std::string& signature) {
 
 std::string variable_name(std::string_view symbol) {
   if (symbol.starts_with("_$_str")) return "\"...\"";
-  const std::string text = demangle(symbol);
+  const std::string text = source_name(symbol);
   const std::size_t scope = text.rfind("::");
   return symbol.starts_with("_ZZ") && scope != std::string::npos ? text.substr(scope + 2) : text;
 }

@@ -37,11 +37,4 @@ std::string to_html(const Report& report, const SourceReader& reader = read_sour
 /// Chrome's trace format, which Perfetto opens. Needs Options::timeline.
 std::string to_trace(const Report& report);
 
-/// Replaces a regular file in one step, so that a failure leaves the old one whole. A pipe or a
-/// device such as /dev/stdout is written in place. Throws UsageError with the path and the cause.
-void write_file(const std::string& path, std::string_view contents);
-/// Throws what `write_file` would for a missing folder or a lack of permission, and creates
-/// nothing. Call it before a long run.
-void check_writable(const std::string& path);
-
 }  // namespace warpbox::report

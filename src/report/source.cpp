@@ -8,11 +8,12 @@
 // identifiers and nothing more: at worst an underline is too short or too long.
 #include "report/source.h"
 
-#include <sys/stat.h>
 #include <warpbox/text.h>
 
 #include <algorithm>
-#include <cctype>
+
+#include "base/files/file_system.h"
+#include "base/strings.h"
 
 namespace warpbox::report {
 namespace {
@@ -21,7 +22,7 @@ constexpr std::string_view kBlanks = " \t";
 
 bool in_name(char c) {
   const auto byte = static_cast<unsigned char>(c);
-  return byte >= 0x80 || std::isalnum(byte) != 0 || c == '_';
+  return byte >= 0x80 || base::is_word_character(c);
 }
 
 bool is_one_of(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
@@ -166,10 +167,10 @@ Span expression_at(std::string_view line, std::uint32_t column) {
 
 std::optional<std::string> read_source(const std::string& file) {
   // Reading a pipe or a terminal again would wait for ever, or eat the program's input.
-  struct stat status {};
-  if (::stat(file.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  if (!base::is_regular_file(file)) return std::nullopt;
   try {
-    return read_text_file(file);
+    // Not `read_text_file`: Clang accepts a header with a stray zero byte, so we quote it.
+    return decode_text(base::read_named_file(file, kTextFileLimit));
   } catch (const UsageError&) {
     return std::nullopt;
   }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/files/paths.h"
 #include "base/numbers.h"
 #include "base/unicode.h"
 #include "profile/occupancy.h"
@@ -46,7 +47,7 @@ std::string time_text(double microseconds) {
 
 std::string hit_rate(std::uint64_t hits, std::uint64_t misses) {
   if (hits + misses == 0) return "unused";
-  return fmt::format("{} hits of {}", percent(hits, hits + misses),
+  return fmt::format("{} hits of {}", base::percent(hits, hits + misses),
                      base::counted(hits + misses, "sector"));
 }
 
@@ -60,15 +61,15 @@ std::string figures(const LaunchStats& launch, const Profile& profile) {
   row("time", fmt::format("{}; {} with the cost of launching",
                           base::counted(launch.cycles, "cycle"), time_text(launch.microseconds)));
   row("occupancy", fmt::format("{}: room for {} ({} of {} warps) per SM, limited by {}",
-                               percent(warps, profile.threads_per_sm / 32),
+                               base::percent(warps, profile.threads_per_sm / 32),
                                base::counted(occupancy.blocks_per_sm, "block"), warps,
                                profile.threads_per_sm / 32, limiter_text(occupancy.limited_by)));
   row("resources", fmt::format("about {} per thread, {} of shared memory per block",
                                base::counted(launch.registers_per_thread, "register"),
-                               size_text(launch.shared_bytes)));
+                               base::size_text(launch.shared_bytes)));
   row("instructions",
       fmt::format("{} by whole warps, {} dual-issued", base::with_commas(launch.warp_instructions),
-                  percent(launch.dual_issued, launch.warp_instructions)));
+                  base::percent(launch.dual_issued, launch.warp_instructions)));
   if (const std::uint64_t accesses = launch.global_loads + launch.global_stores) {
     row("global memory",
         fmt::format("{} and {}, touching {:.1f} sectors each",
@@ -78,7 +79,7 @@ std::string figures(const LaunchStats& launch, const Profile& profile) {
   }
   row("caches",
       fmt::format("L1 {}; L2 {}; DRAM moved {}", hit_rate(launch.l1_hits, launch.l1_misses),
-                  hit_rate(launch.l2_hits, launch.l2_misses), size_text(launch.dram_bytes)));
+                  hit_rate(launch.l2_hits, launch.l2_misses), base::size_text(launch.dram_bytes)));
   if (launch.shared_accesses != 0) {
     row("shared memory",
         fmt::format("{}, {} for bank conflicts",
@@ -104,7 +105,8 @@ std::vector<ChartRow> stall_rows(const Stalls& stalls) {
   for (const auto& [reason, cycles] : reasons) total += cycles;
   std::vector<ChartRow> rows;
   for (const auto& [reason, cycles] : reasons) {
-    if (cycles != 0) rows.push_back({reason, static_cast<double>(cycles), percent(cycles, total)});
+    if (cycles != 0)
+      rows.push_back({reason, static_cast<double>(cycles), base::percent(cycles, total)});
   }
   return rows;
 }
@@ -136,11 +138,10 @@ std::vector<ChartRow> line_rows(const LaunchStats& launch, Sources& sources) {
   for (const LineCost& line : launch.lines) {
     if (rows.size() == kTopRows || line.cycles == 0) break;
     const std::string& file = line.location.file;
-    const std::string name =
-        line.location.line == 0
-            ? "(no line)"
-            : fmt::format("{}:{}", file.substr(file.rfind('/') + 1), line.location.line);
-    rows.push_back({name, static_cast<double>(line.cycles), percent(line.cycles, total),
+    const std::string name = line.location.line == 0
+                                 ? "(no line)"
+                                 : fmt::format("{}:{}", base::name_of(file), line.location.line);
+    rows.push_back({name, static_cast<double>(line.cycles), base::percent(line.cycles, total),
                     code_of(line.location, sources)});
   }
   return rows;

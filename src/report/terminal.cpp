@@ -5,18 +5,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 
+#include "base/process.h"
 #include "base/unicode.h"
 #include "report/report.h"
 
 namespace warpbox::report {
 namespace {
-
-std::string_view environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
 
 std::string shape_text(const Dim3& shape) {
   if (shape.z != 1) return fmt::format("({},{},{})", shape.x, shape.y, shape.z);
@@ -26,30 +21,14 @@ std::string shape_text(const Dim3& shape) {
 }  // namespace
 
 bool wants_colour(int descriptor) {
-  return ::isatty(descriptor) == 1 && environment("NO_COLOR").empty() &&
-         environment("TERM") != "dumb";
+  return ::isatty(descriptor) == 1 && base::environment("NO_COLOR").empty() &&
+         base::environment("TERM") != "dumb";
 }
 
 std::string Painter::operator()(Ink ink, std::string_view text) const {
   if (!colour || text.empty()) return std::string(text);
   return fmt::format("\x1b[{}{}m{}\x1b[0m", ink >= Ink::Red ? "1;" : "", static_cast<int>(ink),
                      text);
-}
-
-std::string size_text(std::uint64_t bytes) {
-  constexpr const char* kUnits[] = {"B", "KiB", "MiB", "GiB", "TiB"};
-  auto size = static_cast<double>(bytes);
-  std::size_t unit = 0;
-  for (; size >= 1024 && unit + 1 < std::size(kUnits); ++unit) size /= 1024;
-  return fmt::format("{:.{}f} {}", size, size == std::floor(size) ? 0 : 1, kUnits[unit]);
-}
-
-std::string percent(std::uint64_t part, std::uint64_t whole) {
-  if (part == 0 || whole == 0) return "0%";
-  if (part >= whole) return "100%";
-  const long rounded = std::lround(100.0 * static_cast<double>(part) / static_cast<double>(whole));
-  if (rounded == 0) return "<1%";
-  return rounded == 100 ? ">99%" : fmt::format("{}%", rounded);
 }
 
 std::string launch_text(const LaunchStats& launch) {

@@ -1,4 +1,4 @@
-// Colours, numbers and bars for the texts that go to a terminal.
+// Colours, places and bars for the texts that go to a terminal.
 #pragma once
 
 #include <warpbox/stats.h>
@@ -16,10 +16,6 @@ struct Painter {
   std::string operator()(Ink ink, std::string_view text) const;
 };
 
-/// "512 B", "48 KiB", "1.5 MiB".
-std::string size_text(std::uint64_t bytes);
-/// "38%". Only a whole rounds to 100%, and only nothing to 0%.
-std::string percent(std::uint64_t part, std::uint64_t whole);
 /// "add_five<<<64, 256>>>".
 std::string launch_text(const LaunchStats& launch);
 /// "a.cu:9:12", without the parts that are unknown.

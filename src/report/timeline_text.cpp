@@ -176,7 +176,7 @@ std::string warps_picture(const Timeline& timeline, const Painter& paint) {
   const std::uint64_t busy_cycles = std::count(busy.begin(), busy.end(), true);
   return text + row("any running", heights(running, scale.cycles_per_cell)) + axis(scale) +
          fmt::format("  some warp was running for {} of this time\n",
-                     percent(busy_cycles, std::min<std::uint64_t>(end, busy.size())));
+                     base::percent(busy_cycles, std::min<std::uint64_t>(end, busy.size())));
 }
 
 }  // namespace

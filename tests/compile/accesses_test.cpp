@@ -1,6 +1,7 @@
 // The rule of the device pass: the source's memory accesses happen, in order, at the user's line.
 #include <doctest/doctest.h>
 
+#include "base/strings.h"
 #include "compile/driver/toolchain.h"
 #include "compile/ir/device_ir.h"
 #include "support/process.h"
@@ -12,8 +13,8 @@ using testing::occurrences;
 namespace {
 
 /// The default LLVM, and the newest if it is installed too.
-Words versions() {
-  Words found = {std::to_string(find_toolchain().version)};
+base::Words versions() {
+  base::Words found = {std::to_string(find_toolchain().version)};
   try {
     if (find_toolchain("19").version != find_toolchain().version) found.emplace_back("19");
   } catch (const UsageError&) {
@@ -25,22 +26,24 @@ Words versions() {
 /// The accesses, barriers and conditional branches of PTX, as in "ld@2 st.v4@3(copy) branch".
 std::string outline(const std::string& ptx) {
   std::string result, place;
-  for (std::string_view line : split(ptx, '\n')) {
-    if (trim(line).starts_with(".loc\t")) {
-      const auto numbers = split(after(line, ".loc\t"), ' ');
-      const std::uint64_t mark = leading_number(numbers.at(2)) / kColumnLimit * kColumnLimit;
+  for (std::string_view line : base::split(ptx, '\n')) {
+    if (base::trim(line).starts_with(".loc\t")) {
+      const auto numbers = base::split(base::after(line, ".loc\t"), ' ');
+      const std::uint64_t mark = base::leading_number(numbers.at(2)) / kColumnLimit * kColumnLimit;
       place = "@" + std::string(numbers[1]) + (mark == kCopyColumn ? "(copy)" : "") +
               (mark == kBitFieldColumn ? "(bits)" : "");
     }
-    for (std::string_view statement : split(line, ';')) {
-      statement = trim(statement);
-      const std::string_view operation = before(statement, ".");
-      if (statement.starts_with('@') && contains(statement, "bra")) result += "branch ";
-      if (!is_one_of(operation, "ld st atom bar") || contains(statement, ".param")) continue;
-      result += std::string(operation) + (contains(statement, ".v4.") ? ".v4" : "") + place + " ";
+    for (std::string_view statement : base::split(line, ';')) {
+      statement = base::trim(statement);
+      const std::string_view operation = base::before(statement, ".");
+      if (statement.starts_with('@') && base::contains(statement, "bra")) result += "branch ";
+      if (!base::is_one_of(operation, "ld st atom bar") || base::contains(statement, ".param"))
+        continue;
+      result +=
+          std::string(operation) + (base::contains(statement, ".v4.") ? ".v4" : "") + place + " ";
     }
   }
-  return std::string(trim(result));
+  return std::string(base::trim(result));
 }
 
 void check_outline(const std::string& source, const std::string& expected) {

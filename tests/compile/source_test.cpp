@@ -2,6 +2,7 @@
 
 #include <doctest/doctest.h>
 
+#include "base/strings.h"
 #include "support/process.h"
 
 using namespace warpbox;
@@ -34,9 +35,9 @@ TEST_CASE("a Shift-JIS letter that ends in a backslash does not swallow the next
 TEST_CASE("only headers that nothing could have changed are precompiled") {
   CHECK(leading_headers("// a\n#include <vector> // b\n/* c */ # include <stdio.h>\n"
                         "#include \"cuda_runtime.h\"\n#include<iostream>\nint a;") ==
-        Words{"iostream", "vector"});
+        base::Words{"iostream", "vector"});
   CHECK(leading_headers("#include <map>\n#define _GLIBCXX_DEBUG\n#include <vector>") ==
-        Words{"map"});
+        base::Words{"map"});
   CHECK(leading_headers("#include \"mine.h\"\n#include <vector>").empty());
   CHECK(leading_headers("#include \"vector\"").empty());
   CHECK(leading_headers("// continued \\\n#include <vector>").empty());
@@ -52,4 +53,7 @@ TEST_CASE("a file that is missing, huge or binary is refused by its cause") {
   CHECK_THROWS_WITH_AS(read_source(scratch.path("huge.cu")), doctest::Contains("16 MiB"),
                        CompileError);
   CHECK_THROWS_WITH_AS(read_source(scratch.path("binary.cu")), doctest::Contains("binary"), Error);
+  scratch.run("echo 'int a;' | iconv -t UTF-16LE >wide.cu");
+  CHECK_THROWS_WITH_AS(read_source(scratch.path("wide.cu")), doctest::Contains("save it as UTF-8"),
+                       CompileError);
 }

@@ -1,7 +1,8 @@
 #include <doctest/doctest.h>
 
+#include "base/files/file_system.h"
+#include "base/files/paths.h"
 #include "compile/driver/toolchain.h"
-#include "compile/files.h"
 #include "support/process.h"
 
 using namespace warpbox;
@@ -13,10 +14,10 @@ void check_every_program(unsigned llvm) {
   const std::string folder = WARPBOX_SOURCE_DIR "/tests/conformance/programs";
   const Scratch scratch;
   int programs = 0;
-  for (const std::string& name : compile::list_folder(folder)) {
+  for (const std::string& name : base::list_folder(folder)) {
     if (!name.ends_with(".cu")) continue;
     programs++;
-    const std::string path = folder + "/" + compile::stem_of(name);
+    const std::string path = folder + "/" + base::stem_of(name);
     for (const std::string options : {"check", "run --schedule random", "run --schedule serial"}) {
       const Outcome outcome = scratch.run("WARPBOX_LLVM=" + std::to_string(llvm) + " warpbox " +
                                           options + " " + shell_word(path + ".cu"));

@@ -1,4 +1,6 @@
 // A teacher's own lab, and the parts of the lab format that the scaffold does not use.
+#include "base/shell.h"
+#include "base/strings.h"
 #include "classroom.h"
 
 namespace warpbox::test {
@@ -66,8 +68,8 @@ TEST_CASE("a lab can allow a race, demand a reasoned suppression and set an occu
   const std::pair<std::string, std::string> poor_files[] = {
       {"race:mark\n", "say why"},
       {"# TODO: say why this race is safe to leave.\nrace:mark\n", "say why"},
-      {course::replace_all(kReasoned, "race:mark", "race:m"), "whole name"},
-      {course::replace_all(kReasoned, "race:mark", "race:out"), "silences no race"},
+      {base::replace_all(kReasoned, "race:mark", "race:m"), "whole name"},
+      {base::replace_all(kReasoned, "race:mark", "race:out"), "silences no race"},
       {"mark\n", "student.supp:1"}};
   for (const auto& poor : poor_files) {
     room.write("student.supp", poor.first);
@@ -80,7 +82,7 @@ TEST_CASE("a lab can allow a race, demand a reasoned suppression and set an occu
   room.write("student.supp", kReasoned);
   CHECK(room.grade(grader, kMark).score() == 7);
   const auto changed = [&](const std::string& statement) {
-    return room.grade(grader, course::replace_all(kMark, "  seen[0]", statement + "\n  seen[0]"));
+    return room.grade(grader, base::replace_all(kMark, "  seen[0]", statement + "\n  seen[0]"));
   };
   CHECK(changed("out[0] = x;").tests[0].failed_for("race"));
   CHECK(changed("x += 0.01f;").tests[0].failed_for("wrong-result"));
@@ -104,7 +106,7 @@ TEST_CASE("a lab's headers go out with its starter, and need not be handed back"
 
   const course::Grader grader(lab, {.only_test = 1});
   const std::string source =
-      "#include \"outer.h\"\n" + course::replace_all(kMark, "0.0001f", "ERROR");
+      "#include \"outer.h\"\n" + base::replace_all(kMark, "0.0001f", "ERROR");
   CHECK(room.grade(grader, source).passed());
   CHECK(room.grade(grader, "#include \"solution.cuh\"\n").failed_for("compile-error"));
   room.write("ann/work/exercise.cu", source);
@@ -114,10 +116,10 @@ TEST_CASE("a lab's headers go out with its starter, and need not be handed back"
 
 TEST_CASE("a broken lab grades nobody, and says what is wrong with it") {
   const Classroom room;
-  const course::Lab renamed = write_lab(room, course::replace_all(kManifest, "slim", "thin"));
+  const course::Lab renamed = write_lab(room, base::replace_all(kManifest, "slim", "thin"));
   CHECK_THROWS_WITH_AS(course::Grader(renamed, {}), has("lab.toml lists"), UsageError);
   const course::Lab lab = write_lab(room, kManifest);
-  room.write("lab/solution.cu", course::replace_all(kMark, "0.0001f", "1"));
+  room.write("lab/solution.cu", base::replace_all(kMark, "0.0001f", "1"));
   CHECK_THROWS_WITH_AS(course::Grader(lab, {}), has("the solution of lab fails \"allowed\""),
                        UsageError);
   room.write("lab/test.cpp", "oops");
@@ -133,7 +135,7 @@ TEST_CASE("the example in docs/api.md compiles and prints what the page says") {
   const Classroom room;
   room.write("example.cpp", block("cpp"));
   const ToolResult run =
-      room.run("prefix=" + course::shell_word(WARPBOX_BUILD_DIR) + "\n" + block("sh"));
+      room.run("prefix=" + base::shell_word(WARPBOX_BUILD_DIR) + "\n" + block("sh"));
   CHECK_MESSAGE(run.status == 0, run.errors);
   CHECK(run.output == block("text"));
 }

@@ -3,6 +3,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/files/file_system.h"
+#include "base/strings.h"
 #include "classroom.h"
 #include "course/gradebook.h"
 
@@ -45,7 +47,7 @@ TEST_CASE("a class with good and bad submissions gets a result for each, in ever
 
 TEST_CASE("no name becomes a formula or breaks a row in the CSV") {
   const auto row = [](const std::string& name) {
-    return course::split(course::to_csv({{name, {}}}), '\n').at(1);
+    return std::string(base::split(course::to_csv({{name, {}}}), '\n').at(1));
   };
   for (const std::string name : {"=A1", "+A1", "-A1", "@A1", " =A1"}) {
     CHECK(row(name) == "\"'" + name + "\",0,0,\"\"\r");
@@ -95,7 +97,7 @@ TEST_CASE("a packed autograder writes Gradescope's results.json") {
   REQUIRE(room.run("warpbox new-lab count && warpbox pack count grader.zip && "
                    "unzip -q grader.zip -d source && test -x source/setup.sh")
               .status == 0);
-  CHECK(compile::exists(room.path("source/warpbox/CMakeLists.txt")));
+  CHECK(base::exists(room.path("source/warpbox/CMakeLists.txt")));
   const auto grade = [&](const std::string& file) {
     room.write("submission/homework.cu", room.read("count/" + file));
     const ToolResult run = room.run("AUTOGRADER_ROOT=$PWD source/run_autograder");

@@ -1,9 +1,13 @@
 #include "classroom.h"
 
+#include "base/files/file_system.h"
+#include "base/files/output_file.h"
+#include "base/files/paths.h"
+
 namespace warpbox::test {
 
 std::string text_of(const std::string& path) {
-  const std::optional<std::string> contents = compile::read_file(path);
+  const std::optional<std::string> contents = base::read_file(path);
   REQUIRE_MESSAGE(contents, path);
   return *contents;
 }
@@ -15,8 +19,8 @@ std::string add_all(const std::string& body) {
 }
 
 std::string Classroom::write(const std::string& name, const std::string& contents) const {
-  compile::make_folders(compile::folder_of(path(name)));
-  compile::write_file(path(name), contents);
+  base::make_folders(base::folder_of(path(name)));
+  base::write_file(path(name), contents);
   return path(name);
 }
 

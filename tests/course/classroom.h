@@ -4,9 +4,8 @@
 #include <doctest/doctest.h>
 #include <warpbox/compile.h>
 
-#include "compile/files.h"
+#include "base/files/temporary_folder.h"
 #include "course/grader.h"
-#include "course/strings.h"
 
 namespace warpbox::test {
 
@@ -37,7 +36,7 @@ class Classroom {
                        const std::string& name = "student.cu") const;
 
  private:
-  compile::TemporaryFolder folder_;
+  base::TemporaryFolder folder_;
 };
 
 /// One grader for all the tests that need nothing special.

@@ -1,6 +1,7 @@
 // What a submission cannot reach, under each means of confinement that works on this machine.
 #include <unistd.h>
 
+#include "base/files/paths.h"
 #include "classroom.h"
 #include "course/authoring.h"
 
@@ -62,14 +63,14 @@ TEST_CASE("a confined compiler can use the precompiled standard headers") {
   const course::Sandbox sandbox(course::kDefaultConfinement, {});
   CompileOptions options;
   options.run_tool = [&](const ToolCall& call) -> ToolResult {
-    const course::Outcome outcome = sandbox.run({.command = call.command,
-                                                 .input = call.input,
-                                                 .tool = true,
-                                                 .submission = compile::real_path(room.path("")),
-                                                 .reads = call.reads,
-                                                 .max_seconds = 60,
-                                                 .max_memory_mb = 512,
-                                                 .max_output_mb = 16});
+    const course::JobResult outcome = sandbox.run({.command = call.command,
+                                                   .input = call.input,
+                                                   .tool = true,
+                                                   .submission = base::real_path(room.path("")),
+                                                   .reads = call.reads,
+                                                   .max_seconds = 60,
+                                                   .max_memory_mb = 512,
+                                                   .max_output_mb = 16});
     // After a failure the compiler would try again without them: right, but several times slower.
     CHECK(outcome.errors == "");
     return {outcome.status, outcome.output, outcome.errors};

@@ -1,4 +1,6 @@
 // What every lab of the course promises. WARPBOX_TEST_LAB=lab07 narrows these tests to one lab.
+#include "base/files/file_system.h"
+#include "base/process.h"
 #include "classroom.h"
 #include "course/authoring.h"
 #include "course/gradebook.h"
@@ -9,7 +11,7 @@ namespace {
 std::vector<course::Lab> labs() {
   std::vector<course::Lab> all;
   for (const std::string& name : course::course_lab_names()) {
-    if (name.starts_with(compile::environment("WARPBOX_TEST_LAB"))) {
+    if (name.starts_with(base::environment("WARPBOX_TEST_LAB"))) {
       all.push_back(course::find_lab(name));
     }
   }
@@ -34,7 +36,7 @@ TEST_CASE("every lab has a lesson, hints, near misses and 100 points") {
     CHECK(text(text_of(lab.file("README.md"))) == has("warpbox grade"));
     CHECK(text(text_of(lab.file("exercise.cu"))) == has("TODO"));
     CHECK(lab.hints.size() >= 2);
-    CHECK(compile::list_folder(lab.file("near_misses")).size() >= 2);
+    CHECK(base::list_folder(lab.file("near_misses")).size() >= 2);
     double points = 0;
     for (const course::TestSpec& spec : lab.tests) points += spec.points;
     CHECK(points == 100);

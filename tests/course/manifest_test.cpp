@@ -1,3 +1,4 @@
+#include "base/strings.h"
 #include "classroom.h"
 
 namespace warpbox::test {
@@ -35,7 +36,7 @@ TEST_CASE("a test inherits the lab's settings and may override them") {
 }
 
 TEST_CASE("a manifest reads the same with CRLF, a byte-order mark, UTF-16 or a legacy code page") {
-  const std::string windows = course::replace_all("title = \"t\"\n" + kTest, "\n", "\r\n");
+  const std::string windows = base::replace_all("title = \"t\"\n" + kTest, "\n", "\r\n");
   std::string wide = "\xff\xfe";
   for (const char c : windows) wide += {c, '\0'};
   for (const std::string& saved :

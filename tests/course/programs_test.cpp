@@ -1,4 +1,5 @@
 // Whole-program assignments.
+#include "base/strings.h"
 #include "classroom.h"
 #include "course/authoring.h"
 
@@ -33,7 +34,7 @@ TEST_CASE("a program may be several files, and its spacing does not count") {
   const Classroom room;
   const std::string printing = R"(printf("sum %d\n", sum);)";
   room.write("ann/main.cu",
-             "#include \"show.h\"\n" + course::replace_all(solution(), printing, "show(sum);"));
+             "#include \"show.h\"\n" + base::replace_all(solution(), printing, "show(sum);"));
   room.write("ann/show.h", "void show(int sum);\n");
   room.write("ann/src/show.cpp",
              "#include <cstdio>\n#include \"show.h\"\n"

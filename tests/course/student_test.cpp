@@ -1,4 +1,5 @@
 // A student's copy of the course: start, labs, hint, watch, and the record of progress.
+#include "base/strings.h"
 #include "classroom.h"
 #include "course/workspace.h"
 
@@ -87,7 +88,7 @@ TEST_CASE("with a home that takes no files, hints and grading still work") {
 TEST_CASE("processes that update the record at once lose nothing") {
   const Classroom room;
   room.write("lab/lab.toml", "title = 't'\nhints = [" +
-                                 course::join(std::vector<std::string>(50, "'h'"), ",") +
+                                 base::join(std::vector<std::string>(50, "'h'"), ",") +
                                  "]\n[[test]]\nname = 'a'\npoints = 1\n");
   room.run("warpbox start my 4; cd my; for i in $(seq 24); do warpbox hint ../lab & done; wait");
   CHECK(course::read_progress(room.path("my"))["lab"].hints_seen == 24);

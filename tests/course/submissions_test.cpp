@@ -1,4 +1,6 @@
 // One submission at a time: its feedback, and each way in which it can be bad.
+#include "base/files/file_system.h"
+#include "base/strings.h"
 #include "classroom.h"
 
 namespace warpbox::test {
@@ -30,7 +32,7 @@ TEST_CASE("feedback gives the input, both values, the finding and a command that
   }
   const std::size_t start = first.output.find("input:"), end = first.output.find("replay:");
   REQUIRE(end != std::string::npos);
-  const ToolResult again = room.run(course::split(first.output.substr(end + 7), '\n')[0]);
+  const ToolResult again = room.run(std::string(base::before(first.output.substr(end + 7), "\n")));
   CHECK(text(again.output) == has(first.output.substr(start, end - start)));
 }
 
@@ -50,17 +52,17 @@ TEST_CASE("the failing trial can be drawn as a page") {
 
 TEST_CASE("qualifiers and C linkage do not change a signature, but types do") {
   const std::string loose =
-      course::replace_all(kRight, "const int* values", "int* __restrict__ values");
+      base::replace_all(kRight, "const int* values", "int* __restrict__ values");
   CHECK(Classroom().grade(lab4_grader(), loose).passed());
   CHECK(Classroom().grade(lab4_grader(), "extern \"C\" " + kRight).passed());
-  check_refused(course::replace_all(kRight, "int n", "float n"), "signature",
+  check_refused(base::replace_all(kRight, "int n", "float n"), "signature",
                 "add_all(const int*, int*, int)");
-  check_refused(course::replace_all(kRight, "add_all", "sum"), "signature", "the file has sum(");
+  check_refused(base::replace_all(kRight, "add_all", "sum"), "signature", "the file has sum(");
 }
 
 TEST_CASE("a submission saved on Windows as UTF-16 earns the same marks") {
   std::string wide = "\xff\xfe";
-  for (const char c : course::replace_all(kRight, "\n", "\r\n")) wide += {c, '\0'};
+  for (const char c : base::replace_all(kRight, "\n", "\r\n")) wide += {c, '\0'};
   CHECK(Classroom().grade(lab4_grader(), wide, "과제 1.cu").passed());
 }
 
@@ -103,7 +105,7 @@ TEST_CASE("printing success and exiting earns nothing, because host code never r
   const std::string host = "#include <cstdio>\n#include <cstdlib>\nint main() { fopen(\"" +
                            room.path("ran") + "\", \"w\"); puts(\"pass 100/100\"); exit(0); }\n";
   CHECK(room.grade(lab4_grader(), host + add_all("printf(\"pass 100/100\\n\");")).score() == 0);
-  CHECK(!compile::exists(room.path("ran")));
+  CHECK(!base::exists(room.path("ran")));
 }
 
 TEST_CASE("a fast kernel earns no speed points while another test fails") {

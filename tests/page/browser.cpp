@@ -10,6 +10,7 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "base/files/output_file.h"
 #include "report/report.h"
 
 namespace {
@@ -102,7 +103,7 @@ std::string Browser::call(const std::string& method, const std::string& paramete
 
 void Browser::open(const std::string& html) {
   const std::string path = fmt::format("{}/{}.html", folder_, ++pages_);
-  warpbox::report::write_file(path, html);
+  warpbox::base::write_file(path, html);
   loaded_ = false;
   call("Page.navigate", Json{{"url", "file://" + path}}.dump());
   while (!loaded_) receive();

@@ -1,5 +1,12 @@
 #include <doctest/doctest.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
+#include <cstdlib>
+
+#include "base/files/temporary_folder.h"
+#include "report/report.h"
 #include "report/terminal.h"
 #include "samples.h"
 
@@ -38,13 +45,6 @@ TEST_CASE("thousands of launches are summed by kernel") {
   CHECK(text.size() < 3000);
 }
 
-TEST_CASE("a share rounds to all or nothing only when it is") {
-  CHECK(report::percent(0, 0) == "0%");
-  CHECK(report::percent(1, 1000) == "<1%");
-  CHECK(report::percent(999, 1000) == ">99%");
-  CHECK(report::percent(7, 7) == "100%");
-}
-
 TEST_CASE("the timeline shows the fifth block waiting, and warps waiting for memory") {
   const std::string text = report::timeline_text(run());
   const std::string fill(37, '='), warp = std::string(10, '#') + std::string(30, '.');
@@ -53,4 +53,22 @@ TEST_CASE("the timeline shows the fifth block waiting, and warps waiting for mem
   CHECK(has(text, "4 blocks fit at once; 2 had to wait"));
   CHECK(has(text, fmt::format("warp slot 0  |{0}{0}|", warp)));
   CHECK(has(text, "some warp was running for 25% of this time"));
+}
+
+TEST_CASE("only a terminal gets colour, and NO_COLOR turns it off") {
+  const int terminal = posix_openpt(O_RDWR | O_NOCTTY), file = open("/dev/null", O_WRONLY);
+  setenv("TERM", "xterm", 1);
+  setenv("NO_COLOR", "", 1);
+  CHECK(report::wants_colour(terminal));
+  CHECK_FALSE(report::wants_colour(file));
+  setenv("NO_COLOR", "1", 1);
+  CHECK_FALSE(report::wants_colour(terminal));
+  close(terminal);
+  close(file);
+}
+
+TEST_CASE("a pipe is never read as source") {
+  const base::TemporaryFolder folder;
+  REQUIRE(mkfifo(folder.file("pipe").c_str(), 0600) == 0);
+  CHECK_FALSE(report::read_source(folder.file("pipe")).has_value());
 }

@@ -9,12 +9,9 @@
 #include <ctime>
 #include <optional>
 
-#include "compile/strings.h"
+#include "base/strings.h"
 
 namespace warpbox::compile {
-
-/// 128 bits, in hexadecimal.
-std::string digest(const Words& parts);
 
 /// A file that a result depends on, as it was then.
 struct Input {
@@ -44,7 +41,7 @@ std::optional<CacheEntry> store_in_cache(const std::string& key, std::string_vie
                                          const std::vector<Input>& inputs, bool executable = false);
 
 /// The user's cache folder, then the one under TMPDIR that stands in when that takes no files.
-Words cache_folders();
+base::Words cache_folders();
 bool is_in_cache(const std::string& path);
 /// From WARPBOX_CACHE_MB. Throws UsageError.
 std::uint64_t cache_limit_bytes();

@@ -4,7 +4,9 @@
 
 #include <set>
 
-#include "compile/files.h"
+#include "base/files/file_system.h"
+#include "base/files/paths.h"
+#include "base/strings.h"
 
 namespace warpbox::compile {
 namespace {
@@ -17,9 +19,10 @@ constexpr std::size_t kMostRivals = 10000;
 
 /// Where an #include looks before the system's folders: beside the file that holds it, and in the
 /// folders that the flags name.
-Paths search_folders(const Source& source, const Words& flags, const Words& users_files) {
-  Paths folders = {folder_of(source.path)};
-  for (const std::string& file : users_files) folders.insert(folder_of(file));
+Paths search_folders(const Source& source, const base::Words& flags,
+                     const base::Words& users_files) {
+  Paths folders = {base::folder_of(source.path)};
+  for (const std::string& file : users_files) folders.insert(base::folder_of(file));
   for (const std::string& flag : flags) {
     for (const std::string_view option : {"-I", "-iquote", "-isystem"}) {
       if (flag.starts_with(option)) folders.insert(flag.substr(option.size()));
@@ -30,7 +33,7 @@ Paths search_folders(const Source& source, const Words& flags, const Words& user
 }
 
 /// What each #include may have said to find these files.
-Paths included_names(const Words& files, const Paths& folders) {
+Paths included_names(const base::Words& files, const Paths& folders) {
   Paths names;
   for (const std::string& file : files) {
     for (const std::string& folder : folders) {
@@ -44,16 +47,16 @@ Paths included_names(const Words& files, const Paths& folders) {
 
 }  // namespace
 
-Words dependency_flags(const std::string& path) {
+base::Words dependency_flags(const std::string& path) {
   return {"-Xclang", "-dependency-file", "-Xclang", path,      "-Xclang",
           "-MT",     "-Xclang",          "result",  "-Xclang", "-sys-header-deps"};
 }
 
-Words read_dependencies(const std::string& path) {
-  const std::string rule = read_file(path).value_or("");
+base::Words read_dependencies(const std::string& path) {
+  const std::string rule = base::read_file(path).value_or("");
   if (!rule.ends_with('\n')) return {};
-  const std::string_view text = after(rule, "result:");
-  Words files(1);
+  const std::string_view text = base::after(rule, "result:");
+  base::Words files(1);
   for (std::size_t i = 0; i < text.size(); i++) {
     const std::string_view pair = text.substr(i, 2);
     if (pair == "\\ " || pair == "\\#" || pair == "$$") {
@@ -69,18 +72,18 @@ Words read_dependencies(const std::string& path) {
 }
 
 std::optional<std::vector<Input>> inputs_of(const Toolchain& toolchain, const Source& source,
-                                            const Words& flags, const Words& files,
+                                            const base::Words& flags, const base::Words& files,
                                             timespec start) {
   if (files.empty() && source.on_disk) return std::nullopt;
   std::vector<Input> inputs;
-  Words users_files, library_names;
+  base::Words users_files, library_names;
   for (const std::string& file : files) {
-    if (!exists(file)) return std::nullopt;
+    if (!base::exists(file)) return std::nullopt;
     if (is_library_header(toolchain, file)) {
       inputs.push_back(installed_input(file));
       // A project may gain an "error.h" or a "cuda.h" of its own.
-      if (folder_of(file) == "/usr/include" || folder_of(file) == cuda_headers()) {
-        library_names.push_back(name_of(file));
+      if (base::folder_of(file) == "/usr/include" || base::folder_of(file) == cuda_headers()) {
+        library_names.push_back(base::name_of(file));
       }
     } else if (!is_in_cache(file)) {
       const std::optional<Input> input = edited_input(file, start);
@@ -100,7 +103,7 @@ std::optional<std::vector<Input>> inputs_of(const Toolchain& toolchain, const So
     }
     for (const std::string& name : names) {
       const std::string rival = fmt::format("{}/{}", folder, name);
-      if (!exists(rival)) inputs.push_back(installed_input(rival));
+      if (!base::exists(rival)) inputs.push_back(installed_input(rival));
     }
   }
   // The key was made from the text as it was read, a moment before `start`.

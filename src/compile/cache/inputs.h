@@ -3,6 +3,7 @@
 // That is the files that Clang read, and also the absence of files that it would have read instead.
 #pragma once
 
+#include "base/strings.h"
 #include "compile/cache/cache.h"
 #include "compile/driver/source.h"
 #include "compile/driver/toolchain.h"
@@ -10,12 +11,13 @@
 namespace warpbox::compile {
 
 /// Flags that make Clang list the files it reads in `path`, and the files in such a list.
-Words dependency_flags(const std::string& path);
-Words read_dependencies(const std::string& path);
+base::Words dependency_flags(const std::string& path);
+base::Words read_dependencies(const std::string& path);
 
 /// For a run of Clang that began at `start` and read `files`. Nothing if they are not known for
 /// sure, as when one has been saved since.
 std::optional<std::vector<Input>> inputs_of(const Toolchain& toolchain, const Source& source,
-                                            const Words& flags, const Words& files, timespec start);
+                                            const base::Words& flags, const base::Words& files,
+                                            timespec start);
 
 }  // namespace warpbox::compile

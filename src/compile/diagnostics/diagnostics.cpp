@@ -4,9 +4,9 @@
 
 #include <set>
 
+#include "base/strings.h"
 #include "compile/diagnostics/unsupported.h"
 #include "compile/driver/toolchain.h"
-#include "compile/files.h"
 
 namespace warpbox::compile {
 namespace {
@@ -30,15 +30,15 @@ std::string_view level_of(std::string_view line) {
 bool is_error(const Message& message) { return message.level.ends_with("error: "); }
 
 bool is_tally(std::string_view line) {
-  return leading_number(line) > 0 &&
-         (line.ends_with(" generated.") || contains(line, " generated when compiling for "));
+  return base::leading_number(line) > 0 &&
+         (line.ends_with(" generated.") || base::contains(line, " generated when compiling for "));
 }
 
 std::vector<Message> parse(std::string_view output) {
   std::vector<Message> messages(1);
   std::string includes;
   std::string_view outermost;
-  for (std::string_view line : split(output, '\n')) {
+  for (std::string_view line : base::split(output, '\n')) {
     if (is_tally(line) || line.starts_with("In file included from <built-in>")) continue;
     if (line.starts_with("In file included from ")) {
       if (includes.empty()) outermost = line.substr(0, line.size() - 1).substr(22);
@@ -46,9 +46,9 @@ std::vector<Message> parse(std::string_view output) {
       continue;
     }
     if (const std::string_view level = level_of(line); !level.empty()) {
-      const std::string_view place = before(line, fmt::format(": {}", level));
+      const std::string_view place = base::before(line, fmt::format(": {}", level));
       messages.push_back(
-          {place, level, after(line, level), includes.empty() ? place : outermost, includes});
+          {place, level, base::after(line, level), includes.empty() ? place : outermost, includes});
       includes.clear();
     }
     messages.back().text += fmt::format("{}\n", line);
@@ -57,7 +57,8 @@ std::vector<Message> parse(std::string_view output) {
 }
 
 bool is_about_missing_name(std::string_view headline) {
-  return headline.ends_with("file not found") || contains(headline, "undeclared identifier") ||
+  return headline.ends_with("file not found") ||
+         base::contains(headline, "undeclared identifier") ||
          headline.starts_with("unknown type name") || headline.starts_with("no template named") ||
          headline.starts_with("no member named 'this_cluster") ||
          headline.starts_with("no member named 'barrier_arrive' in 'cooperative_groups") ||
@@ -65,23 +66,23 @@ bool is_about_missing_name(std::string_view headline) {
 }
 
 bool is_device_side_launch(std::string_view headline) {
-  const bool in_kernel =
-      contains(headline, "' in __global__ function") || contains(headline, "' in __device__ f");
+  const bool in_kernel = base::contains(headline, "' in __global__ function") ||
+                         base::contains(headline, "' in __device__ f");
   return in_kernel && (headline.starts_with("reference to __global__ function") ||
                        headline.starts_with("reference to __host__ function '__cudaPush"));
 }
 
 /// A student's own undeclared variable may be called `texture` or `cub`.
 bool is_everyday_word(const Message& message, std::string_view name) {
-  return is_one_of(name, "texture surface cub thrust barrier_arrive") &&
+  return base::is_one_of(name, "texture surface cub thrust barrier_arrive") &&
          message.headline.starts_with("use of undeclared") &&
-         !contains(message.text, fmt::format("{}<", name)) &&
-         !contains(message.text, fmt::format("{}::", name));
+         !base::contains(message.text, fmt::format("{}<", name)) &&
+         !base::contains(message.text, fmt::format("{}::", name));
 }
 
 std::optional<std::string> refusal_for(const Message& message) {
   if (!is_error(message)) return std::nullopt;
-  const std::string_view name = between(message.headline, "'", "'");
+  const std::string_view name = base::between(message.headline, "'", "'");
   if (is_device_side_launch(message.headline)) {
     return refusal(message.place, kDynamicParallelism, "<<<...>>> in device code");
   }
@@ -89,7 +90,7 @@ std::optional<std::string> refusal_for(const Message& message) {
     if (auto feature = unsupported_feature(name)) return refusal(message.place, *feature, name);
   }
   // Some distributions put NVIDIA's libraries in /usr/include, where they are found and then fail.
-  const std::string_view header = between(message.text, "/usr/include/", ":");
+  const std::string_view header = base::between(message.text, "/usr/include/", ":");
   if (auto feature = unsupported_feature(header); feature && !header.starts_with("cuda/")) {
     return refusal(message.outermost_place, *feature, header);
   }
@@ -98,7 +99,7 @@ std::optional<std::string> refusal_for(const Message& message) {
 
 /// The one thing worth keeping from a note in our headers: that the function runs elsewhere.
 std::string wrong_side_note(const Message& note) {
-  const std::string_view call = after(note.headline, "not viable: call to __");
+  const std::string_view call = base::after(note.headline, "not viable: call to __");
   return call.empty() ? "" : fmt::format("note: this is a call to a __{}\n", call);
 }
 
@@ -115,14 +116,14 @@ std::string help_for(const Message& message) {
       {"' cannot be 'extern'", "write `extern __shared__ float name[];`, with no size"},
   };
   for (const auto& [symptom, help] : kHelps) {
-    if (contains(message.headline, symptom)) return fmt::format("help: {}\n", help);
+    if (base::contains(message.headline, symptom)) return fmt::format("help: {}\n", help);
   }
   return "";
 }
 
 }  // namespace
 
-std::string merge_diagnostics(const Words& outputs) {
+std::string merge_diagnostics(const base::Words& outputs) {
   std::string merged;
   std::set<std::string> said_by_earlier_pass;
   for (const std::string& output : outputs) {
@@ -150,12 +151,12 @@ std::string merge_diagnostics(const Words& outputs) {
   return merged;
 }
 
-Words files_with_errors(std::string_view output) {
+base::Words files_with_errors(std::string_view output) {
   std::set<std::string> files;
   for (const Message& message : parse(output)) {
     if (!is_error(message)) continue;
-    if (contains(message.headline, "byte order mark detected in '")) {
-      files.emplace(between(message.headline, "detected in '", "', but"));
+    if (base::contains(message.headline, "byte order mark detected in '")) {
+      files.emplace(base::between(message.headline, "detected in '", "', but"));
       continue;
     }
     std::string_view file = message.place;
@@ -167,21 +168,21 @@ Words files_with_errors(std::string_view output) {
 
 std::string explain_link_failure(std::string_view output) {
   std::string kept, help;
-  for (std::string_view line : split(output, '\n')) {
-    const std::string_view symbol = contains(line, "undefined symbol: ")
-                                        ? after(line, "undefined symbol: ")
-                                        : between(line, "undefined reference to `", "'");
+  for (std::string_view line : base::split(output, '\n')) {
+    const std::string_view symbol = base::contains(line, "undefined symbol: ")
+                                        ? base::after(line, "undefined symbol: ")
+                                        : base::between(line, "undefined reference to `", "'");
     // CUDA's libraries have C names. One with parameters is the program's own C++ function.
-    if (auto feature = unsupported_feature(symbol); feature && !contains(symbol, "(")) {
+    if (auto feature = unsupported_feature(symbol); feature && !base::contains(symbol, "(")) {
       return refusal("link", *feature, symbol);
     }
     if (symbol == "main") return "error: the program has no `main` function\n";
-    if (!symbol.empty() && !contains(symbol, "(") && !contains(symbol, " ")) {
+    if (!symbol.empty() && !base::contains(symbol, "(") && !base::contains(symbol, " ")) {
       help = fmt::format(
           "help: if `{}` is another file's __device__ or __constant__ variable, add -rdc=true\n",
           symbol);
     }
-    if (!contains(line, "linker command failed")) kept += fmt::format("{}\n", line);
+    if (!base::contains(line, "linker command failed")) kept += fmt::format("{}\n", line);
   }
   return kept + help;
 }

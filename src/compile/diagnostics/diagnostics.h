@@ -4,16 +4,16 @@
 // both. Each is shown once, without the notes that list overloads in our own headers.
 #pragma once
 
-#include "compile/strings.h"
+#include "base/strings.h"
 
 namespace warpbox::compile {
 
 /// One text from the standard error of each pass. If they stumbled over a feature that warpbox
 /// does not support, it says only that.
-std::string merge_diagnostics(const Words& outputs);
+std::string merge_diagnostics(const base::Words& outputs);
 
 /// The files that errors point at, or complain of for their encoding.
-Words files_with_errors(std::string_view output);
+base::Words files_with_errors(std::string_view output);
 
 /// The linker's complaint, or the refusal that it amounts to.
 std::string explain_link_failure(std::string_view output);

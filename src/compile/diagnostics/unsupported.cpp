@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "compile/strings.h"
+#include "base/strings.h"
 
 namespace warpbox::compile {
 namespace {
@@ -69,14 +69,14 @@ constexpr Feature kFeatures[] = {
 };
 
 bool matches(std::string_view name, std::string_view pattern) {
-  return pattern.ends_with('*') ? name.starts_with(before(pattern, "*")) : name == pattern;
+  return pattern.ends_with('*') ? name.starts_with(base::before(pattern, "*")) : name == pattern;
 }
 
 }  // namespace
 
 std::optional<std::string_view> unsupported_feature(std::string_view name) {
   for (const Feature& feature : kFeatures) {
-    for (std::string_view pattern : split(feature.patterns, ' ')) {
+    for (std::string_view pattern : base::split(feature.patterns, ' ')) {
       if (matches(name, pattern)) return feature.name;
     }
   }

@@ -2,9 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cctype>
+
+#include "base/files/file_system.h"
+#include "base/strings.h"
 #include "compile/diagnostics/diagnostics.h"
 #include "compile/diagnostics/unsupported.h"
-#include "compile/files.h"
 #include "compile/ir/device_ir.h"
 
 namespace warpbox::compile {
@@ -16,7 +20,7 @@ namespace {
 ///
 /// `sroa` takes local arrays apart, and silently drops an access at a known index past the end.
 /// `lint` complains of those first, and then the caller does without `split_arrays`.
-Words opt_command(const Toolchain& tools, bool split_arrays) {
+base::Words opt_command(const Toolchain& tools, bool split_arrays) {
   const std::string_view promote = split_arrays ? "mem2reg,instsimplify,lint,sroa" : "mem2reg";
   const std::string tidy = fmt::format("{},instsimplify,simplifycfg", promote);
   return {tools.opt,
@@ -60,18 +64,18 @@ std::string after_opt(const Toolchain& toolchain, std::string_view ir) {
 /// PTX numbers a kernel's parameters. Findings read better with the names from the source.
 std::string parameter_names(std::string_view ir, std::string_view ptx) {
   std::map<std::string_view, std::string_view> definitions;
-  for (std::string_view line : split(ir, '\n')) {
+  for (std::string_view line : base::split(ir, '\n')) {
     if (line.starts_with("define ")) definitions[function_named(line)] = line;
   }
   std::string pragmas;
-  for (std::string_view line : split(ptx, '\n')) {
-    const std::string_view kernel = between(line, ".entry ", "(");
+  for (std::string_view line : base::split(ptx, '\n')) {
+    const std::string_view kernel = base::between(line, ".entry ", "(");
     if (kernel.empty() || !definitions.contains(kernel)) continue;
     pragmas += fmt::format(".pragma \"parameters {}", kernel);
     for (std::string_view parameter : arguments_of(definitions[kernel])) {
-      const std::string_view name = before(parameter.substr(parameter.rfind('%') + 1), ".");
+      const std::string_view name = base::before(parameter.substr(parameter.rfind('%') + 1), ".");
       const bool usable = !name.empty() && !std::isdigit(static_cast<unsigned char>(name[0])) &&
-                          std::all_of(name.begin(), name.end(), is_word_character);
+                          std::all_of(name.begin(), name.end(), base::is_word_character);
       pragmas += fmt::format(" {}", usable ? name : "_");
     }
     pragmas += "\";\n";
@@ -82,17 +86,18 @@ std::string parameter_names(std::string_view ir, std::string_view ptx) {
 /// PTX knows a variable only as so many bytes, so `tile[3][5]` needs the dimensions passed on.
 std::string variable_dimensions(std::string_view ir) {
   std::string pragmas;
-  for (std::string_view line : split(ir, '\n')) {
-    const std::string_view name = between(line, "@", " ");
-    if (!line.starts_with('@') || !std::all_of(name.begin(), name.end(), is_word_character)) {
+  for (std::string_view line : base::split(ir, '\n')) {
+    const std::string_view name = base::between(line, "@", " ");
+    if (!line.starts_with('@') || !std::all_of(name.begin(), name.end(), base::is_word_character)) {
       continue;
     }
-    std::string_view type = after(line, contains(line, " global ") ? " global " : " constant ");
+    std::string_view type =
+        base::after(line, base::contains(line, " global ") ? " global " : " constant ");
     // Clang gives a partly initialised array a type of its own making, which tells us nothing.
     if (type.empty() || type.starts_with('<') || type.starts_with('{')) continue;
     pragmas += fmt::format(".pragma \"dimensions {}", name);
-    for (; type.starts_with('['); type = after(type, " x ")) {
-      pragmas += fmt::format(" {}", leading_number(type.substr(1)));
+    for (; type.starts_with('['); type = base::after(type, " x ")) {
+      pragmas += fmt::format(" {}", base::leading_number(type.substr(1)));
     }
     pragmas += "\";\n";
   }
@@ -101,12 +106,12 @@ std::string variable_dimensions(std::string_view ir) {
 
 ToolResult optimise(const Build& build, const std::string& ir) {
   ToolResult result = run_on_user_code(build, {opt_command(build.toolchain, true), ir});
-  if (!contains(result.errors, "Buffer overflow")) return result;
+  if (!base::contains(result.errors, "Buffer overflow")) return result;
   return run_on_user_code(build, {opt_command(build.toolchain, false), ir});
 }
 
 ToolResult generate_ptx(const Build& build, const std::string& ir) {
-  const Words command = {
+  const base::Words command = {
       build.toolchain.llc,  "-O0",
       "-mcpu=sm_70",        "-mattr=+ptx70",
       "-asm-verbose=false", build.fused_multiply_add ? "-fp-contract=fast" : "-fp-contract=off"};
@@ -115,33 +120,33 @@ ToolResult generate_ptx(const Build& build, const std::string& ir) {
 
 /// What llc stopped at, by its name if it is a feature that we know it lacks.
 std::string explain_failure(const Source& source, std::string_view errors) {
-  const std::string_view routine = between(errors, "Undefined external symbol \"", "\"");
-  if (routine.starts_with("__") && contains(routine, "ti")) {
+  const std::string_view routine = base::between(errors, "Undefined external symbol \"", "\"");
+  if (routine.starts_with("__") && base::contains(routine, "ti")) {
     return refusal(source.path, "dividing or converting 128-bit integers in kernels", "__int128");
   }
-  if (contains(errors, "dynamic_stackalloc") || contains(errors, "dynamic alloca")) {
+  if (base::contains(errors, "dynamic_stackalloc") || base::contains(errors, "dynamic alloca")) {
     return refusal(source.path, "stack memory sized at run time in kernels", "alloca");
   }
   // nvcc refuses these two as well.
-  if (contains(errors, "Circular dependency found in global variable set")) {
+  if (base::contains(errors, "Circular dependency found in global variable set")) {
     return fmt::format(
         "{}: error: the initial values of device variables point at each other in a circle\n"
         "help: set one of the pointers in a kernel\n",
         source.path);
   }
-  if (contains(errors, "Symbol name with unsupported characters")) {
+  if (base::contains(errors, "Symbol name with unsupported characters")) {
     return fmt::format("{}: error: the names of kernels and of device variables must be ASCII\n",
                        source.path);
   }
   return fmt::format("{}: error: cannot generate device code\n{}\n", source.path,
-                     trim(errors.substr(0, 2000)));
+                     base::trim(errors.substr(0, 2000)));
 }
 
 DeviceCode device_code(const Source& source, const CompileOptions& options) {
   const Build build(options);
   const std::string key = result_key(build, {Pass::Device}, source);
   if (const auto entry = options.run_tool ? std::nullopt : find_in_cache(key)) {
-    if (auto ptx = read_file(entry->path)) return {*ptx, entry->warnings};
+    if (auto ptx = base::read_file(entry->path)) return {*ptx, entry->warnings};
   }
   const PassResult result = compile_device(build, source);
   const std::string messages = merge_diagnostics({result.messages});

@@ -5,7 +5,7 @@
 
 #include <cstring>
 
-#include "compile/strings.h"
+#include "base/strings.h"
 
 namespace warpbox::compile {
 namespace {
@@ -67,7 +67,7 @@ void embed_ptx(std::string& object, const std::string& ptx) {
   for (std::uint64_t index = 0; index < count; index++) {
     Elf64_Shdr fat_binary = section(index);
     const char* name = &object.at(names.sh_offset + fat_binary.sh_name);
-    if (!is_one_of(name, ".nv_fatbin __nv_relfatbin")) continue;
+    if (!base::is_one_of(name, ".nv_fatbin __nv_relfatbin")) continue;
     if (name[0] == '_') use_common_registration(object, names);
     object.resize((object.size() + 63) / 64 * 64);
     fat_binary.sh_offset = object.size();

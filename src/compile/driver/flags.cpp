@@ -1,8 +1,11 @@
 // Clang's command line for each pass.
 #include <fmt/core.h>
 
+#include "base/digest.h"
+#include "base/files/file_system.h"
+#include "base/process.h"
+#include "base/strings.h"
 #include "compile/driver/front_end.h"
-#include "compile/files.h"
 
 namespace warpbox::compile {
 namespace {
@@ -43,27 +46,27 @@ constexpr std::string_view kUnsetVariables =
 
 constexpr std::string_view kHostCode = "-fPIC -gdwarf-4 -gline-tables-only -ffp-contract=off";
 
-void add(Words& flags, std::string_view list) {
-  for (std::string_view flag : split(list, ' ')) flags.emplace_back(flag);
+void add(base::Words& flags, std::string_view list) {
+  for (std::string_view flag : base::split(list, ' ')) flags.emplace_back(flag);
 }
 
 /// Makefiles name the toolkit's folder. Its headers must not take the place of ours.
 bool is_toolkit_folder(const std::string& folder) {
-  return exists(folder + "/cuda_runtime_api.h") || exists(folder + "/thrust/version.h") ||
-         exists(folder + "/nv/target");
+  return base::exists(folder + "/cuda_runtime_api.h") ||
+         base::exists(folder + "/thrust/version.h") || base::exists(folder + "/nv/target");
 }
 
 /// Passes the user's flags on, with each value joined to its flag, as in "-Idir".
-void add_user_flags(Words& flags, const Words& given, Pass pass) {
+void add_user_flags(base::Words& flags, const base::Words& given, Pass pass) {
   for (std::size_t i = 0; i < given.size(); i++) {
     std::string flag = given[i];
-    if (is_one_of(flag, "-I -D -U -isystem -iquote -include") && i + 1 < given.size()) {
+    if (base::is_one_of(flag, "-I -D -U -isystem -iquote -include") && i + 1 < given.size()) {
       flag += given[++i];
     }
     if (flag.starts_with("-I") && is_toolkit_folder(flag.substr(2))) continue;
     if (flag.starts_with("-isystem") && is_toolkit_folder(flag.substr(8))) continue;
     if (flag.starts_with("-std=")) {
-      if (contains(flag, "++") == (pass == Pass::PlainC)) continue;
+      if (base::contains(flag, "++") == (pass == Pass::PlainC)) continue;
       if (flag.ends_with("++98") || flag.ends_with("++03")) flag = "-std=gnu++11";
     }
     flags.push_back(flag);
@@ -71,10 +74,10 @@ void add_user_flags(Words& flags, const Words& given, Pass pass) {
 }
 
 /// CPATH ranks above our headers, so the tools get it as flags, with toolkits left out.
-Words folders_from_cpath() {
-  const std::string path = environment("CPATH");
-  Words flags;
-  for (std::string_view folder : split(path, ':')) {
+base::Words folders_from_cpath() {
+  const std::string path = base::environment("CPATH");
+  base::Words flags;
+  for (std::string_view folder : base::split(path, ':')) {
     flags.push_back(fmt::format("-I{}", folder.empty() ? "." : folder));
   }
   return flags;
@@ -85,9 +88,9 @@ Words folders_from_cpath() {
 Build::Build(CompileOptions chosen)
     : options(std::move(chosen)), toolchain(find_toolchain(options.llvm)) {}
 
-Words pass_flags(const Build& build, Pass pass) {
-  Words flags = {pass == Pass::PlainC ? "--driver-mode=gcc" : "--driver-mode=g++",
-                 "-isystem" + cuda_headers()};
+base::Words pass_flags(const Build& build, Pass pass) {
+  base::Words flags = {pass == Pass::PlainC ? "--driver-mode=gcc" : "--driver-mode=g++",
+                       "-isystem" + cuda_headers()};
   add(flags, kEveryPass);
   add(flags, pass == Pass::PlainC ? kLenientC : kLenientCpp);
   switch (pass) {
@@ -114,14 +117,14 @@ Words pass_flags(const Build& build, Pass pass) {
 }
 
 std::string result_key(const Build& build, const std::vector<Pass>& passes, const Source& source) {
-  Words parts = {build.toolchain.identity,
-                 file_signature(install_prefix() + "/lib/libwarpbox.so"),
-                 environment("CPLUS_INCLUDE_PATH"),
-                 environment("C_INCLUDE_PATH"),
-                 source.path,
-                 source.text};
-  for (Pass pass : passes) append(parts, pass_flags(build, pass));
-  return digest(parts);
+  base::Words parts = {build.toolchain.identity,
+                       base::file_signature(install_prefix() + "/lib/libwarpbox.so"),
+                       base::environment("CPLUS_INCLUDE_PATH"),
+                       base::environment("C_INCLUDE_PATH"),
+                       source.path,
+                       source.text};
+  for (Pass pass : passes) base::append(parts, pass_flags(build, pass));
+  return base::digest(parts);
 }
 
 }  // namespace warpbox::compile

@@ -3,12 +3,16 @@
 #include <fmt/core.h>
 #include <warpbox/text.h>
 
+#include <algorithm>
 #include <map>
 
+#include "base/files/file_system.h"
+#include "base/files/output_file.h"
+#include "base/files/temporary_folder.h"
+#include "base/strings.h"
 #include "compile/cache/inputs.h"
 #include "compile/diagnostics/diagnostics.h"
 #include "compile/driver/precompile.h"
-#include "compile/files.h"
 
 namespace warpbox::compile {
 namespace {
@@ -16,35 +20,35 @@ namespace {
 /// Files that Clang is to read in another form than they have on disk.
 class StandIns {
  public:
-  explicit StandIns(const TemporaryFolder& folder) : folder_(folder) {}
+  explicit StandIns(const base::TemporaryFolder& folder) : folder_(folder) {}
 
   void add(const std::string& path, const std::string& text) {
     const std::string copy = folder_.file(std::to_string(copies_.size()));
-    write_file(copy, text);
+    base::write_file(copy, text);
     copies_[path] = copy;
   }
 
   /// Adds those of the files that need it. False if none did.
-  bool add_needed(const Words& paths) {
+  bool add_needed(const base::Words& paths) {
     const std::size_t before = copies_.size();
     for (const std::string& path : paths) {
-      if (copies_.contains(path) || !is_regular_file(path)) continue;
+      if (copies_.contains(path) || !base::is_regular_file(path)) continue;
       const Source header = read_source(path);
       if (header.differs) add(path, header.text);
     }
     return copies_.size() > before;
   }
 
-  Words flags() const {
-    Words flags;
+  base::Words flags() const {
+    base::Words flags;
     for (const auto& [path, copy] : copies_) {
-      append(flags, {"-Xclang", "-remap-file", "-Xclang", fmt::format("{};{}", path, copy)});
+      base::append(flags, {"-Xclang", "-remap-file", "-Xclang", fmt::format("{};{}", path, copy)});
     }
     return flags;
   }
 
  private:
-  const TemporaryFolder& folder_;
+  const base::TemporaryFolder& folder_;
   std::map<std::string, std::string> copies_;
 };
 
@@ -64,24 +68,24 @@ std::string as_argument(const Source& source) {
 }
 
 bool blames_precompiled_header(std::string_view errors) {
-  return contains(errors, "precompiled header") || contains(errors, "PCH file") ||
-         contains(errors, "AST file");
+  return base::contains(errors, "precompiled header") || base::contains(errors, "PCH file") ||
+         base::contains(errors, "AST file");
 }
 
-PassResult run_clang(const Build& build, Pass pass, const Source& source, const Words& action,
+PassResult run_clang(const Build& build, Pass pass, const Source& source, const base::Words& action,
                      std::vector<CacheEntry> precompiled) {
   const bool trusted = !build.options.run_tool;
   const timespec start = file_clock();
-  const TemporaryFolder folder;
+  const base::TemporaryFolder folder;
   StandIns stand_ins(folder);
   if (source.differs) stand_ins.add(as_argument(source), source.text);
 
   for (;;) {
     ToolCall call{.command = clang_command(build.toolchain), .reads = {folder.path()}};
     if (!precompiled.empty()) {
-      append(call.command, {"-Xclang", "-include-pch", "-Xclang", precompiled.back().path});
+      base::append(call.command, {"-Xclang", "-include-pch", "-Xclang", precompiled.back().path});
     } else if (pass == Pass::Device || pass == Pass::Host) {
-      append(call.command, {"-include", cuda_headers() + "/cuda_runtime.h"});
+      base::append(call.command, {"-include", cuda_headers() + "/cuda_runtime.h"});
     }
     for (const CacheEntry& layer : precompiled) {
       call.reads.push_back(layer.path);
@@ -89,18 +93,18 @@ PassResult run_clang(const Build& build, Pass pass, const Source& source, const 
         if (is_in_cache(input.path)) call.reads.push_back(input.path);
       }
     }
-    append(call.command, pass_flags(build, pass));
-    append(call.command, action);
-    append(call.command, stand_ins.flags());
-    if (trusted) append(call.command, dependency_flags(folder.file("inputs")));
-    append(call.command, {"-o", "-", as_argument(source)});
+    base::append(call.command, pass_flags(build, pass));
+    base::append(call.command, action);
+    base::append(call.command, stand_ins.flags());
+    if (trusted) base::append(call.command, dependency_flags(folder.file("inputs")));
+    base::append(call.command, {"-o", "-", as_argument(source)});
     if (!source.on_disk) call.input = line_directive(source.path) + source.text;
 
     ToolResult result = run_on_user_code(build, call);
     if (result.status == 0) {
       PassResult done{true, std::move(result.output), std::move(result.errors)};
       if (!trusted) return done;
-      Words files = read_dependencies(folder.file("inputs"));
+      base::Words files = read_dependencies(folder.file("inputs"));
       for (const CacheEntry& layer : precompiled) {
         for (const Input& input : layer.inputs) files.push_back(input.path);
       }
@@ -125,10 +129,10 @@ PassResult run_front_end(const Build& build, Pass pass, const Source& source) {
     return run_clang(build, pass, source, {"-c"}, {});
   }
   // The host pass embeds a placeholder, so that it need not wait for the device pass.
-  const Words action = pass == Pass::Device
-                           ? Words{"-S", "-emit-llvm"}
-                           : Words{"-c", "-Xclang", "-fcuda-include-gpubinary", "-Xclang",
-                                   cuda_headers() + "/device/placeholder.ptx"};
+  const base::Words action =
+      pass == Pass::Device ? base::Words{"-S", "-emit-llvm"}
+                           : base::Words{"-c", "-Xclang", "-fcuda-include-gpubinary", "-Xclang",
+                                         cuda_headers() + "/device/placeholder.ptx"};
   return run_clang(build, pass, source, action,
                    precompiled_headers(build, pass, leading_headers(source.text)));
 }
@@ -138,11 +142,11 @@ PassResult run_preprocessor(const Build& build, Pass pass, const Source& source)
 }
 
 ToolResult run_on_user_code(const Build& build, ToolCall call) {
-  append(call.reads, {build.toolchain.root, cuda_headers()});
+  base::append(call.reads, {build.toolchain.root, cuda_headers()});
   call.environment.emplace_back("LLVM_DISABLE_SYMBOLIZATION=1");  // A crash is slow to trace.
   ToolResult result = build.options.run_tool ? build.options.run_tool(call) : run_tool(call);
   if (!build.options.run_tool && result.status != 0 &&
-      contains(result.errors, "No space left on device")) {
+      base::contains(result.errors, "No space left on device")) {
     throw UsageError(
         "the disk is full\nhelp: make room, or set TMPDIR to a folder on another disk");
   }
@@ -150,14 +154,14 @@ ToolResult run_on_user_code(const Build& build, ToolCall call) {
     result.errors = "error: compiling took longer than is allowed\n";
   } else if (result.too_much_output) {
     result.errors = "error: compiling produced more output than is allowed\n";
-  } else if (result.status > 1 && (contains(result.errors, "LLVM ERROR: out of memory") ||
-                                   contains(result.errors, "bad_alloc") ||
-                                   contains(result.errors, "failed to map segment"))) {
+  } else if (result.status > 1 && (base::contains(result.errors, "LLVM ERROR: out of memory") ||
+                                   base::contains(result.errors, "bad_alloc") ||
+                                   base::contains(result.errors, "failed to map segment"))) {
     result.errors = "error: compiling ran out of memory\n";
-  } else if (result.status > 128 || contains(result.errors, "PLEASE submit a bug report")) {
-    result.errors =
-        fmt::format("{}error: the compiler crashed, or was killed (status {})\n",
-                    before(before(result.errors, "PLEASE submit"), "Stack dump"), result.status);
+  } else if (result.status > 128 || base::contains(result.errors, "PLEASE submit a bug report")) {
+    result.errors = fmt::format(
+        "{}error: the compiler crashed, or was killed (status {})\n",
+        base::before(base::before(result.errors, "PLEASE submit"), "Stack dump"), result.status);
   }
   if (result.timed_out || result.too_much_output) result.status = 1;
   return result;

@@ -7,6 +7,7 @@
 
 #include <warpbox/compile.h>
 
+#include "base/strings.h"
 #include "compile/cache/cache.h"
 #include "compile/driver/source.h"
 #include "compile/driver/toolchain.h"
@@ -21,7 +22,7 @@ struct Build {
 
   CompileOptions options;
   Toolchain toolchain;
-  Words host_flags;          ///< Not for the device pass: -O2, -Wall, -fopenmp.
+  base::Words host_flags;    ///< Not for the device pass: -O2, -Wall, -fopenmp.
   bool relocatable = false;  ///< -rdc: device variables can be shared between files.
   bool fused_multiply_add = true;
 };
@@ -34,7 +35,7 @@ struct PassResult {
 };
 
 /// Everything on Clang's command line that decides what a pass means.
-Words pass_flags(const Build& build, Pass pass);
+base::Words pass_flags(const Build& build, Pass pass);
 
 PassResult run_front_end(const Build& build, Pass pass, const Source& source);
 

@@ -4,15 +4,19 @@
 
 #include <mutex>
 
+#include "base/digest.h"
+#include "base/files/file_system.h"
+#include "base/files/temporary_folder.h"
+#include "base/process.h"
+#include "base/strings.h"
 #include "compile/cache/inputs.h"
-#include "compile/files.h"
 
 namespace warpbox::compile {
 namespace {
 
 /// Headers keep to reserved names and a few known ones, so -DTILE=16 cannot reach into them.
 bool is_users_own_macro(std::string_view definition) {
-  const std::string_view name = before(definition, "=");
+  const std::string_view name = base::before(definition, "=");
   const bool capitals =
       name.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == name.npos;
   return capitals && !name.starts_with('_') && !name.starts_with("CUDA") && name != "NDEBUG";
@@ -25,34 +29,34 @@ bool is_for_users_text(std::string_view flag) {
 }
 
 /// Whether the user's flags put something before a standard header, or in its place.
-bool may_change_headers(const Words& flags, const Words& headers) {
+bool may_change_headers(const base::Words& flags, const base::Words& headers) {
   for (const std::string& flag : flags) {
     if (flag.starts_with("-include")) return true;
     for (const std::string& header : headers) {
-      if (flag.starts_with("-I") && exists(flag.substr(2) + "/" + header)) return true;
+      if (flag.starts_with("-I") && base::exists(flag.substr(2) + "/" + header)) return true;
     }
   }
   return false;
 }
 
-std::optional<CacheEntry> layer(const Toolchain& toolchain, Words flags, const Words& headers,
-                                const CacheEntry* below) {
-  if (below != nullptr) append(flags, {"-Xclang", "-include-pch", "-Xclang", below->path});
+std::optional<CacheEntry> layer(const Toolchain& toolchain, base::Words flags,
+                                const base::Words& headers, const CacheEntry* below) {
+  if (below != nullptr) base::append(flags, {"-Xclang", "-include-pch", "-Xclang", below->path});
   std::string text;
   for (const std::string& header : headers) text += fmt::format("#include <{}>\n", header);
-  const std::string key =
-      digest({toolchain.identity, digest(flags), text, environment("CPLUS_INCLUDE_PATH")});
+  const std::string key = base::digest(
+      {toolchain.identity, base::digest(flags), text, base::environment("CPLUS_INCLUDE_PATH")});
   if (auto found = find_in_cache(key)) return found;
 
   // Clang looks at this file again whenever it loads the result.
-  const std::optional<CacheEntry> source = store_in_cache(digest({key}), text, "", {});
+  const std::optional<CacheEntry> source = store_in_cache(base::digest({key}), text, "", {});
   if (!source) return std::nullopt;
-  const TemporaryFolder folder;
-  Words command = clang_command(toolchain);
-  append(command, flags);
-  append(command, dependency_flags(folder.file("inputs")));
-  append(command, {"-S", "-emit-llvm", "-Xclang", "-emit-pch", "-fpch-instantiate-templates", "-o",
-                   "-", source->path});
+  const base::TemporaryFolder folder;
+  base::Words command = clang_command(toolchain);
+  base::append(command, flags);
+  base::append(command, dependency_flags(folder.file("inputs")));
+  base::append(command, {"-S", "-emit-llvm", "-Xclang", "-emit-pch", "-fpch-instantiate-templates",
+                         "-o", "-", source->path});
   const ToolResult result = run_tool({.command = command});
 
   std::vector<Input> inputs;
@@ -65,13 +69,14 @@ std::optional<CacheEntry> layer(const Toolchain& toolchain, Words flags, const W
 
 }  // namespace
 
-std::vector<CacheEntry> precompiled_headers(const Build& build, Pass pass, const Words& headers) {
+std::vector<CacheEntry> precompiled_headers(const Build& build, Pass pass,
+                                            const base::Words& headers) {
   // Threads that start together, as a grader's do, would each build the same header.
   static std::mutex device_mutex, host_mutex;
   const std::lock_guard lock(pass == Pass::Device ? device_mutex : host_mutex);
 
-  const Words all_flags = pass_flags(build, pass);
-  Words flags = all_flags;
+  const base::Words all_flags = pass_flags(build, pass);
+  base::Words flags = all_flags;
   std::erase_if(flags, is_for_users_text);
   std::erase_if(flags, [](const std::string& flag) { return flag.starts_with("-include"); });
 
@@ -83,8 +88,8 @@ std::vector<CacheEntry> precompiled_headers(const Build& build, Pass pass, const
   return {*ours, *standard};
 }
 
-Words clang_command(const Toolchain& toolchain) {
-  if (environment("CPATH").empty()) return {toolchain.clang};
+base::Words clang_command(const Toolchain& toolchain) {
+  if (base::environment("CPATH").empty()) return {toolchain.clang};
   return {"/usr/bin/env", "-u", "CPATH", toolchain.clang};
 }
 

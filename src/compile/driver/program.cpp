@@ -2,13 +2,19 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstring>
 #include <future>
 
+#include "base/digest.h"
+#include "base/files/file_system.h"
+#include "base/files/output_file.h"
+#include "base/files/paths.h"
+#include "base/files/temporary_folder.h"
+#include "base/strings.h"
 #include "compile/diagnostics/diagnostics.h"
 #include "compile/driver/device.h"
 #include "compile/driver/embed.h"
-#include "compile/files.h"
 
 namespace warpbox::compile {
 namespace {
@@ -51,9 +57,9 @@ ObjectFile compile_cuda(const Build& build, const Source& source) {
 }  // namespace
 
 std::optional<Pass> language_of(const std::string& path) {
-  const std::string extension = extension_of(path);
-  if (is_one_of(extension, ".cu .CU")) return Pass::Host;
-  if (is_one_of(extension, ".cpp .cc .cxx .c++ .C .CPP")) return Pass::PlainCpp;
+  const std::string extension = base::extension_of(path);
+  if (base::is_one_of(extension, ".cu .CU")) return Pass::Host;
+  if (base::is_one_of(extension, ".cpp .cc .cxx .c++ .C .CPP")) return Pass::PlainCpp;
   if (extension == ".c") return Pass::PlainC;
   return std::nullopt;
 }
@@ -61,7 +67,7 @@ std::optional<Pass> language_of(const std::string& path) {
 ObjectFile compile_object(const Build& build, Pass language, const Source& source) {
   const std::string key = object_key(build, language, source);
   if (auto entry = build.options.run_tool ? std::nullopt : find_in_cache(key)) {
-    if (auto bytes = read_file(entry->path)) return {*bytes, entry->warnings, entry->inputs};
+    if (auto bytes = base::read_file(entry->path)) return {*bytes, entry->warnings, entry->inputs};
   }
   ObjectFile object =
       language == Pass::Host ? compile_cuda(build, source) : compile_plain(build, language, source);
@@ -72,21 +78,23 @@ ObjectFile compile_object(const Build& build, Pass language, const Source& sourc
 std::string link_program(const Build& build, const Link& link, const std::string& output) {
   const Toolchain& tools = build.toolchain;
   const std::string libraries = install_prefix() + "/lib";
-  Words command = {tools.clang, "--driver-mode=g++",      "--cuda-path=/nonexistent",         "-o",
-                   output,      "-fno-color-diagnostics", "-Wno-unused-command-line-argument"};
+  base::Words command = {
+      tools.clang, "--driver-mode=g++",      "--cuda-path=/nonexistent",         "-o",
+      output,      "-fno-color-diagnostics", "-Wno-unused-command-line-argument"};
   // Writing through a mapping, the linker would crash on a full disk instead of saying so.
-  if (!tools.lld.empty()) append(command, {"--ld-path=" + tools.lld, "-Wl,--no-mmap-output-file"});
+  if (!tools.lld.empty())
+    base::append(command, {"--ld-path=" + tools.lld, "-Wl,--no-mmap-output-file"});
   // Only the link has this flag: the emulator tells ThreadSanitizer what the kernels do.
   if (link.thread_sanitizer) {
-    append(command, {"-fsanitize=thread", "-rdynamic", "-Wl,--whole-archive",
-                     libraries + "/libwarpbox_tsan.a", "-Wl,--no-whole-archive"});
+    base::append(command, {"-fsanitize=thread", "-rdynamic", "-Wl,--whole-archive",
+                           libraries + "/libwarpbox_tsan.a", "-Wl,--no-whole-archive"});
   }
-  append(command, link.arguments);
-  append(command, {"-Wl,--no-as-needed", libraries + "/libwarpbox_runtime.so", "-Xlinker", "-rpath",
-                   "-Xlinker", libraries, "-pthread"});
+  base::append(command, link.arguments);
+  base::append(command, {"-Wl,--no-as-needed", libraries + "/libwarpbox_runtime.so", "-Xlinker",
+                         "-rpath", "-Xlinker", libraries, "-pthread"});
   const ToolResult result = run_on_user_code(build, {command});
   if (result.status == 0) return result.errors;
-  if (link.thread_sanitizer && contains(result.errors, "libclang_rt.tsan")) {
+  if (link.thread_sanitizer && base::contains(result.errors, "libclang_rt.tsan")) {
     throw UsageError(
         fmt::format("ThreadSanitizer's runtime is not installed\n"
                     "help: on Debian or Ubuntu, run `sudo apt install libclang-rt-{}-dev`",
@@ -95,38 +103,38 @@ std::string link_program(const Build& build, const Link& link, const std::string
   throw CompileError(explain_link_failure(result.errors));
 }
 
-CacheEntry build_program(const Build& build, const Words& files, const Link& link) {
+CacheEntry build_program(const Build& build, const base::Words& files, const Link& link) {
   std::vector<std::pair<Pass, Source>> sources;
-  Words key_parts = link.arguments;
+  base::Words key_parts = link.arguments;
   key_parts.push_back(link.thread_sanitizer
-                          ? file_signature(install_prefix() + "/lib/libwarpbox_tsan.a")
+                          ? base::file_signature(install_prefix() + "/lib/libwarpbox_tsan.a")
                           : "plain");
   for (const std::string& file : files) {
     sources.emplace_back(language_of(file).value_or(Pass::Host), read_source(file));
     key_parts.push_back(object_key(build, sources.back().first, sources.back().second));
   }
   // Libraries can change behind our back, so a program that names any is linked every time.
-  const std::string key = digest(key_parts);
+  const std::string key = base::digest(key_parts);
   if (auto entry = link.arguments.empty() ? find_in_cache(key) : std::nullopt) return *entry;
 
-  const TemporaryFolder folder;
+  const base::TemporaryFolder folder;
   Link whole{{}, link.thread_sanitizer};
   std::string warnings;
   std::optional<std::vector<Input>> inputs = std::vector<Input>();
   for (const auto& [language, source] : sources) {
     const ObjectFile object = compile_object(build, language, source);
     whole.arguments.push_back(
-        folder.file(fmt::format("{}-{}.o", whole.arguments.size(), stem_of(source.path))));
-    write_file(whole.arguments.back(), object.bytes);
+        folder.file(fmt::format("{}-{}.o", whole.arguments.size(), base::stem_of(source.path))));
+    base::write_file(whole.arguments.back(), object.bytes);
     warnings += object.warnings;
     add_inputs(inputs, object.inputs);
   }
-  append(whole.arguments, link.arguments);
+  base::append(whole.arguments, link.arguments);
   warnings += link_program(build, whole, folder.file("program"));
 
   // With unknown inputs it still needs a place to run from, but must never be found again.
-  const auto entry = store_in_cache(inputs ? key : digest({folder.path()}),
-                                    read_file(folder.file("program")).value_or(""), warnings,
+  const auto entry = store_in_cache(inputs ? key : base::digest({folder.path()}),
+                                    base::read_file(folder.file("program")).value_or(""), warnings,
                                     inputs.value_or(std::vector<Input>()), true);
   if (entry) return *entry;
   throw UsageError(

@@ -1,6 +1,7 @@
 // Whole programs: object files with their PTX inside, linked against our CUDA runtime.
 #pragma once
 
+#include "base/strings.h"
 #include "compile/driver/front_end.h"
 
 namespace warpbox::compile {
@@ -17,7 +18,7 @@ struct ObjectFile {
 ObjectFile compile_object(const Build& build, Pass language, const Source& source);
 
 struct Link {
-  Words arguments;  ///< Objects, libraries and linker flags, in order.
+  base::Words arguments;  ///< Objects, libraries and linker flags, in order.
   bool thread_sanitizer = false;
 };
 
@@ -26,6 +27,6 @@ std::string link_program(const Build& build, const Link& link, const std::string
 
 /// Compiles the files and links them, or finds all that done already. A file with an unknown
 /// extension counts as CUDA. The result is an executable in the cache.
-CacheEntry build_program(const Build& build, const Words& files, const Link& link);
+CacheEntry build_program(const Build& build, const base::Words& files, const Link& link);
 
 }  // namespace warpbox::compile

@@ -5,7 +5,12 @@
 #include <warpbox/compile.h>
 #include <warpbox/text.h>
 
-#include "compile/files.h"
+#include <algorithm>
+
+#include "base/files/file_system.h"
+#include "base/strings.h"
+#include "base/text_file.h"
+#include "base/unicode.h"
 
 namespace warpbox::compile {
 namespace {
@@ -37,7 +42,7 @@ std::size_t past(std::string_view text, std::string_view mark, std::size_t from)
 /// The letters and digits that end just before `at`.
 std::string_view word_before(std::string_view text, std::size_t at) {
   std::size_t start = at;
-  while (start > 0 && is_word_character(text[start - 1])) start--;
+  while (start > 0 && base::is_word_character(text[start - 1])) start--;
   return text.substr(start, at - start);
 }
 
@@ -48,10 +53,10 @@ std::size_t skip_comment_or_literal(std::string_view text, std::size_t at) {
   if (rest.starts_with("/*")) return past(text, "*/", at + 2);
   if (rest[0] != '"' && rest[0] != '\'') return at;
   const std::string_view prefix = word_before(text, at);
-  if (rest[0] == '"' && is_one_of(prefix, "R LR uR UR u8R")) {
-    return past(text, fmt::format("){}\"", before(rest.substr(1, 16), "(")), at);
+  if (rest[0] == '"' && base::is_one_of(prefix, "R LR uR UR u8R")) {
+    return past(text, fmt::format("){}\"", base::before(rest.substr(1, 16), "(")), at);
   }
-  const bool in_number = !prefix.empty() && !is_one_of(prefix, "L u U u8 case return");
+  const bool in_number = !prefix.empty() && !base::is_one_of(prefix, "L u U u8 case return");
   if (rest[0] == '\'' && in_number) return at;  // As in 1'000.
   std::size_t end = at + 1;
   while (end < text.size() && text[end] != rest[0] && text[end] != '\n') {
@@ -74,20 +79,10 @@ void close_up(std::string& text, std::size_t at, std::size_t length) {
   text.replace(at, length, std::string(3, text[at]) + std::string(length - 3, ' '));
 }
 
-bool is_utf8(std::string_view text) {
-  int pending = 0;
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    if (((byte & 0xc0) == 0x80) != (pending > 0)) return false;
-    pending = pending > 0 ? pending - 1 : (byte >= 0xc0) + (byte >= 0xe0) + (byte >= 0xf0);
-  }
-  return pending == 0;
-}
-
 /// `comment` runs from "//" through the end of its line.
 bool ends_in_two_byte_letter(std::string_view comment) {
   return comment.starts_with("//") && comment.ends_with("\\\n") &&
-         static_cast<unsigned char>(comment[comment.size() - 3]) >= 0x81 && !is_utf8(comment);
+         static_cast<unsigned char>(comment[comment.size() - 3]) >= 0x81 && !base::is_utf8(comment);
 }
 
 }  // namespace
@@ -99,11 +94,13 @@ Source read_source(const std::string& path) {
     throw CompileError(fmt::format("{}: error: this file is over the limit of {} MiB for source",
                                    path, kMaxSourceBytes >> 20));
   }
-  Source source{path, normalise_source(read_text_file(path, kMaxSourceBytes)), on_disk};
-  if (source.text.find('\0') != kNowhere) {
-    throw CompileError(fmt::format("{}: error: this is a binary file, not source text", path));
+  const std::string bytes = base::read_named_file(path, kMaxSourceBytes);
+  Source source{.path = path, .text = normalise_source(decode_text(bytes)), .on_disk = on_disk};
+  if (!base::is_text(source.text)) {
+    throw CompileError(fmt::format("{}: error: this is a binary file, not source text\nnote: {}",
+                                   path, base::kNotText));
   }
-  source.differs = on_disk && source.text != read_file(path);
+  source.differs = on_disk && source.text != bytes;
   return source;
 }
 
@@ -118,8 +115,8 @@ std::string normalise_source(std::string text) {
     }
     const std::size_t length = triple_length(view, at, in_launch ? '>' : '<');
     const bool is_bracket =
-        length > 0 && (in_launch ? trim(view.substr(at + length)).starts_with('(')
-                                 : !trim(view.substr(0, at)).ends_with("operator"));
+        length > 0 && (in_launch ? base::trim(view.substr(at + length)).starts_with('(')
+                                 : !base::trim(view.substr(0, at)).ends_with("operator"));
     if (is_bracket) close_up(text, at, length);
     in_launch = (in_launch != is_bracket) && text[at] != ';';
     at += is_bracket ? length : 1;
@@ -127,23 +124,24 @@ std::string normalise_source(std::string text) {
   return text;
 }
 
-Words leading_headers(std::string_view text) {
-  Words headers;
-  for (text = trim(text); !text.empty(); text = trim(text)) {
-    const std::string_view line = trim(before(text, "\n"));
+base::Words leading_headers(std::string_view text) {
+  base::Words headers;
+  for (text = base::trim(text); !text.empty(); text = base::trim(text)) {
+    const std::string_view line = base::trim(base::before(text, "\n"));
     if (line.ends_with('\\')) break;
     if (text.starts_with("//") || text.starts_with("/*")) {
       text.remove_prefix(skip_comment_or_literal(text, 0));
       continue;
     }
-    if (!line.starts_with('#') || !trim(line.substr(1)).starts_with("include")) break;
-    const std::string_view operand = trim(after(line, "include"));
+    if (!line.starts_with('#') || !base::trim(line.substr(1)).starts_with("include")) break;
+    const std::string_view operand = base::trim(base::after(line, "include"));
     const bool angled = operand.starts_with('<');
     const std::string_view name =
-        angled ? between(operand, "<", ">") : between(operand, "\"", "\"");
-    if (angled && is_one_of(name, kSlowHeaders)) {
+        angled ? base::between(operand, "<", ">") : base::between(operand, "\"", "\"");
+    if (angled && base::is_one_of(name, kSlowHeaders)) {
       headers.emplace_back(name);
-    } else if (!(angled && is_one_of(name, kQuickHeaders)) && !is_one_of(name, kOurHeaders)) {
+    } else if (!(angled && base::is_one_of(name, kQuickHeaders)) &&
+               !base::is_one_of(name, kOurHeaders)) {
       break;
     }
     text.remove_prefix(std::min<std::size_t>(name.end() - text.begin() + 1, text.size()));

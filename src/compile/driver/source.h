@@ -1,7 +1,7 @@
 // A source file as people save it, and as Clang needs to see it.
 #pragma once
 
-#include "compile/strings.h"
+#include "base/strings.h"
 
 namespace warpbox::compile {
 
@@ -22,6 +22,6 @@ std::string normalise_source(std::string text);
 
 /// The slow standard headers that the text includes before anything that could change their
 /// meaning, sorted. Precompiling just these leaves the program the same.
-Words leading_headers(std::string_view text);
+base::Words leading_headers(std::string_view text);
 
 }  // namespace warpbox::compile

@@ -1,8 +1,11 @@
 // Struct copies, memcpy, memmove and memset, which all reach us as calls to LLVM intrinsics.
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cctype>
 #include <optional>
 
+#include "base/strings.h"
 #include "compile/ir/device_ir.h"
 
 namespace warpbox::compile {
@@ -17,7 +20,7 @@ struct Copy {
   std::string location;
 
   bool has_fixed_size() const { return std::isdigit(static_cast<unsigned char>(size.value[0])); }
-  std::uint64_t bytes() const { return leading_number(size.value); }
+  std::uint64_t bytes() const { return base::leading_number(size.value); }
   std::uint64_t alignment() const {
     return std::min({to.alignment, kind == Fill ? kWidestAccess : from.alignment, kWidestAccess});
   }
@@ -46,7 +49,7 @@ std::string ancestry(const IrLines& lines, const Definitions& definitions,
   if (line == nullptr) return std::string(pointer);
   const std::string_view operation = operation_of(lines[*line]);
   if (!operation.starts_with("bitcast ")) return std::string(operation);
-  const std::string_view source = before(operation, " to ");
+  const std::string_view source = base::before(operation, " to ");
   return fmt::format("{} {}", ancestry(lines, definitions, source.substr(source.rfind(' ') + 1)),
                      source);
 }
@@ -54,10 +57,10 @@ std::string ancestry(const IrLines& lines, const Definitions& definitions,
 /// The IR type that moves `bytes` of the named struct at once; empty if it is not such a vector.
 std::string_view vector_type(std::string_view text, std::uint64_t bytes) {
   const auto names = [&](std::string_view list) {
-    const auto candidates = split(list, ' ');
+    const auto candidates = base::split(list, ' ');
     return std::any_of(candidates.begin(), candidates.end(), [&](std::string_view name) {
-      const std::string_view rest = after(text, fmt::format("%struct.{}", name));
-      return !rest.empty() && !is_word_character(rest[0]);
+      const std::string_view rest = base::after(text, fmt::format("%struct.{}", name));
+      return !rest.empty() && !base::is_word_character(rest[0]);
     });
   };
   if (bytes == 16 && names("float4")) return "<4 x float>";
@@ -130,7 +133,7 @@ std::string looped(const Copy& copy) {
 
 /// Inline PTX takes generic addresses. Adds a conversion to `code` if one is needed.
 std::string generic_operand(const IrValue& pointer, const std::string& name, std::string& code) {
-  if (!contains(pointer.type, "addrspace")) {
+  if (!base::contains(pointer.type, "addrspace")) {
     return fmt::format("{} {}", pointer.type, pointer.value);
   }
   const std::string_view generic = pointer.type.starts_with("ptr") ? "ptr" : "i8*";
@@ -168,8 +171,8 @@ void keep_vector_copies(IrLines& lines) {
     definitions.note(lines, i);
     const std::optional<Copy> copy = parse_copy(lines[i]);
     if (!copy || copy->kind != Copy::Forward || copy->is_volatile || !copy->has_fixed_size() ||
-        contains(lines[i], "!annotation") || contains(copy->to.type, "addrspace") ||
-        contains(copy->from.type, "addrspace")) {
+        base::contains(lines[i], "!annotation") || base::contains(copy->to.type, "addrspace") ||
+        base::contains(copy->from.type, "addrspace")) {
       continue;
     }
     const std::uint64_t width = copy->alignment();

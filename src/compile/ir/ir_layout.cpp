@@ -6,8 +6,11 @@
 // Clang lays code out that way; opt, when it unrolls a loop, does not.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
+#include "base/graph.h"
+#include "base/strings.h"
 #include "compile/ir/device_ir.h"
 
 namespace warpbox::compile {
@@ -15,28 +18,29 @@ namespace {
 
 constexpr std::string_view kLoopEnd = "  call void @llvm.sideeffect()";
 
-struct Block {
+struct IrBlock {
   std::size_t begin = 0, end = 0;  ///< Its lines.
   std::vector<std::size_t> successors, predecessors;
   std::vector<std::size_t> loop_ends;  ///< The predecessors that branch back to it.
   int depth = 0;                       ///< How many loops it lies in, besides one that it heads.
 };
-using Blocks = std::vector<Block>;
+using IrBlocks = std::vector<IrBlock>;
 
 /// The blocks of the function whose body is lines [begin, end).
-Blocks read_blocks(const IrLines& lines, std::size_t begin, std::size_t end) {
-  Blocks blocks;
+IrBlocks read_blocks(const IrLines& lines, std::size_t begin, std::size_t end) {
+  IrBlocks blocks;
   std::map<std::string_view, std::size_t> by_name;
   for (std::size_t i = begin; i < end; i++) {
     if (i == begin || (!lines[i].empty() && lines[i][0] != ' ')) {
-      by_name[before(lines[i], ":")] = blocks.size();
+      by_name[base::before(lines[i], ":")] = blocks.size();
       blocks.push_back({i});
     }
     blocks.back().end = i + 1;
   }
   for (std::size_t from = 0; from < blocks.size(); from++) {
     for (std::size_t i = blocks[from].begin; i < blocks[from].end; i++) {
-      for (auto rest = after(lines[i], " label %"); !rest.empty(); rest = after(rest, " label %")) {
+      for (auto rest = base::after(lines[i], " label %"); !rest.empty();
+           rest = base::after(rest, " label %")) {
         const auto to = by_name.find(rest.substr(0, rest.find_first_of(", ")));
         if (to != by_name.end()) blocks[from].successors.push_back(to->second);
       }
@@ -45,36 +49,29 @@ Blocks read_blocks(const IrLines& lines, std::size_t begin, std::size_t end) {
   return blocks;
 }
 
-/// Sorts each edge into `predecessors` or `loop_ends`, by a depth-first walk.
-void classify_edges(Blocks& blocks) {
-  enum State { Unseen, OnPath, Done };
-  std::vector<State> states(blocks.size(), Unseen);
-  std::vector<std::pair<std::size_t, std::size_t>> path = {{0, 0}};  // Block, next successor.
-  states[0] = OnPath;
-  while (!path.empty()) {
-    const std::size_t from = path.back().first, next = path.back().second++;
-    if (next == blocks[from].successors.size()) {
-      states[from] = Done;
-      path.pop_back();
-      continue;
+/// Sorts each edge that can be reached into `predecessors` or `loop_ends`.
+void classify_edges(IrBlocks& blocks) {
+  base::Successors graph;
+  for (const IrBlock& block : blocks)
+    graph.emplace_back(block.successors.begin(), block.successors.end());
+  std::vector<bool> passed(blocks.size());
+  for (const std::uint32_t from : base::reverse_postorder(graph)) {
+    passed[from] = true;
+    for (const std::size_t to : blocks[from].successors) {
+      (passed[to] ? blocks[to].loop_ends : blocks[to].predecessors).push_back(from);
     }
-    const std::size_t to = blocks[from].successors[next];
-    (states[to] == OnPath ? blocks[to].loop_ends : blocks[to].predecessors).push_back(from);
-    if (states[to] != Unseen) continue;
-    states[to] = OnPath;
-    path.emplace_back(to, 0);
   }
 }
 
 /// A loop is what can reach one of its ends without passing its head.
-void measure_depths(Blocks& blocks) {
+void measure_depths(IrBlocks& blocks) {
   for (std::size_t head = 0; head < blocks.size(); head++) {
     std::set<std::size_t> seen = {head};
     for (std::vector<std::size_t> pending = blocks[head].loop_ends; !pending.empty();) {
       const std::size_t index = pending.back();
       pending.pop_back();
       if (!seen.insert(index).second) continue;
-      Block& block = blocks[index];
+      IrBlock& block = blocks[index];
       block.depth++;
       pending.insert(pending.end(), block.predecessors.begin(), block.predecessors.end());
       pending.insert(pending.end(), block.loop_ends.begin(), block.loop_ends.end());
@@ -83,7 +80,7 @@ void measure_depths(Blocks& blocks) {
 }
 
 /// Of the blocks whose predecessors are placed, the deepest goes next, then the earliest.
-std::vector<std::size_t> choose_order(const Blocks& blocks) {
+std::vector<std::size_t> choose_order(const IrBlocks& blocks) {
   std::vector<std::size_t> order, waiting_for;
   std::set<std::pair<int, std::size_t>> ready;
   for (std::size_t i = 0; i < blocks.size(); i++) {
@@ -103,7 +100,7 @@ std::vector<std::size_t> choose_order(const Blocks& blocks) {
 }
 
 void order_function(IrLines& lines, std::size_t begin, std::size_t end) {
-  Blocks blocks = read_blocks(lines, begin, end);
+  IrBlocks blocks = read_blocks(lines, begin, end);
   classify_edges(blocks);
   measure_depths(blocks);
   IrLines body;
@@ -118,8 +115,8 @@ void order_function(IrLines& lines, std::size_t begin, std::size_t end) {
 void restrain_optimiser(IrLines& lines) {
   for (std::string& line : lines) {
     // LLVM never moves a load out from under its condition in a function with this attribute.
-    if (line.starts_with("attributes #")) replace_first(line, "= { ", "= { sanitize_thread ");
-    if (line.starts_with("  br label ") && contains(line, "!llvm.loop")) {
+    if (line.starts_with("attributes #")) base::replace_first(line, "= { ", "= { sanitize_thread ");
+    if (line.starts_with("  br label ") && base::contains(line, "!llvm.loop")) {
       line = fmt::format("{}\n{}", kLoopEnd, line);
     }
   }

@@ -2,6 +2,7 @@
 // passed on. llc packs them all into one frame, where an overrun would land unseen in a neighbour.
 #include <fmt/core.h>
 
+#include "base/strings.h"
 #include "compile/ir/device_ir.h"
 
 namespace warpbox::compile {
@@ -9,7 +10,7 @@ namespace warpbox::compile {
 void bound_locals(IrLines& lines, bool typed_pointers) {
   for (std::size_t i = 0; i < lines.size(); i++) {
     if (!operation_of(lines[i]).starts_with("alloca ")) continue;
-    const auto operands = split_operands(after(lines[i], " = alloca "));
+    const auto operands = split_operands(base::after(lines[i], " = alloca "));
     if (operands.size() < 2 || !operands[1].starts_with("align ")) continue;  // Its size varies.
     lines[i] = fmt::format(
         "  %unbounded{0} = {1}\n"
@@ -23,7 +24,7 @@ void bound_locals(IrLines& lines, bool typed_pointers) {
 void drop_pattern_fills(IrLines& lines) {
   for (std::string& line : lines) {
     const bool fills = line.starts_with("  store ") || line.starts_with("  call void @llvm.mem");
-    if (fills && contains(line, ", !annotation !")) line.clear();
+    if (fills && base::contains(line, ", !annotation !")) line.clear();
   }
 }
 

@@ -5,8 +5,12 @@
 // whose scope names the file.
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cctype>
+#include <charconv>
 #include <unordered_map>
 
+#include "base/strings.h"
 #include "compile/ir/device_ir.h"
 
 namespace warpbox::compile {
@@ -22,19 +26,20 @@ bool is_numbered_metadata(std::string_view line) {
 Metadata read_metadata(const IrLines& lines) {
   Metadata metadata;
   for (std::string_view line : lines) {
-    if (is_numbered_metadata(line)) metadata[leading_number(line.substr(1))] = after(line, " = ");
+    if (is_numbered_metadata(line))
+      metadata[base::leading_number(line.substr(1))] = base::after(line, " = ");
   }
   return metadata;
 }
 
 std::uint64_t column_of(std::string_view location) {
-  return leading_number(after(location, " column: "));
+  return base::leading_number(base::after(location, " column: "));
 }
 
 std::string with_column(std::string_view location, std::uint64_t column) {
-  return fmt::format("{}(line: {}, column: {}, scope: {}", before(location, "("),
-                     leading_number(after(location, "(line: ")), column,
-                     after(location, " scope: "));
+  return fmt::format("{}(line: {}, column: {}, scope: {}", base::before(location, "("),
+                     base::leading_number(base::after(location, "(line: ")), column,
+                     base::after(location, " scope: "));
 }
 
 /// Makes marked copies of locations, as one location serves many instructions.
@@ -46,11 +51,11 @@ class Marker {
 
   void mark(std::string& line, unsigned flag) {
     const std::string suffix = location_suffix(line);
-    const auto location = metadata_.find(leading_number(after(suffix, "!dbg !")));
+    const auto location = metadata_.find(base::leading_number(base::after(suffix, "!dbg !")));
     if (suffix.empty() || location == metadata_.end()) return;
     const std::uint64_t column = column_of(location->second) % kColumnLimit + flag;
     added_.push_back(fmt::format("!{} = {}", next_, with_column(location->second, column)));
-    replace_first(line, suffix, fmt::format(", !dbg !{}", next_++));
+    base::replace_first(line, suffix, fmt::format(", !dbg !{}", next_++));
   }
 
   const IrLines& added() const { return added_; }
@@ -74,7 +79,7 @@ bool is_copy(std::string_view line) {
 const std::size_t* load_behind_bit_field_store(const IrLines& lines, std::size_t store,
                                                const Definitions& definitions) {
   const auto first_operand = [&](std::size_t line) {
-    const std::string_view operand = before(operation_of(lines[line]), ",");
+    const std::string_view operand = base::before(operation_of(lines[line]), ",");
     return operand.substr(operand.rfind(' ') + 1);
   };
   const auto address = [&](std::size_t line) {
@@ -106,8 +111,8 @@ std::string unescape(std::string_view text) {
 
 /// The node that `field` of this node refers to; empty if it has no such field.
 std::string_view follow(const Metadata& metadata, std::string_view node, std::string_view field) {
-  const std::string_view number = after(node, fmt::format(" {}: !", field));
-  const auto found = metadata.find(leading_number(number));
+  const std::string_view number = base::after(node, fmt::format(" {}: !", field));
+  const auto found = metadata.find(base::leading_number(number));
   return number.empty() || found == metadata.end() ? std::string_view() : found->second;
 }
 
@@ -116,7 +121,7 @@ std::string_view follow(const Metadata& metadata, std::string_view node, std::st
 void mark_copies_and_bit_fields(IrLines& lines) {
   // A very long line must not look marked.
   for (std::string& line : lines) {
-    if (is_numbered_metadata(line) && contains(line, "!DILocation(") &&
+    if (is_numbered_metadata(line) && base::contains(line, "!DILocation(") &&
         column_of(line) >= kColumnLimit) {
       line = with_column(line, 0);
     }
@@ -131,7 +136,7 @@ void mark_copies_and_bit_fields(IrLines& lines) {
       marker.mark(lines[*load], kBitFieldColumn);
     }
   }
-  append(lines, marker.added());
+  base::append(lines, marker.added());
 }
 
 void move_locations_to_user(IrLines& lines,
@@ -141,25 +146,26 @@ void move_locations_to_user(IrLines& lines,
   const auto in_library = [&](std::string_view location) {
     const std::string_view file = follow(metadata, follow(metadata, location, "scope"), "file");
     const auto [verdict, fresh] = verdicts.try_emplace(file);
-    if (fresh) verdict->second = is_library(unescape(between(file, "filename: \"", "\"")));
+    if (fresh) verdict->second = is_library(unescape(base::between(file, "filename: \"", "\"")));
     return verdict->second;
   };
 
   for (std::string& line : lines) {
     if (!is_numbered_metadata(line)) continue;
     // Findings name files as the user did, not joined to a folder.
-    if (contains(line, " = !DIFile(")) replace_first(line, "directory: \".\"", "directory: \"\"");
-    if (!contains(line, "!DILocation(")) continue;
+    if (base::contains(line, " = !DIFile("))
+      base::replace_first(line, "directory: \".\"", "directory: \"\"");
+    if (!base::contains(line, "!DILocation(")) continue;
 
-    const std::string_view original = after(line, " = ");
+    const std::string_view original = base::after(line, " = ");
     std::string_view location = original;
-    while (in_library(location) && contains(location, " inlinedAt: !")) {
+    while (in_library(location) && base::contains(location, " inlinedAt: !")) {
       location = follow(metadata, location, "inlinedAt");
     }
     const std::uint64_t mark = column_of(original) / kColumnLimit * kColumnLimit;
     std::string moved = with_column(location, column_of(location) % kColumnLimit + mark);
-    if (in_library(location)) moved = "!DILocation(line: 0," + std::string(after(moved, ","));
-    line = fmt::format("{} = {}", before(line, " = "), moved);
+    if (in_library(location)) moved = "!DILocation(line: 0," + std::string(base::after(moved, ","));
+    line = fmt::format("{} = {}", base::before(line, " = "), moved);
   }
 }
 

@@ -3,8 +3,10 @@
 // intrinsic or, for fmod, an instruction. A GPU has none of those, so they are redirected here.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
+#include "base/strings.h"
 #include "compile/ir/device_ir.h"
 
 namespace warpbox::compile {
@@ -20,15 +22,15 @@ constexpr std::string_view kInstructions =
     "ceil copysign fabs floor fma fmax fmin nearbyint rint sqrt trunc";
 
 bool is_library_function(std::string_view name) {
-  return is_one_of(name, kLibraryFunctions) || is_one_of(name, kInstructions);
+  return base::is_one_of(name, kLibraryFunctions) || base::is_one_of(name, kInstructions);
 }
 
 /// "sinf" for "sinf" or "llvm.sin.f32"; empty for a function that is not the C library's.
 std::string library_name(std::string_view function) {
   if (function.starts_with("llvm.")) {
-    const std::string_view name = between(function, "llvm.", ".");
-    if (!is_one_of(name, kLibraryFunctions)) return "";
-    return fmt::format("{}{}", name, contains(function, ".f32") ? "f" : "");
+    const std::string_view name = base::between(function, "llvm.", ".");
+    if (!base::is_one_of(name, kLibraryFunctions)) return "";
+    return fmt::format("{}{}", name, base::contains(function, ".f32") ? "f" : "");
   }
   const bool single =
       function.ends_with('f') && is_library_function(function.substr(0, function.size() - 1));
@@ -37,12 +39,13 @@ std::string library_name(std::string_view function) {
 
 /// A body for "declare float @sinf(float)", so that a pointer to it has code to point at.
 std::string forwarder(std::string_view declaration, const std::string& target) {
-  const std::string_view head = before(declaration, " @"),
+  const std::string_view head = base::before(declaration, " @"),
                          result = head.substr(head.rfind(' ') + 1);
   std::string parameters;
   int count = 0;
   for (std::string_view parameter : arguments_of(declaration)) {
-    parameters += fmt::format("{}{} %a{}", count > 0 ? ", " : "", before(parameter, " "), count);
+    parameters +=
+        fmt::format("{}{} %a{}", count > 0 ? ", " : "", base::before(parameter, " "), count);
     count++;
   }
   return fmt::format("define internal {0} @{1}({2}) {{ %r = call {0} @{3}({2}) ret {0} %r }}",
@@ -52,8 +55,8 @@ std::string forwarder(std::string_view declaration, const std::string& target) {
 bool has_address_taken(const IrLines& lines, std::string_view function) {
   const std::string name = fmt::format("@{}", function);
   return std::any_of(lines.begin(), lines.end(), [&](std::string_view line) {
-    for (auto rest = after(line, name); !rest.empty(); rest = after(rest, name)) {
-      if (contains(" ,)]}", rest.substr(0, 1))) return true;
+    for (auto rest = base::after(line, name); !rest.empty(); rest = base::after(rest, name)) {
+      if (base::contains(" ,)]}", rest.substr(0, 1))) return true;
     }
     return line.ends_with(name);
   });
@@ -62,7 +65,7 @@ bool has_address_taken(const IrLines& lines, std::string_view function) {
 /// "%r = frem float %a, %b" becomes a call. Returns the declaration that it needs.
 std::string replace_remainder(std::string& line) {
   const auto operands = split_operands(operation_of(line));
-  const bool single = contains(operands[0], " float ");
+  const bool single = base::contains(operands[0], " float ");
   const std::string_view type = single ? "float" : "double";
   const std::string callee = fmt::format("{} @__warpbox_fmod{}", type, single ? "f" : "");
   line = fmt::format("  {} = call {}({} {}, {} {}){}", result_of(line), callee, type,
@@ -86,18 +89,18 @@ void redirect_math(IrLines& lines) {
       forwarders.push_back(forwarder(line, "__warpbox_" + name));
     }
   }
-  append(lines, declarations);
+  base::append(lines, declarations);
 
   std::set<std::string> declared;
   for (std::string& line : lines) {
     if (const auto found = renamed.find(function_named(line)); found != renamed.end()) {
-      replace_first(line, "@" + found->first + "(", "@" + found->second + "(");
+      base::replace_first(line, "@" + found->first + "(", "@" + found->second + "(");
     }
     if (line.starts_with("declare ") && !declared.emplace(function_named(line)).second) {
       line.clear();
     }
   }
-  append(lines, forwarders);
+  base::append(lines, forwarders);
 }
 
 }  // namespace warpbox::compile

@@ -1,6 +1,7 @@
 // Constants, conversions and undefined results that LLVM would treat differently from nvcc.
 #include <fmt/core.h>
 
+#include "base/strings.h"
 #include "compile/ir/device_ir.h"
 
 namespace warpbox::compile {
@@ -9,22 +10,22 @@ namespace {
 /// "fptosi" or "fptoui" for a call or declaration such as that of llvm.fptosi.sat.i32.f32.
 std::string_view saturating_conversion(std::string_view line) {
   const std::string_view function = function_named(line);
-  return function.starts_with("llvm.fpto") && contains(function, ".sat.i")
-             ? between(function, "llvm.", ".")
+  return function.starts_with("llvm.fpto") && base::contains(function, ".sat.i")
+             ? base::between(function, "llvm.", ".")
              : "";
 }
 
 /// The type of a shift or division, unless its second operand is a number that is safe.
 std::string_view type_if_poison_is_possible(std::string_view operation) {
-  const bool shifts = is_one_of(before(operation, " "), "shl lshr ashr");
-  if (!shifts && !is_one_of(before(operation, " "), "sdiv udiv srem urem")) return {};
+  const bool shifts = base::is_one_of(base::before(operation, " "), "shl lshr ashr");
+  if (!shifts && !base::is_one_of(base::before(operation, " "), "sdiv udiv srem urem")) return {};
   const auto operands = split_operands(operation);
-  std::string_view type = after(operands[0], " ");
-  while (is_one_of(before(type, " "), "nuw nsw exact")) type = after(type, " ");
+  std::string_view type = base::after(operands[0], " ");
+  while (base::is_one_of(base::before(type, " "), "nuw nsw exact")) type = base::after(type, " ");
   if (!type.starts_with('i')) return {};
-  const std::uint64_t number = leading_number(operands.at(1));
-  const bool safe = number > 0 && (!shifts || number < leading_number(type.substr(1)));
-  return safe ? std::string_view() : before(type, " ");
+  const std::uint64_t number = base::leading_number(operands.at(1));
+  const bool safe = number > 0 && (!shifts || number < base::leading_number(type.substr(1)));
+  return safe ? std::string_view() : base::before(type, " ");
 }
 
 }  // namespace
@@ -43,17 +44,17 @@ void keep_table_loads(IrLines& lines) {
     // Vtables and the initial values of local arrays are Clang's own, and better folded.
     const bool made_up = line.starts_with("@_ZT") || line.starts_with("@__const.");
     if (!line.starts_with('@') || made_up) continue;
-    const std::string_view head = before(line, "[");
-    const bool is_table = head.ends_with(" constant ") || contains(head, " constant <{");
-    if (is_table && !contains(head, " externally_initialized ")) {
-      replace_first(line, " constant ", " externally_initialized constant ");
+    const std::string_view head = base::before(line, "[");
+    const bool is_table = head.ends_with(" constant ") || base::contains(head, " constant <{");
+    if (is_table && !base::contains(head, " externally_initialized ")) {
+      base::replace_first(line, " constant ", " externally_initialized constant ");
     }
   }
 }
 
 void replace_poison(IrLines& lines) {
   for (std::string& line : lines) {
-    if (!is_one_of(before(operation_of(line), " "), "freeze store")) continue;
+    if (!base::is_one_of(base::before(operation_of(line), " "), "freeze store")) continue;
     const std::string_view value = split_operands(operation_of(line))[0];
     if (!value.ends_with(" poison") && !value.ends_with(" undef")) continue;
     const std::size_t length = value.size() - value.rfind(' ') - 1;
@@ -65,7 +66,7 @@ void lower_conversions(IrLines& lines) {
   for (std::size_t i = 0; i < lines.size(); i++) {
     const std::string_view line = lines[i], conversion = saturating_conversion(line);
     if (conversion.empty() || result_of(line).empty()) continue;
-    const std::string_view type = between(function_named(line), ".sat.", ".");
+    const std::string_view type = base::between(function_named(line), ".sat.", ".");
     const IrValue from = parse_argument(arguments_of(line)[0]);
     const std::string convert = fmt::format("{} {} {} to", conversion, from.type, from.value);
     const std::string place = location_suffix(line);

@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "base/strings.h"
+
 namespace warpbox::compile {
 
 IrLines to_lines(std::string_view ir) {
-  const auto views = split(ir, '\n');
+  const auto views = base::split(ir, '\n');
   return {views.begin(), views.end()};
 }
 
@@ -26,33 +28,33 @@ std::vector<std::string_view> split_operands(std::string_view text) {
     if (c == '(' || c == '[' || c == '{' || c == '<') depth++;
     if ((c == ')' || c == ']' || c == '}' || c == '>') && --depth < 0) break;
     if (c == ',' && depth == 0) {
-      operands.push_back(trim(text.substr(start, at - start)));
+      operands.push_back(base::trim(text.substr(start, at - start)));
       start = at + 1;
     }
   }
-  if (at > start) operands.push_back(trim(text.substr(start, at - start)));
+  if (at > start) operands.push_back(base::trim(text.substr(start, at - start)));
   return operands;
 }
 
 std::string_view result_of(std::string_view line) {
-  return line.starts_with("  %") ? before(line.substr(2), " = ") : std::string_view();
+  return line.starts_with("  %") ? base::before(line.substr(2), " = ") : std::string_view();
 }
 
 std::string_view operation_of(std::string_view line) {
   if (!line.starts_with("  ")) return {};
-  return line.starts_with("  %") ? after(line, " = ") : line.substr(2);
+  return line.starts_with("  %") ? base::after(line, " = ") : line.substr(2);
 }
 
 std::string_view function_named(std::string_view line) {
   const std::string_view operation = operation_of(line);
   const bool names_one = operation.starts_with("call ") || operation.starts_with("tail call ") ||
                          line.starts_with("define ") || line.starts_with("declare ");
-  const std::string_view name = names_one ? between(line, " @", "(") : std::string_view();
+  const std::string_view name = names_one ? base::between(line, " @", "(") : std::string_view();
   return name.find_first_of(" ,)") == name.npos ? name : std::string_view();
 }
 
 std::vector<std::string_view> arguments_of(std::string_view line) {
-  return split_operands(after(after(line, " @"), "("));
+  return split_operands(base::after(base::after(line, " @"), "("));
 }
 
 IrValue parse_argument(std::string_view argument) {
@@ -60,8 +62,8 @@ IrValue parse_argument(std::string_view argument) {
       "noundef nonnull noalias nocapture readonly writeonly writable immarg signext zeroext "
       "dereferenceable dereferenceable_or_null";
   const auto next_word = [&] {
-    const std::string_view word = before(argument, " ");
-    argument = after(argument, " ");
+    const std::string_view word = base::before(argument, " ");
+    argument = base::after(argument, " ");
     return word;
   };
   const std::string_view whole = argument;
@@ -70,17 +72,17 @@ IrValue parse_argument(std::string_view argument) {
     parsed.type = whole.substr(0, parsed.type.size() + 1 + next_word().size());
   }
   for (;;) {
-    const std::string_view word = before(before(argument, " "), "(");
-    if (word != "align" && !is_one_of(word, kAttributes)) break;
-    if (next_word() == "align") parsed.alignment = leading_number(next_word());
+    const std::string_view word = base::before(base::before(argument, " "), "(");
+    if (word != "align" && !base::is_one_of(word, kAttributes)) break;
+    if (next_word() == "align") parsed.alignment = base::leading_number(next_word());
   }
   parsed.value = argument;
   return parsed;
 }
 
 std::string location_suffix(std::string_view line) {
-  const std::string_view number = after(line, ", !dbg !");
-  return number.empty() ? "" : fmt::format(", !dbg !{}", leading_number(number));
+  const std::string_view number = base::after(line, ", !dbg !");
+  return number.empty() ? "" : fmt::format(", !dbg !{}", base::leading_number(number));
 }
 
 void Definitions::note(const IrLines& lines, std::size_t index) {

@@ -7,8 +7,6 @@
 
 #include <map>
 
-#include "compile/strings.h"
-
 namespace warpbox::compile {
 
 /// A rewrite may put several instructions in one element, or empty it.

@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "compile/files.h"
-#include "course/strings.h"
+#include "base/files/descriptor.h"
+#include "base/strings.h"
 #include "runner.h"
 
 namespace warpbox::lab {
@@ -44,7 +44,7 @@ class Marker : public doctest::IReporter {
     if (test_->result.passed() && test_->result.cycles.empty()) {
       fail("error", "the test never calls `run_trials`");
     }
-    compile::write_all(session.answers, course::encode(test_->result));
+    base::write_all(session.answers, course::encode(test_->result));
     session.results.push_back(test_->result);
     running_test = nullptr;
     test_.reset();
@@ -95,8 +95,8 @@ void run() {
   context.run();
   if (session.cases == session.request.test_names) return;
   throw UsageError(fmt::format("test.cpp has the tests\n  {}\nbut lab.toml lists\n  {}",
-                               course::join(session.cases, "\n  "),
-                               course::join(session.request.test_names, "\n  ")));
+                               base::join(session.cases, "\n  "),
+                               base::join(session.request.test_names, "\n  ")));
 }
 
 }  // namespace

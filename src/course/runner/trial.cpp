@@ -1,11 +1,12 @@
 // The steps of a trial, as lab.h offers them to a test.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
-#include "compile/files.h"
-#include "course/strings.h"
+#include "base/files/file_system.h"
+#include "base/strings.h"
 #include "report/report.h"
 #include "runner.h"
 
@@ -33,8 +34,7 @@ std::string call_text(const std::string& kernel, const Shape& shape,
   std::vector<std::string> values;
   values.reserve(arguments.size());
   for (const Argument& argument : arguments) values.push_back(argument.text);
-  return fmt::format("{}<<<{}>>>({})", kernel, course::join(sizes, ", "),
-                     course::join(values, ", "));
+  return fmt::format("{}<<<{}>>>({})", kernel, base::join(sizes, ", "), base::join(values, ", "));
 }
 
 const Kernel& kernel_for(const Module& module, const std::string& name,
@@ -48,7 +48,7 @@ const Kernel& kernel_for(const Module& module, const std::string& name,
       {"signature", fmt::format("expected the kernel `__global__ void {}{}`\nthe file "
                                 "has {}",
                                 name, parameter_list(arguments),
-                                others.empty() ? "no kernel" : course::join(others, ", "))});
+                                others.empty() ? "no kernel" : base::join(others, ", "))});
 }
 
 bool is_close(long double actual, long double expected, double tolerance) {
@@ -69,7 +69,7 @@ Options options_for(const RunningTest& test, Schedule schedule) {
   options.strict = test.spec.strict;
   options.hot_spots = test.spec.max_cycles > 0 || test.request.html;
   options.timeline = test.request.html;
-  if (test.spec.suppression && compile::exists(test.request.suppressions)) {
+  if (test.spec.suppression && base::exists(test.request.suppressions)) {
     options.suppressions = {test.request.suppressions};
   }
   return options;
@@ -139,7 +139,7 @@ void Trial::describe(const std::string& name, std::size_t size, const Numbers& v
     shown.push_back(number_text(values[i]));
   }
   if (shown.size() < size) shown.push_back(fmt::format("... {} in all", size));
-  state_.arrays.push_back(fmt::format("{} = {{{}}}", name, course::join(shown, ", ")));
+  state_.arrays.push_back(fmt::format("{} = {{{}}}", name, base::join(shown, ", ")));
 }
 
 void Trial::protect(const std::string& name, DevicePointer address, std::size_t size,

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 
-#include "compile/files.h"
-#include "course/strings.h"
+#include "base/files/file_system.h"
+#include "base/files/paths.h"
+#include "base/strings.h"
+#include "course/excerpt.h"
 #include "report/report.h"
 #include "runner.h"
 
@@ -31,7 +33,7 @@ void check_findings(Trial::State& trial) {
   std::size_t count = 0;
   for (Finding& finding : trial.gpu.findings()) {
     const bool allowed =
-        finding.kind == "race" && course::contains(trial.test.spec.allow_race, finding.variable);
+        finding.kind == "race" && base::contains(trial.test.spec.allow_race, finding.variable);
     if (allowed || finding.severity != Severity::Error) continue;
     // The usual advice is to raise the budget, which a student cannot.
     if (finding.kind == "budget") finding.helps = {"look for a loop that never ends"};
@@ -43,30 +45,31 @@ void check_findings(Trial::State& trial) {
 }
 
 /// The words of the comment that stands directly above this line, which counts from 1.
-std::size_t words_above(const std::vector<std::string>& lines, std::size_t line) {
+std::size_t words_above(const std::vector<std::string_view>& lines, std::size_t line) {
   std::size_t words = 0;
   for (std::size_t i = std::min(line, lines.size()); i > 1; --i) {
-    const std::string comment = course::trim(lines[i - 2]);
+    const std::string_view comment = base::trim(lines[i - 2]);
     if (!comment.starts_with('#')) break;
-    if (comment.find("TODO") != std::string::npos) return 0;
-    words += course::split(course::trim(comment.substr(1)), ' ').size();
+    if (base::contains(comment, "TODO")) return 0;
+    words += base::split(base::trim(comment.substr(1)), ' ').size();
   }
   return words;
 }
 
 void check_suppressions(Trial::State& trial) {
   const std::string& file = trial.test.request.suppressions;
-  const auto complain = [&](const std::string& text) {
-    trial.problems.push_back({"suppression", fmt::format("{}: {}", file, text)});
+  const auto complain = [&](const std::string& why) {
+    trial.problems.push_back({"suppression", fmt::format("{}: {}", file, why)});
   };
-  if (!compile::exists(file)) return complain("this suppression file is missing");
+  if (!base::exists(file)) return complain("this suppression file is missing");
   const std::vector<SuppressionUse> rules = trial.gpu.report().suppressions;
   if (rules.empty()) return complain("it has no rule, such as `race:array_name`");
-  const std::vector<std::string> lines = course::split(read_text_file(file), '\n');
+  const std::string text = read_text_file(file);
+  const auto lines = base::split(text, '\n');
   for (const SuppressionUse& use : rules) {
-    std::string pattern = course::trim(use.rule.substr(use.rule.find(':') + 1));
+    std::string pattern(base::trim(base::after(use.rule, ":")));
     std::erase_if(pattern, [](char c) { return c == '^' || c == '$'; });
-    if (!course::contains(trial.names, pattern)) {
+    if (!base::contains(trial.names, pattern)) {
       complain(
           fmt::format("`{}` must give the whole name of one kernel or buffer; a wildcard or "
                       "a file would hide other races too",
@@ -97,7 +100,7 @@ std::string costliest_lines(const Trial::State& trial) {
     shares.push_back(fmt::format("line {} ({:.0f}%)", line.location.line,
                                  100 * static_cast<double>(line.cycles) / total));
   }
-  return shares.empty() ? "" : "\nwarps spent most time at " + course::join(shares, ", ");
+  return shares.empty() ? "" : "\nwarps spent most time at " + base::join(shares, ", ");
 }
 
 void check_budgets(Trial::State& trial) {
@@ -120,14 +123,14 @@ void check_budgets(Trial::State& trial) {
 
 std::string listing(const char* heading, const std::vector<std::string>& lines) {
   if (lines.empty()) return "";
-  std::string text = course::indent(course::first_lines(course::join(lines, "\n"), 8), "         ");
+  std::string text = base::indent(course::first_lines(base::join(lines, "\n"), 8), "         ");
   return text.replace(0, std::string_view(heading).size(), heading);
 }
 
 }  // namespace
 
 std::optional<std::string> read_submitted(const std::string& file) {
-  const bool submitted = compile::real_path(file).starts_with(running_test->request.folder + "/");
+  const bool submitted = base::real_path(file).starts_with(running_test->request.folder + "/");
   return submitted ? report::read_source(file) : std::nullopt;
 }
 
@@ -145,8 +148,8 @@ void explain(const Trial::State& trial, course::TestResult& result) {
     result.feedback += fmt::format("on:      {}, {} schedule\n", trial.gpu.profile().name,
                                    to_string(trial.gpu.options().schedule));
   }
-  if (!course::trim(trial.printed).empty()) {
-    result.feedback += listing("printed:", {course::trim(trial.printed)});
+  if (const std::string printed(base::trim(trial.printed)); !printed.empty()) {
+    result.feedback += listing("printed:", {printed});
   }
   for (const course::Problem& problem : trial.problems) result.fail(problem);
 }

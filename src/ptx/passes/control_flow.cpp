@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <queue>
 
+#include "base/graph.h"
 #include "ptx/passes/passes.h"
 
 namespace warpbox::ptx {
@@ -39,24 +40,13 @@ void permute(Blocks& blocks, const std::vector<std::uint32_t>& order) {
 
 /// In this order only the edges that close a cycle go backwards.
 void sort_in_reverse_postorder(Blocks& blocks) {
-  std::vector<std::uint32_t> order, path{0};
-  std::vector<bool> seen(blocks.size());
-  seen[0] = true;
-  while (!path.empty()) {
-    const auto edges = edges_of(blocks[path.back()]);
-    const auto* fresh = std::find_if(edges.begin(), edges.end(), [&](const std::uint32_t* edge) {
-      return *edge != kNone && !seen[*edge];
-    });
-    if (fresh == edges.end()) {
-      order.push_back(path.back());
-      path.pop_back();
-    } else {
-      seen[**fresh] = true;
-      path.push_back(**fresh);
+  base::Successors graph(blocks.size());
+  for (std::size_t index = 0; index < blocks.size(); ++index) {
+    for (const std::uint32_t* edge : edges_of(blocks[index])) {
+      if (*edge != kNone) graph[index].push_back(*edge);
     }
   }
-  std::reverse(order.begin(), order.end());
-  permute(blocks, order);
+  permute(blocks, base::reverse_postorder(graph));
 }
 
 /// Gives each loop one way in and one way back. Lanes that `continue` wait in the latch.

@@ -1,4 +1,6 @@
 // Copy propagation, constant folding and value numbering, in one walk over the function.
+#include <boost/container_hash/hash.hpp>
+
 #include "ptx/passes/simplify.h"
 
 namespace warpbox::ptx {
@@ -9,14 +11,6 @@ constexpr std::uint32_t kReuseDistance = 400;
 
 /// A pure step's operation and sources.
 using Expression = std::array<std::uint32_t, 5>;
-
-struct ExpressionHash {
-  std::size_t operator()(const Expression& expression) const {
-    std::size_t hash = 0;
-    for (const std::uint32_t word : expression) hash = (hash + word) * 0x9e3779b97f4a7c15;
-    return hash;
-  }
-};
 
 Expression expression_of(const Step& step) {
   Expression expression{step.op == Op::Arithmetic
@@ -107,7 +101,7 @@ class Propagator {
   ConstantPool& constants_;
   DataFlow flow_;
   std::vector<std::optional<Operand>> replacements_;  ///< By register.
-  std::unordered_map<Expression, Known, ExpressionHash> known_;
+  std::unordered_map<Expression, Known, boost::hash<Expression>> known_;
   std::uint32_t position_ = 0;
 };
 

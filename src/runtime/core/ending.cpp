@@ -9,6 +9,7 @@
 #include <fstream>
 #include <iostream>
 
+#include "base/files/output_file.h"
 #include "report/report.h"
 #include "runtime/core/runtime.h"
 #include "runtime/linux/host_faults.h"
@@ -52,7 +53,7 @@ bool write_reports(Runtime& state, const Report& result) {
   bool written = true;
   const auto write = [&written](const std::string& path, const auto& make) {
     try {
-      if (!path.empty()) report::write_file(path, make());
+      if (!path.empty()) base::write_file(path, make());
     } catch (const Error& error) {
       print_error(std::string("error: ") + error.what() + "\n");
       written = false;

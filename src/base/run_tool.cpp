@@ -11,22 +11,22 @@
 #include <unistd.h>
 #include <warpbox/compile.h>
 
+#include <algorithm>
 #include <chrono>
 #include <csignal>
 #include <cstring>
 
-#include "compile/files.h"
-#include "compile/strings.h"
+#include "base/files/descriptor.h"
+#include "base/process.h"
+#include "base/strings.h"
 
 namespace warpbox {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-using compile::Descriptor;
-using compile::pointers_to;
 
 struct Pipe {
-  Descriptor read, write;
+  base::Descriptor read, write;
 
   Pipe() {
     int ends[2];
@@ -38,11 +38,12 @@ struct Pipe {
 
 /// Returns 0, or the reason for failing as an errno value.
 int spawn(const ToolCall& call, int input, int output, int errors, pid_t& child) {
-  std::vector<char*> words = pointers_to(call.command), variables = pointers_to(call.environment);
+  std::vector<char*> words = base::pointers_to(call.command),
+                     variables = base::pointers_to(call.environment);
   if (!call.name.empty()) words[0] = const_cast<char*>(call.name.c_str());
   for (char** variable = environ; *variable != nullptr; variable++) {
     const auto replaces = [&](std::string_view own) {
-      return compile::before(own, "=") == compile::before(*variable, "=");
+      return base::before(own, "=") == base::before(*variable, "=");
     };
     if (std::none_of(call.environment.begin(), call.environment.end(), replaces)) {
       variables.insert(variables.end() - 1, *variable);
@@ -108,8 +109,8 @@ void wait_for(const ToolCall& call, Clock::time_point start, pid_t child, ToolRe
 ToolResult run_tool(const ToolCall& call) {
   if (call.command.empty()) throw UsageError("there is no command to run");
   // A file in memory, unlike a pipe, can neither fill up nor break when the tool stops reading.
-  const Descriptor input(memfd_create("input", MFD_CLOEXEC));
-  if (!compile::write_all(input.get(), call.input) || lseek(input.get(), 0, SEEK_SET) != 0) {
+  const base::Descriptor input(memfd_create("input", MFD_CLOEXEC));
+  if (!base::write_all(input.get(), call.input) || lseek(input.get(), 0, SEEK_SET) != 0) {
     throw Error(fmt::format("cannot pass input to {}: {}", call.command[0], strerror(errno)));
   }
   Pipe output, errors;

@@ -1,0 +1,12 @@
+// Keeps feedback short, however much a compiler or a submission printed.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace warpbox::course {
+
+/// The first lines, each of a readable length, and how many more there were.
+std::string first_lines(std::string_view text, std::size_t count);
+
+}  // namespace warpbox::course

@@ -1,0 +1,1 @@
+warpbox_tests(base LABEL emulator USES base)
