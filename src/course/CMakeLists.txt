@@ -1,7 +1,8 @@
 find_package(tomlplusplus REQUIRED)
 find_library(SECCOMP_LIBRARY seccomp REQUIRED)
 
-warpbox_folder(course USES base compile report
+warpbox_folder(course PARTS lab grading authoring student
+               USES base compile report
                LIBRARIES nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus Threads::Threads)
 
 # The two programs that the grader starts for a submission.

@@ -1,12 +1,12 @@
 // A whole class at once.
-#include "course/batch.h"
+#include "course/grading/batch.h"
 
 #include <nlohmann/json.hpp>
 
 #include "base/files/file_system.h"
 #include "base/strings.h"
 #include "classroom.h"
-#include "course/gradebook.h"
+#include "course/grading/gradebook.h"
 
 namespace warpbox::test {
 

@@ -5,7 +5,7 @@
 #include <warpbox/compile.h>
 
 #include "base/files/temporary_folder.h"
-#include "course/grader.h"
+#include "course/grading/grader.h"
 
 namespace warpbox::test {
 

@@ -3,7 +3,7 @@
 
 #include "base/files/paths.h"
 #include "classroom.h"
-#include "course/authoring.h"
+#include "course/authoring/authoring.h"
 
 namespace warpbox::test {
 namespace {

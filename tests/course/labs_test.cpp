@@ -2,8 +2,8 @@
 #include "base/files/file_system.h"
 #include "base/process.h"
 #include "classroom.h"
-#include "course/authoring.h"
-#include "course/gradebook.h"
+#include "course/authoring/authoring.h"
+#include "course/grading/gradebook.h"
 
 namespace warpbox::test {
 namespace {

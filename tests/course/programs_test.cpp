@@ -1,7 +1,7 @@
 // Whole-program assignments.
 #include "base/strings.h"
 #include "classroom.h"
-#include "course/authoring.h"
+#include "course/authoring/authoring.h"
 
 namespace warpbox::test {
 namespace {

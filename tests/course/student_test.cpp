@@ -1,7 +1,7 @@
 // A student's copy of the course: start, labs, hint, watch, and the record of progress.
 #include "base/strings.h"
 #include "classroom.h"
-#include "course/workspace.h"
+#include "course/student/progress.h"
 
 namespace warpbox::test {
 namespace {

@@ -1,6 +1,6 @@
 // warpbox-confine [--KEY VALUE]... -- PROGRAM [ARGUMENT]...
 //
-// Only the grader calls it; course/sandbox.cpp builds the command line.
+// Only the grader calls it; course/grading/sandbox.cpp builds the command line.
 #include <grp.h>
 #include <linux/capability.h>
 #include <sys/prctl.h>

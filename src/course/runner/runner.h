@@ -8,7 +8,7 @@
 
 #include <random>
 
-#include "course/messages.h"
+#include "course/grading/messages.h"
 
 namespace warpbox::lab {
 

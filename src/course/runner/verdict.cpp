@@ -7,7 +7,7 @@
 #include "base/files/file_system.h"
 #include "base/files/paths.h"
 #include "base/strings.h"
-#include "course/excerpt.h"
+#include "course/grading/excerpt.h"
 #include "report/report.h"
 #include "runner.h"
 

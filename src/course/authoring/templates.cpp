@@ -1,0 +1,81 @@
+// Makes new labs and Gradescope autograders from the files in labs/templates.
+#include <fmt/core.h>
+#include <warpbox/text.h>
+
+#include <filesystem>
+
+#include "base/files/file_system.h"
+#include "base/files/output_file.h"
+#include "base/files/paths.h"
+#include "base/files/temporary_folder.h"
+#include "base/strings.h"
+#include "course/authoring/authoring.h"
+
+namespace fs = std::filesystem;
+
+namespace warpbox::course {
+namespace {
+
+std::string template_named(const std::string& name) {
+  return course_folder() + "/templates/" + name;
+}
+
+void copy_tree(const std::string& from, const std::string& to) {
+  std::error_code problem;
+  base::make_folders(base::folder_of(to));
+  fs::copy(from, to, fs::copy_options::recursive, problem);
+  if (!problem) return;
+  throw UsageError(fmt::format("cannot copy {} to {}: {}", from, to, problem.message()));
+}
+
+/// Gradescope's image has no warpbox, so the autograder brings one.
+void add_warpbox(std::string origin, const std::string& folder) {
+  if (origin.ends_with(".deb")) return copy_tree(origin, folder + "/warpbox.deb");
+  if (origin.empty()) origin = base::folder_of(course_folder());
+  if (!base::exists(origin + "/src/course")) {
+    throw UsageError(
+        "the autograder has to bring warpbox along: give `--warpbox` a checkout of "
+        "warpbox, or a .deb package built for Gradescope's base image");
+  }
+  // Only what the build needs: a teacher's checkout may hold marks and submissions too.
+  for (const char* name : {"CMakeLists.txt", "LICENSE", "cmake", "docs", "include", "labs",
+                           "profiles", "scripts", "src", "tsan_suppressions"}) {
+    copy_tree(fmt::format("{}/{}", origin, name), fmt::format("{}/warpbox/{}", folder, name));
+  }
+}
+
+}  // namespace
+
+void scaffold_lab(const std::string& folder, bool whole_program) {
+  if (base::exists(folder)) {
+    throw UsageError(fmt::format("{} exists already; a new lab needs a new folder", folder));
+  }
+  try {
+    copy_tree(template_named(whole_program ? "program" : "kernels"), folder);
+  } catch (const UsageError&) {
+    // Half a lab would stand in the way of the next try.
+    if (!fs::is_symlink(folder)) base::remove_tree(folder);
+    throw;
+  }
+}
+
+void pack_autograder(const Lab& lab, const std::string& warpbox, const std::string& zip) {
+  const base::TemporaryFolder scratch;
+  const std::string folder = scratch.file("autograder"), archive = scratch.file("autograder.zip");
+  copy_tree(lab.folder, folder + "/lab/" + lab.name);
+  for (const std::string name : {"setup.sh", "run_autograder"}) {
+    base::write_file(fmt::format("{}/{}", folder, name),
+                     read_text_file(template_named("gradescope/" + name)), true);
+  }
+  add_warpbox(warpbox, folder);
+  const ToolResult result =
+      run_tool({.command = {"env", "-C", folder, "zip", "-qrX", archive, "."}});
+  const std::optional<std::string> bytes = base::read_file(archive);
+  if (result.status != 0 || !bytes) {
+    throw UsageError(fmt::format("packing needs the `zip` program, which failed: {}",
+                                 base::trim(result.errors + result.output)));
+  }
+  base::write_file(zip, *bytes);
+}
+
+}  // namespace warpbox::course

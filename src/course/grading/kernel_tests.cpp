@@ -1,0 +1,66 @@
+// Tests a submission's kernels: compiles the device code alone, and hands it to the lab's tests.
+#include <fmt/core.h>
+
+#include "base/files/file_system.h"
+#include "base/files/output_file.h"
+#include "course/grading/attempt.h"
+#include "course/grading/excerpt.h"
+#include "course/grading/messages.h"
+
+namespace warpbox::course {
+namespace {
+
+std::string device_code(const Attempt& attempt) {
+  const std::string source = attempt.folder + "/" + attempt.snapshot.sources[0];
+  try {
+    return compile_to_ptx(source, attempt.confined_compiler(false)).ptx;
+  } catch (const CompileError& error) {
+    throw compile_error(error.what());
+  }
+}
+
+/// Another user can be given no way into the cache, and gets a copy instead.
+std::string reachable(const Attempt& attempt, const std::string& plug_in) {
+  if (attempt.sandbox.means() != "user") return plug_in;
+  std::string copy = attempt.folder + "/.tests.so";
+  base::write_file(copy, base::read_file(plug_in).value_or(""), true);
+  return copy;
+}
+
+/// Why the runner ended before its last answer.
+Problem early_end(const JobResult& outcome) {
+  if (outcome.limit) return *outcome.limit;
+  return {"crash", fmt::format("the tests ended early, with status {}\n{}", outcome.status,
+                               first_lines(outcome.errors, 10))};
+}
+
+}  // namespace
+
+std::vector<TestResult> test_kernels(const Attempt& attempt, const std::string& plug_in) {
+  std::string ptx = device_code(attempt);
+  RunRequest request{.plug_in = reachable(attempt, plug_in),
+                     .ptx = std::move(ptx),
+                     .folder = attempt.folder,
+                     .suppressions = attempt.folder + "/" + attempt.snapshot.suppression_file(),
+                     .seed = attempt.settings.seed,
+                     .html = attempt.settings.html,
+                     .plan = attempt.plan};
+  for (const TestSpec& test : attempt.lab.tests) request.test_names.push_back(test.name);
+
+  Job runner = attempt.job("testing", {install_prefix() + "/lib/warpbox/warpbox-lab-runner"});
+  runner.input = encode(request);
+  runner.reads = {request.plug_in};
+  if (request.html) runner.max_output_mb = 256;
+  const JobResult outcome = attempt.sandbox.run(runner);
+  if (outcome.status == kExitCompile) throw compile_error(outcome.errors);
+  if (outcome.status == kExitUsage) throw Rejection({"error", first_lines(outcome.errors, 50)});
+
+  std::vector<TestResult> results = decode_results(outcome.output);
+  while (results.size() < attempt.plan.size()) {
+    results.push_back(attempt.plan[results.size()].blank_result());
+    results.back().fail(early_end(outcome));
+  }
+  return results;
+}
+
+}  // namespace warpbox::course

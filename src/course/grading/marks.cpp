@@ -1,0 +1,83 @@
+#include "course/grading/marks.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/strings.h"
+
+namespace warpbox::course {
+
+bool TestResult::failed_for(const std::string& reason) const {
+  return base::contains(reasons, reason);
+}
+
+void TestResult::fail(const Problem& problem) {
+  if (!failed_for(problem.reason)) reasons.push_back(problem.reason);
+  feedback += problem.text;
+  if (!feedback.empty() && !feedback.ends_with('\n')) feedback += '\n';
+}
+
+double Result::score() const {
+  double sum = 0;
+  for (const TestResult& test : tests) sum += test.score();
+  return sum;
+}
+
+double Result::max_score() const {
+  double sum = 0;
+  for (const TestResult& test : tests) sum += test.max_score;
+  return sum;
+}
+
+bool Result::passed() const {
+  return std::all_of(tests.begin(), tests.end(), [](const auto& test) { return test.passed(); });
+}
+
+bool Result::failed_for(const std::string& reason) const {
+  return std::any_of(tests.begin(), tests.end(),
+                     [&](const auto& test) { return test.failed_for(reason); });
+}
+
+std::string Result::reasons() const {
+  std::vector<std::string> all;
+  for (const TestResult& test : tests) {
+    for (const std::string& reason : test.reasons) {
+      if (reason != kNotGraded && !base::contains(all, reason)) all.push_back(reason);
+    }
+  }
+  return base::join(all, ", ");
+}
+
+std::optional<Problem> reason_to_skip(const std::vector<PlannedTest>& plan,
+                                      const std::vector<TestResult>& earlier) {
+  if (!plan[earlier.size()].has_budget()) return std::nullopt;
+  for (std::size_t i = 0; i < earlier.size(); ++i) {
+    if (plan[i].has_budget() || earlier[i].passed()) continue;
+    return Problem{kNotGraded, fmt::format("speed counts once \"{}\" passes", plan[i].name)};
+  }
+  return std::nullopt;
+}
+
+std::optional<Problem> cycle_problem(const PlannedTest& test, std::size_t trial,
+                                     std::uint64_t cycles) {
+  if (test.max_cycles == 0 || trial >= test.solution_cycles.size()) return std::nullopt;
+  const std::uint64_t solution = std::max<std::uint64_t>(test.solution_cycles[trial], 1);
+  const double ratio = static_cast<double>(cycles) / static_cast<double>(solution);
+  if (ratio <= test.max_cycles) return std::nullopt;
+  return Problem{"too-slow",
+                 fmt::format("the results are right, but they took {} cycles: {:.2f} times the "
+                             "solution's {}, and the budget is {} times",
+                             cycles, ratio, solution, test.max_cycles)};
+}
+
+std::optional<Problem> occupancy_problem(const TestSpec& test, const std::string& kernel,
+                                         std::uint64_t blocks_per_sm, const std::string& limiter) {
+  if (blocks_per_sm >= test.min_blocks_per_sm) return std::nullopt;
+  return Problem{
+      "occupancy",
+      fmt::format("blocks of `{}` per SM: expected at least {}, actual {}, limited by {}", kernel,
+                  test.min_blocks_per_sm, blocks_per_sm, limiter)};
+}
+
+}  // namespace warpbox::course

@@ -1,0 +1,70 @@
+// What grading produces, and the marking rules that kernel labs and whole programs share.
+#pragma once
+
+#include <warpbox/basics.h>
+
+#include <optional>
+
+#include "course/lab/lab.h"
+
+namespace warpbox::course {
+
+/// Why a test failed, or why a submission could not be tested at all.
+struct Problem {
+  std::string reason;  ///< "wrong-result", "race", "compile-error": one word, for tools.
+  std::string text;    ///< For the student.
+};
+
+/// Ends the grading of one submission. The batch goes on.
+struct Rejection : Error {
+  explicit Rejection(const Problem& problem) : Error(problem.text), reason(problem.reason) {}
+  std::string reason;
+};
+
+struct TestResult {
+  std::string name;
+  double max_score = 0;
+  std::vector<std::string> reasons;  ///< Empty when it passed.
+  std::string feedback;
+  std::vector<std::uint64_t> cycles;  ///< Of each trial.
+  std::string html;                   ///< The last trial's report, when asked for.
+
+  bool passed() const { return reasons.empty(); }
+  double score() const { return passed() ? max_score : 0; }
+  bool failed_for(const std::string& reason) const;
+  void fail(const Problem& problem);
+};
+
+struct Result {
+  std::string submission;
+  std::vector<TestResult> tests;
+
+  double score() const;
+  double max_score() const;
+  bool passed() const;
+  bool failed_for(const std::string& reason) const;
+  /// The failed tests' reasons, each once: "race, wrong-result".
+  std::string reasons() const;
+};
+
+/// A test with what the grader knows about it.
+struct PlannedTest : TestSpec {
+  std::uint64_t number = 0;  ///< Its place in lab.toml, from 1.
+  /// The solution's cycles in each trial. Empty while the solution itself is graded.
+  std::vector<std::uint64_t> solution_cycles;
+
+  TestResult blank_result() const { return {.name = name, .max_score = points}; }
+};
+
+inline constexpr const char* kNotGraded = "not-graded";
+
+/// A fast wrong answer earns nothing: a test with a budget waits for the earlier ones without.
+/// `earlier` holds the results of the first tests of `plan`.
+std::optional<Problem> reason_to_skip(const std::vector<PlannedTest>& plan,
+                                      const std::vector<TestResult>& earlier);
+std::optional<Problem> cycle_problem(const PlannedTest& test, std::size_t trial,
+                                     std::uint64_t cycles);
+std::optional<Problem> occupancy_problem(const TestSpec& test, const std::string& kernel,
+                                         std::uint64_t blocks_per_sm, const std::string& limiter);
+
+}  // namespace warpbox::course

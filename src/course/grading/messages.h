@@ -1,0 +1,41 @@
+// The JSON that passes between the grader and the processes that it starts.
+#pragma once
+
+#include "course/grading/marks.h"
+
+namespace warpbox::course {
+
+/// What warpbox-lab-runner reads on its standard input. It answers with one line per test.
+struct RunRequest {
+  std::string plug_in;  ///< The lab's compiled test.cpp.
+  std::string ptx;
+  std::string folder;        ///< The submission's files: feedback quotes no others.
+  std::string suppressions;  ///< Where the student's suppression file would be.
+  std::uint64_t seed = 1;
+  bool html = false;
+  std::vector<std::string> test_names;  ///< All of lab.toml's, in order.
+  std::vector<PlannedTest> plan;        ///< The ones to run.
+};
+
+std::string encode(const RunRequest& request);
+RunRequest decode_request(const std::string& text);
+
+/// One line, with its newline. Saved results use the same form.
+std::string encode(const TestResult& result);
+/// Stops at the first line that is cut off or of another version.
+std::vector<TestResult> decode_results(const std::string& lines);
+
+/// What marking needs from a whole program's `--json` report.
+struct ProgramReport {
+  struct Launch {
+    std::string kernel, limited_by;
+    std::uint64_t cycles = 0, blocks_per_sm = 0;
+  };
+  std::vector<std::string> errors;  ///< The kinds of the findings that are errors.
+  std::vector<Launch> launches;
+};
+
+/// Nothing if the text is not such a report.
+std::optional<ProgramReport> decode_program_report(const std::string& text);
+
+}  // namespace warpbox::course
