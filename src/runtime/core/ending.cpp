@@ -1,6 +1,7 @@
 #include "runtime/core/ending.h"
 
 #include <dirent.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -23,7 +24,7 @@ namespace warpbox::runtime {
 namespace {
 
 constexpr unsigned kSecondsForReports = 10;
-constexpr std::size_t kSpareBytes = 4 << 20;
+constexpr std::size_t kSpareBytes = 4 << 20, kSpareStackBytes = 512 << 10;
 constexpr const char* kThreadName = "warpbox-thread";
 
 pid_t owning_process = 0;         // A forked child leaves the reports to its parent.
@@ -43,6 +44,20 @@ bool concluded = false;        // Guarded by the runtime's lock.
   pthread_sigmask(SIG_UNBLOCK, &only, nullptr);
   raise(signal);
   exit_at_once(128 + signal);
+}
+
+/// Not inlined, or the caller's own frame would be this large.
+[[gnu::noinline]] void touch_deep_stack() {
+  [[maybe_unused]] volatile char frame[kSpareStackBytes];
+  frame[0] = 0;
+}
+
+/// The main thread's stack grows on demand, and crashes if `ulimit -v` then leaves it no room.
+/// libdw takes 160 KiB of it to find a line, so it grows now.
+void reserve_stack() {
+  rlimit limit{};
+  getrlimit(RLIMIT_STACK, &limit);
+  if (gettid() == getpid() && limit.rlim_cur >= 4 * kSpareStackBytes) touch_deep_stack();
 }
 
 /// False if one could not be written.
@@ -219,6 +234,7 @@ void end_with_last_thread(void* /*unused*/) {
 void watch_for_endings() {
   owning_process = getpid();
   spare_memory = std::malloc(kSpareBytes);
+  reserve_stack();
   pthread_key_t key;
   if (gettid() == owning_process && pthread_key_create(&key, end_with_last_thread) == 0) {
     pthread_setspecific(key, &owning_process);
