@@ -115,28 +115,28 @@ template <class Loop>
   Loop::run(instruction, lanes);
 }
 
-struct Entry {
+struct FastPath {
   Formula formula;
   Handler portable, avx2;
 };
 
 template <class Loop>
-constexpr Entry entry(Formula formula) {
+constexpr FastPath fast_path(Formula formula) {
   return {formula, run_portable<Loop>, run_avx2<Loop>};
 }
 
 template <auto Function>
-constexpr Entry lanewise(Formula formula) {
-  return entry<Lanewise<Function>>(formula);
+constexpr FastPath lanewise(Formula formula) {
+  return fast_path<Lanewise<Function>>(formula);
 }
 
-constexpr Entry kEntries[] = {
+constexpr FastPath kFastPaths[] = {
     // Predicates.
-    entry<Logic<lane::copy<LaneMask>>>({Move, Pred}),
-    entry<Logic<lane::bit_not<LaneMask>>>({Not, Pred}),
-    entry<Logic<lane::bit_and<LaneMask>>>({And, Pred}),
-    entry<Logic<lane::bit_or<LaneMask>>>({Or, Pred}),
-    entry<Logic<lane::bit_xor<LaneMask>>>({Xor, Pred}),
+    fast_path<Logic<lane::copy<LaneMask>>>({Move, Pred}),
+    fast_path<Logic<lane::bit_not<LaneMask>>>({Not, Pred}),
+    fast_path<Logic<lane::bit_and<LaneMask>>>({And, Pred}),
+    fast_path<Logic<lane::bit_or<LaneMask>>>({Or, Pred}),
+    fast_path<Logic<lane::bit_xor<LaneMask>>>({Xor, Pred}),
     // Integers. Where the sign makes no difference, the decoder says unsigned.
     lanewise<lane::copy<u32>>({Move, U32}),
     lanewise<lane::copy<u64>>({Move, U64}),
@@ -187,14 +187,14 @@ constexpr Entry kEntries[] = {
     lanewise<lane::absolute>({Absolute, S32}),
     lanewise<lane::multiply_high_unsigned>({MultiplyHigh, U32}),
     lanewise<lane::multiply_high_signed>({MultiplyHigh, S32}),
-    entry<Division<lane::quotient<u32>, u32>>({Divide, U32}),
-    entry<Division<lane::quotient<s32>, s32>>({Divide, S32}),
-    entry<Division<lane::quotient<u64>, u64>>({Divide, U64}),
-    entry<Division<lane::quotient<s64>, s64>>({Divide, S64}),
-    entry<Division<lane::remainder<u32>, u32>>({Remainder, U32}),
-    entry<Division<lane::remainder<s32>, s32>>({Remainder, S32}),
-    entry<Division<lane::remainder<u64>, u64>>({Remainder, U64}),
-    entry<Division<lane::remainder<s64>, s64>>({Remainder, S64}),
+    fast_path<Division<lane::quotient<u32>, u32>>({Divide, U32}),
+    fast_path<Division<lane::quotient<s32>, s32>>({Divide, S32}),
+    fast_path<Division<lane::quotient<u64>, u64>>({Divide, U64}),
+    fast_path<Division<lane::quotient<s64>, s64>>({Divide, S64}),
+    fast_path<Division<lane::remainder<u32>, u32>>({Remainder, U32}),
+    fast_path<Division<lane::remainder<s32>, s32>>({Remainder, S32}),
+    fast_path<Division<lane::remainder<u64>, u64>>({Remainder, U64}),
+    fast_path<Division<lane::remainder<s64>, s64>>({Remainder, S64}),
     lanewise<lane::multiply_high_long<u64>>({MultiplyHigh, U64}),
     lanewise<lane::multiply_high_long<s64>>({MultiplyHigh, S64}),
     lanewise<lane::extract_field<u32>>({ExtractField, U32}),
@@ -291,10 +291,10 @@ constexpr Entry kEntries[] = {
     lanewise<lane::whole<double, Up>>({Convert, F64, F64, kToWhole, Up}),
 };
 
-const Entry* find_entry(const Formula& formula) {
+const FastPath* find_fast_path(const Formula& formula) {
   static const auto by_formula = [] {
-    std::unordered_map<std::uint32_t, const Entry*> map;
-    for (const Entry& each : kEntries) map[pack(each.formula)] = &each;
+    std::unordered_map<std::uint32_t, const FastPath*> map;
+    for (const FastPath& each : kFastPaths) map[pack(each.formula)] = &each;
     return map;
   }();
   const auto found = by_formula.find(pack(formula));
@@ -349,7 +349,7 @@ void choose_handler(Instruction& instruction, const Formula& formula, HandlerSet
     return;
   }
   const Recipe recipe = recipe_for(formula);
-  const Entry* fast = set == HandlerSet::Reference ? nullptr : find_entry(recipe.formula);
+  const FastPath* fast = set == HandlerSet::Reference ? nullptr : find_fast_path(recipe.formula);
   if (fast == nullptr) {
     instruction.handler = evaluate_each_lane;
     instruction.variant = pack(formula);

@@ -155,14 +155,14 @@ void Decoder::leave(Op op) {
   jump(kNone);
 }
 
-Step& Decoder::add(Op op, Sources sources, Sources destinations) {
+Operation& Decoder::add(Op op, Sources sources, Sources destinations) {
   context_.instructions.spend();
-  Step& step = body_.blocks[block_].steps.emplace_back();
-  step.op = op;
-  step.location = location_;
-  step.set_sources(sources);
-  for (const Operand operand : destinations) step.dst[step.dst_count++] = operand;
-  return step;
+  Operation& operation = body_.blocks[block_].operations.emplace_back();
+  operation.op = op;
+  operation.location = location_;
+  operation.set_sources(sources);
+  for (const Operand operand : destinations) operation.dst[operation.dst_count++] = operand;
+  return operation;
 }
 
 void Decoder::add_refusal(std::string reason) {
@@ -189,10 +189,10 @@ Body decode(Context& context, std::uint32_t unit, const syntax::Module& module,
 Body refused_body(std::string reason, std::uint32_t location) {
   Body body;
   body.refusals.push_back(std::move(reason));
-  std::vector<Step>& steps = body.blocks.emplace_back().steps;
+  std::vector<Operation>& operations = body.blocks.emplace_back().operations;
   for (const Op op : {Op::Unsupported, Op::Exit}) {
-    steps.emplace_back().op = op;
-    steps.back().location = location;
+    operations.emplace_back().op = op;
+    operations.back().location = location;
   }
   return body;
 }

@@ -184,10 +184,10 @@ bool Decoder::decode_regular(Mnemonic& mnemonic) {
   for (std::size_t index = 1; index < count; ++index) {
     sources[index - 1] = source(index, type_at(index));
   }
-  Step& step = add(Op::Arithmetic, {sources[0], sources[1], sources[2], sources[3]},
-                   {destination(argument(0), type_at(0))});
-  step.src_count = count - 1;
-  step.formula = formula;
+  Operation& operation = add(Op::Arithmetic, {sources[0], sources[1], sources[2], sources[3]},
+                             {destination(argument(0), type_at(0))});
+  operation.src_count = count - 1;
+  operation.formula = formula;
   return true;
 }
 
@@ -203,7 +203,7 @@ void Decoder::decode_add(Mnemonic& mnemonic) {
                float_formula(mnemonic, subtract ? Subtract : Add, type), {a, b});
 }
 
-/// The last step of every integer sum, which may read and write the carry flag.
+/// The last part of every integer sum, which may read and write the carry flag.
 void Decoder::add_with_carry(Mnemonic& mnemonic, bool subtract, Type type, Operand a, Operand b) {
   const Operand result = destination(argument(0), type);
   const bool reads = mnemonic.name().ends_with('c'), writes = mnemonic.take("cc");

@@ -108,7 +108,7 @@ void Decoder::enter_function() {
     binding.spillable = true;
     for (const Operand row : rows_of(binding)) rows.push_back(row);
   }
-  body_.blocks[0].steps.front().results = std::move(rows);
+  body_.blocks[0].operations.front().results = std::move(rows);
   spill_addressed_parameters();
 }
 
@@ -150,7 +150,7 @@ void Decoder::spill_addressed_parameters() {
     binding = new_local(rows.size() * 8, std::max(parameter.alignment, 8U));
     const Operand address = local_address_of(binding);
     for (std::size_t row = 0; row < rows.size(); ++row) {
-      Step& store = add(Op::Store, {address, rows[row]});
+      Operation& store = add(Op::Store, {address, rows[row]});
       store.space = Space::Local;
       store.size = 8;
       store.offset = static_cast<std::int64_t>(row * 8);
@@ -247,7 +247,7 @@ void Decoder::decode_call(Mnemonic& mnemonic) {
   const auto arguments = list();
   if (callee.kind != Argument::Kind::Name) refuse_operand(callee);
 
-  Step call;
+  Operation call;
   if (find_register(callee.name)) {
     call.indirect = true;
     // See function_pointer.
@@ -264,7 +264,7 @@ void Decoder::decode_call(Mnemonic& mnemonic) {
   call_function(std::move(call), arguments, results);
 }
 
-void Decoder::call_function(Step call, std::span<const Argument> arguments,
+void Decoder::call_function(Operation call, std::span<const Argument> arguments,
                             std::span<const Argument> results) {
   const auto add_rows = [&](const Argument& operand, std::vector<Operand>& rows) {
     const Binding* binding = find(operand.name);
@@ -327,18 +327,19 @@ void Decoder::call_undefined(std::string_view name, std::span<const Argument> ar
 
   const Type real = math && math->single ? Type::F32 : Type::F64,
              result = math_type(signature[0], real);
-  Step step;
-  step.op = math ? Op::Arithmetic : Op::Service;
-  if (math) step.formula = math_formula(*math);
-  if (!math) step.variant = static_cast<std::uint32_t>(service->service);
+  Operation operation;
+  operation.op = math ? Op::Arithmetic : Op::Service;
+  if (math) operation.formula = math_formula(*math);
+  if (!math) operation.variant = static_cast<std::uint32_t>(service->service);
   for (std::size_t index = 0; index < arguments.size() && signature[index + 1] != '-'; ++index) {
-    step.src[step.src_count++] =
+    operation.src[operation.src_count++] =
         call_argument(arguments[index], math_type(signature[index + 1], real));
   }
-  if (signature[0] != 'v') step.dst[step.dst_count++] = body_.new_register(bank_of(result));
-  step.location = location_;
-  add(step.op) = step;
-  if (!results.empty()) set_call_result(results[0], step.dst[0], result);
+  if (signature[0] != 'v')
+    operation.dst[operation.dst_count++] = body_.new_register(bank_of(result));
+  operation.location = location_;
+  add(operation.op) = operation;
+  if (!results.empty()) set_call_result(results[0], operation.dst[0], result);
   if (!math && service->service == Service::Assert) leave(Op::Exit);
 }
 

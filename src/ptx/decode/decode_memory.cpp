@@ -17,7 +17,7 @@ Scope take_scope(Mnemonic& mnemonic) {
   return static_cast<Scope>(mnemonic.take_any({"cta", "gpu", "sys"}).value_or(1));
 }
 
-void take_ordering(Mnemonic& mnemonic, Step& access, Order otherwise) {
+void take_ordering(Mnemonic& mnemonic, Operation& access, Order otherwise) {
   const auto order =
       mnemonic.take_any({"weak", "volatile", "relaxed", "acquire", "release", "acq_rel"});
   access.order = order ? static_cast<Order>(*order) : otherwise;
@@ -26,7 +26,7 @@ void take_ordering(Mnemonic& mnemonic, Step& access, Order otherwise) {
 }
 
 /// Apart from .cg and .cv these only tune what a cache keeps.
-void take_cache_hints(Mnemonic& mnemonic, Step& access) {
+void take_cache_hints(Mnemonic& mnemonic, Operation& access) {
   if (access.op == Op::Load) {
     access.bypass_l1 = mnemonic.take_any({"cg", "cv"}).has_value();
     mnemonic.take_any({"ca", "cs", "lu"});
@@ -39,7 +39,7 @@ void take_cache_hints(Mnemonic& mnemonic, Step& access) {
                      "L1::no_allocate"});
 }
 
-void set_type(Step& access, Type type) {
+void set_type(Operation& access, Type type) {
   access.size = bytes_of(type);
   access.type = type == Type::F16x2 ? ValueType::Half2
                 : is_float(type)    ? ValueType::Float
@@ -47,15 +47,15 @@ void set_type(Step& access, Type type) {
                                     : ValueType::Unsigned;
 }
 
-bool suits(AtomicOp operation, Type type) {
-  if (operation == AtomicOp::Add) return is_float(type) || bits_of(type) >= 32;
-  if (operation == AtomicOp::Inc || operation == AtomicOp::Dec) return type == Type::U32;
-  return is_integer(type) && bits_of(type) >= (operation == AtomicOp::Cas ? 16U : 32U);
+bool suits(AtomicOp update, Type type) {
+  if (update == AtomicOp::Add) return is_float(type) || bits_of(type) >= 32;
+  if (update == AtomicOp::Inc || update == AtomicOp::Dec) return type == Type::U32;
+  return is_integer(type) && bits_of(type) >= (update == AtomicOp::Cas ? 16U : 32U);
 }
 
 }  // namespace
 
-void Decoder::set_address(Step& access, const Argument& address) {
+void Decoder::set_address(Operation& access, const Argument& address) {
   if (address.kind != Argument::Kind::Address) refuse_operand(address);
   access.src_count = 1;
   access.offset = static_cast<std::int64_t>(address.value);
@@ -74,7 +74,7 @@ void Decoder::set_address(Step& access, const Argument& address) {
   if (access.space == Space::Parameter && !function_.is_kernel) access.space = Space::Generic;
 }
 
-void Decoder::add_machine_step(Step access) {
+void Decoder::add_machine_operation(Operation access) {
   // The machine may write some results before it has read all sources, so they must not overlap.
   for (Operand& read : access.sources()) {
     const auto results = access.destinations();
@@ -129,7 +129,7 @@ bool Decoder::move_parameter(bool load, const Argument& address, Type type,
 void Decoder::decode_load_or_store(Mnemonic& mnemonic) {
   const bool load = mnemonic.name() != "st";
   const Type type = mnemonic.take_type();
-  Step access;
+  Operation access;
   access.op = load ? Op::Load : Op::Store;
   set_type(access, type);
   access.space = take_space(mnemonic);
@@ -157,13 +157,13 @@ void Decoder::decode_load_or_store(Mnemonic& mnemonic) {
       access.src[access.src_count++] = loose_source(value, type);
     }
   }
-  add_machine_step(std::move(access));
+  add_machine_operation(std::move(access));
 }
 
 // atom, red
 void Decoder::decode_atomic(Mnemonic& mnemonic) {
   const Type type = mnemonic.take_type();
-  Step access;
+  Operation access;
   access.op = Op::Atomic;
   access.reduction = mnemonic.name() == "red";
   set_type(access, type);
@@ -171,23 +171,23 @@ void Decoder::decode_atomic(Mnemonic& mnemonic) {
   take_ordering(mnemonic, access, Order::Relaxed);
   access.variant =
       mnemonic.take_one({"add", "min", "max", "inc", "dec", "and", "or", "xor", "exch", "cas"});
-  const auto operation = static_cast<AtomicOp>(access.variant);
+  const auto update = static_cast<AtomicOp>(access.variant);
   if (type == Type::F16 || type == Type::F16x2) mnemonic.take("noftz");
-  mnemonic.require(suits(operation, type) && access.order >= Order::Relaxed &&
+  mnemonic.require(suits(update, type) && access.order >= Order::Relaxed &&
                    access.space <= Space::Shared);
   mnemonic.require(!access.reduction ||
-                   (operation < AtomicOp::Exchange &&
+                   (update < AtomicOp::Exchange &&
                     (access.order == Order::Relaxed || access.order == Order::Release)));
   mnemonic.finish();
 
-  const std::size_t first = access.reduction ? 0 : 1, values = operation == AtomicOp::Cas ? 2 : 1;
+  const std::size_t first = access.reduction ? 0 : 1, values = update == AtomicOp::Cas ? 2 : 1;
   expect_arguments(first + 1 + values);
   set_address(access, argument(first));
   for (std::size_t index = 1; index <= values; ++index) {
     access.src[access.src_count++] = source(first + index, type);
   }
   if (!access.reduction) access.dst[access.dst_count++] = destination(argument(0), type);
-  add_machine_step(std::move(access));
+  add_machine_operation(std::move(access));
 }
 
 // membar, fence
@@ -196,7 +196,7 @@ void Decoder::decode_fence(Mnemonic& mnemonic) {
   if (!membar) mnemonic.take_any({"sc", "acq_rel"});
   const auto scope = static_cast<Scope>(mnemonic.take_one({"cta", membar ? "gl" : "gpu", "sys"}));
   expect_arguments(0);
-  Step& fence = add(Op::Fence);
+  Operation& fence = add(Op::Fence);
   fence.scope = scope;
   fence.order = Order::AcquireRelease;
 }

@@ -50,15 +50,15 @@ void Decoder::decode_barrier(Mnemonic& mnemonic) {
     add(Op::Barrier).variant = static_cast<std::uint32_t>(BarrierOp::Sync);
     return;
   }
-  Step step;
-  step.op = Op::Barrier;
-  step.variant = 1 + mnemonic.take_one({"popc", "and", "or"});
+  Operation operation;
+  operation.op = Op::Barrier;
+  operation.variant = 1 + mnemonic.take_one({"popc", "and", "or"});
   const Type result =
-      static_cast<BarrierOp>(step.variant) == BarrierOp::Count ? Type::U32 : Type::Pred;
+      static_cast<BarrierOp>(operation.variant) == BarrierOp::Count ? Type::U32 : Type::Pred;
   mnemonic.require(mnemonic.take_type() == result);
-  step.set_sources({source(2, Type::Pred)});
-  step.dst[step.dst_count++] = destination(argument(0), result);
-  add_machine_step(std::move(step));
+  operation.set_sources({source(2, Type::Pred)});
+  operation.dst[operation.dst_count++] = destination(argument(0), result);
+  add_machine_operation(std::move(operation));
 }
 
 // shfl d[|p], a, b, c [, mask]    vote d, p [, mask]    match d[|p], a, mask    activemask d
@@ -77,28 +77,28 @@ void Decoder::decode_warp(Mnemonic& mnemonic) {
   const Operand members =
       has_mask ? source(count, Type::U32) : read_special(SpecialRegister::ActiveMask);
 
-  const auto operation = [&](WarpOp first, std::initializer_list<std::string_view> names) {
+  const auto warp_op = [&](WarpOp first, std::initializer_list<std::string_view> names) {
     return static_cast<WarpOp>(static_cast<unsigned>(first) + mnemonic.take_one(names));
   };
-  Step step;
+  Operation operation;
   WarpOp which = WarpOp::Sync;
   Type result = Type::U32;
   if (name == "shfl") {
-    which = operation(WarpOp::ShuffleIndex, {"idx", "up", "down", "bfly"});
+    which = warp_op(WarpOp::ShuffleIndex, {"idx", "up", "down", "bfly"});
     mnemonic.require(type == Type::U32);
-    step.set_sources({members, source(1, type), source(2, type), source(3, type)});
+    operation.set_sources({members, source(1, type), source(2, type), source(3, type)});
   } else if (name == "vote") {
-    which = operation(WarpOp::VoteAll, {"all", "any", "uni", "ballot"});
+    which = warp_op(WarpOp::VoteAll, {"all", "any", "uni", "ballot"});
     if (which != WarpOp::Ballot) result = Type::Pred;
     mnemonic.require(type == result);
-    step.set_sources({members, source(1, Type::Pred)});
+    operation.set_sources({members, source(1, Type::Pred)});
   } else {
-    which = operation(WarpOp::MatchAny, {"any", "all"});
+    which = warp_op(WarpOp::MatchAny, {"any", "all"});
     mnemonic.require(has_mask && (type == Type::U32 || type == Type::U64));
-    step.set_sources({members, source(1, type)});
+    operation.set_sources({members, source(1, type)});
   }
-  step.op = Op::WarpSync;
-  step.variant = static_cast<std::uint32_t>(which);
+  operation.op = Op::WarpSync;
+  operation.variant = static_cast<std::uint32_t>(which);
 
   const Argument& target = argument(0);
   const bool pair =
@@ -106,9 +106,9 @@ void Decoder::decode_warp(Mnemonic& mnemonic) {
   const Argument& first = pair ? target.items[0] : target;
   // LLVM 14 gives the mask of a 64-bit match a 64-bit register.
   const Operand value = body_.new_register(bank_of(result));
-  step.dst[step.dst_count++] = value;
-  if (pair) step.dst[step.dst_count++] = destination(target.items[1], Type::Pred);
-  add_machine_step(std::move(step));
+  operation.dst[operation.dst_count++] = value;
+  if (pair) operation.dst[operation.dst_count++] = destination(target.items[1], Type::Pred);
+  add_machine_operation(std::move(operation));
   assign(first, value, result);
 }
 

@@ -1,8 +1,8 @@
-// Turns one function's statements into blocks of steps.
+// Turns one function's statements into blocks of operations.
 //
 // Every operand passes through `source` or `destination`, which check its width. That is what lets
-// the machine trust a Program. One PTX instruction may become several steps; simplification removes
-// those that were not needed.
+// the machine trust a Program. One PTX instruction may become several operations; simplification
+// removes those that were not needed.
 #pragma once
 
 #include "ptx/passes/passes.h"
@@ -58,7 +58,7 @@ class Decoder {
   void jump(std::uint32_t target);
   void branch(Operand condition, std::uint32_t target);
   void leave(Op op);
-  Step& add(Op op, Sources sources = {}, Sources destinations = {});
+  Operation& add(Op op, Sources sources = {}, Sources destinations = {});
   void add_refusal(std::string reason);
   void compute_into(Operand result, const Formula& formula, Sources sources);
   Operand compute(Type result, const Formula& formula, Sources sources);
@@ -112,8 +112,8 @@ class Decoder {
   void decode_load_or_store(Mnemonic& mnemonic);
   void decode_atomic(Mnemonic& mnemonic);
   void decode_fence(Mnemonic& mnemonic);
-  void set_address(Step& access, const Argument& address);
-  void add_machine_step(Step access);
+  void set_address(Operation& access, const Argument& address);
+  void add_machine_operation(Operation access);
   bool move_parameter(bool load, const Argument& address, Type type,
                       std::span<const Argument> values);
 
@@ -127,7 +127,7 @@ class Decoder {
   Operand call_argument(const Argument& operand, Type type);
   void set_call_result(const Argument& operand, Operand value, Type type);
   void decode_call(Mnemonic& mnemonic);
-  void call_function(Step call, std::span<const Argument> arguments,
+  void call_function(Operation call, std::span<const Argument> arguments,
                      std::span<const Argument> results);
   void call_undefined(std::string_view name, std::span<const Argument> arguments,
                       std::span<const Argument> results);

@@ -1,7 +1,7 @@
-// One function between decoding and emission: blocks of steps on endlessly many registers.
+// One function between decoding and emission: blocks of operations on endlessly many registers.
 //
-// A step is an Instruction whose operands have no rows yet. A register operand's `offset` is the
-// register's number, and a constant's is its index in the ConstantPool. Only branches are
+// An operation is an Instruction whose operands have no rows yet. A register operand's `offset` is
+// the register's number, and a constant's is its index in the ConstantPool. Only branches are
 // conditional: the decoder turns any other guarded instruction into a branch around it.
 #pragma once
 
@@ -26,10 +26,10 @@ constexpr bool same(Operand a, Operand b) { return a.bank == b.bank && a.offset 
 /// What the compiler said about an access through the column of its `.loc`.
 enum class CopyMark : std::uint8_t { None, Copy, BitField };
 
-/// A Branch reads the predicate src[0] and ends its block. An Unsupported step's `target` is an
-/// index into Body::refusals, a direct Call's is the function, and an access's is an index into
+/// A Branch reads the predicate src[0] and ends its block. An Unsupported operation's `target` is
+/// an index into Body::refusals, a direct Call's is the function, and an access's is an index into
 /// Body::accesses once there are any.
-struct Step : Instruction {
+struct Operation : Instruction {
   Formula formula;
   CopyMark mark = CopyMark::None;
   bool indirect = false;  ///< A call whose last argument is the function's address.
@@ -66,9 +66,9 @@ struct Step : Instruction {
   }
 };
 
-struct Block {
-  std::vector<Step> steps;
-  std::uint32_t next = kNone;   ///< kNone if the last step leaves the function.
+struct BasicBlock {
+  std::vector<Operation> operations;
+  std::uint32_t next = kNone;   ///< kNone if the last operation leaves the function.
   std::uint32_t taken = kNone;  ///< Where a final Branch goes.
   std::uint32_t location = 0;   ///< Of the jump to `next`.
   std::uint32_t rank = 0;       ///< Its place in the text.
@@ -81,14 +81,14 @@ struct Block {
   std::uint32_t tree_begin = 0, tree_end = 0;  ///< Its subtree of the dominator tree.
 
   /// Whether every path to the other block passes through this one.
-  bool dominates(const Block& other) const {
+  bool dominates(const BasicBlock& other) const {
     return tree_begin <= other.tree_begin && other.tree_begin < tree_end;
   }
 };
 
 struct Body {
-  std::vector<Block> blocks;    ///< The first is the entry, and nothing jumps to it.
-  std::vector<Bank> registers;  ///< By number.
+  std::vector<BasicBlock> blocks;  ///< The first is the entry, and nothing jumps to it.
+  std::vector<Bank> registers;     ///< By number.
   std::vector<std::string> refusals;
   std::vector<AccessFacts> accesses;  ///< Their `fed_by` holds indices into this same list.
   std::vector<std::uint32_t> shared_variables;

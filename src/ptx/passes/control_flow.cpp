@@ -12,9 +12,9 @@
 namespace warpbox::ptx {
 namespace {
 
-using Blocks = std::vector<Block>;
+using Blocks = std::vector<BasicBlock>;
 
-std::array<std::uint32_t*, 2> edges_of(Block& block) { return {&block.taken, &block.next}; }
+std::array<std::uint32_t*, 2> edges_of(BasicBlock& block) { return {&block.taken, &block.next}; }
 
 /// Keeps only the blocks in `order`, and renumbers all references to them.
 void permute(Blocks& blocks, const std::vector<std::uint32_t>& order) {
@@ -27,7 +27,7 @@ void permute(Blocks& blocks, const std::vector<std::uint32_t>& order) {
     sorted.back().predecessors.clear();
   }
   for (std::uint32_t index = 0; index < sorted.size(); ++index) {
-    Block& block = sorted[index];
+    BasicBlock& block = sorted[index];
     for (std::uint32_t* reference : {&block.taken, &block.next, &block.loop, &block.preheader}) {
       if (*reference != kNone) *reference = place[*reference];
     }
@@ -104,7 +104,7 @@ void number_dominator_tree(Blocks& blocks, const std::vector<std::uint32_t>& par
   blocks[0].tree_begin = 0;
   blocks[0].tree_end = size[0];
   for (std::size_t index = 1; index < blocks.size(); ++index) {
-    Block& block = blocks[index];
+    BasicBlock& block = blocks[index];
     block.tree_begin = next_child[parent[index]];
     block.tree_end = next_child[parent[index]] = block.tree_begin + size[index];
     next_child[index] = block.tree_begin + 1;
@@ -129,7 +129,7 @@ void find_loops(Blocks& blocks, Budget& work) {
       for (; blocks[index].loop != kNone && blocks[index].loop != header; work.spend()) {
         index = blocks[blocks[index].loop].preheader;
       }
-      Block& block = blocks[index];
+      BasicBlock& block = blocks[index];
       if (block.loop == header) continue;
       block.loop = header;
       pending.insert(pending.end(), block.predecessors.begin(), block.predecessors.end());
@@ -162,7 +162,7 @@ std::vector<std::uint32_t> layout_order(Blocks& blocks) {
     if (blocks[index].loop == index) open_loops.push_back(index);
     for (const std::uint32_t* edge : edges_of(blocks[index])) {
       if (*edge == kNone || *edge <= index || --waiting[*edge] != 0) continue;
-      const Block& next = blocks[*edge];
+      const BasicBlock& next = blocks[*edge];
       ready_in_loop[next.loop == *edge ? blocks[next.preheader].loop : next.loop].emplace(next.rank,
                                                                                           *edge);
     }

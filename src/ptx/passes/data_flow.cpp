@@ -11,12 +11,13 @@ template <class Visit>
 void for_each_mention(Body& body, Visit visit) {
   std::uint32_t position = 0;
   for (std::uint32_t block = 0; block < body.blocks.size(); ++block) {
-    for (Step& step : body.blocks[block].steps) {
-      for (const Operand operand : step.destinations()) {
-        visit(2 * operand.offset, Mention{&step, block, position});
+    for (Operation& operation : body.blocks[block].operations) {
+      for (const Operand operand : operation.destinations()) {
+        visit(2 * operand.offset, Mention{&operation, block, position});
       }
-      for (const Operand operand : step.sources()) {
-        if (is_register(operand)) visit(2 * operand.offset + 1, Mention{&step, block, position});
+      for (const Operand operand : operation.sources()) {
+        if (is_register(operand))
+          visit(2 * operand.offset + 1, Mention{&operation, block, position});
       }
       ++position;
     }
@@ -45,13 +46,15 @@ DataFlow::DataFlow(Body& body)
   }
 }
 
-const Step* DataFlow::computed_by(Operand operand, Opcode opcode) const {
-  Step* step = definition(operand);
-  return step != nullptr && step->computes(opcode) && has_stable_sources(*step) ? step : nullptr;
+const Operation* DataFlow::computed_by(Operand operand, Opcode opcode) const {
+  Operation* operation = definition(operand);
+  return operation != nullptr && operation->computes(opcode) && has_stable_sources(*operation)
+             ? operation
+             : nullptr;
 }
 
-bool DataFlow::has_stable_sources(Step& step) const {
-  const auto sources = step.sources();
+bool DataFlow::has_stable_sources(Operation& operation) const {
+  const auto sources = operation.sources();
   return std::all_of(sources.begin(), sources.end(),
                      [&](Operand source) { return is_stable(source); });
 }

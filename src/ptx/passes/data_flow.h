@@ -1,18 +1,18 @@
-// Which steps write and read each register.
+// Which operations write and read each register.
 #pragma once
 
 #include "ptx/passes/body.h"
 
 namespace warpbox::ptx {
 
-/// One appearance of a register in a step.
+/// One appearance of a register in an operation.
 struct Mention {
-  Step* step;
+  Operation* operation;
   std::uint32_t block;
-  std::uint32_t position;  ///< The step's number, counting through all blocks.
+  std::uint32_t position;  ///< The operation's number, counting through all blocks.
 };
 
-/// A snapshot: it holds pointers to steps, so adding or removing one spoils it.
+/// A snapshot: it holds pointers to operations, so adding or removing one spoils it.
 class DataFlow {
  public:
   explicit DataFlow(Body& body);
@@ -23,14 +23,14 @@ class DataFlow {
   /// Whether the operand names one value wherever it appears: a constant, or a register whose only
   /// write comes before every read. Compilers write nearly all registers that way.
   bool is_stable(Operand operand) const { return !is_register(operand) || stable_[operand.offset]; }
-  /// The step that writes a stable register; null for any other operand.
-  Step* definition(Operand operand) const {
-    return is_register(operand) && stable_[operand.offset] ? writes(operand.offset)[0].step
+  /// The operation that writes a stable register; null for any other operand.
+  Operation* definition(Operand operand) const {
+    return is_register(operand) && stable_[operand.offset] ? writes(operand.offset)[0].operation
                                                            : nullptr;
   }
   /// The definition, if it is this arithmetic and could be repeated wherever the operand appears.
-  const Step* computed_by(Operand operand, Opcode opcode) const;
-  bool has_stable_sources(Step& step) const;
+  const Operation* computed_by(Operand operand, Opcode opcode) const;
+  bool has_stable_sources(Operation& operation) const;
 
  private:
   std::span<const Mention> slice(std::uint32_t list) const {

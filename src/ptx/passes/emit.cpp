@@ -7,8 +7,9 @@
 namespace warpbox::ptx {
 namespace {
 
-/// A loop's test of at most this many steps is repeated at its end, which saves a jump per round.
-constexpr std::size_t kMaxRepeatedSteps = 4;
+/// A loop's test of at most this many operations is repeated at its end, which saves a jump per
+/// round.
+constexpr std::size_t kMaxRepeatedOperations = 4;
 
 class Emitter {
  public:
@@ -49,14 +50,14 @@ class Emitter {
   std::vector<std::uint32_t> skip_empty_blocks() {
     std::vector<std::uint32_t> order, destination(blocks_.size());
     for (std::uint32_t index = blocks_.size(); index-- > 0;) {
-      Block& block = blocks_[index];
+      BasicBlock& block = blocks_[index];
       const auto forward = [&](std::uint32_t target) { return target != kNone && target > index; };
       if (forward(block.taken) && forward(block.next) &&
           destination[block.taken] == destination[block.next]) {
-        block.steps.pop_back();
+        block.operations.pop_back();
         block.taken = kNone;
       }
-      const bool skipped = block.steps.empty() && forward(block.next) && index != 0;
+      const bool skipped = block.operations.empty() && forward(block.next) && index != 0;
       destination[index] = skipped ? destination[block.next] : index;
       if (!skipped) order.push_back(index);
       block.predecessors.clear();
@@ -76,44 +77,44 @@ class Emitter {
   void merge_latches(std::vector<std::uint32_t>& order) {
     std::vector<std::uint32_t> kept;
     for (const std::uint32_t index : order) {
-      const Block& latch = blocks_[index];
-      if (kept.empty() || !latch.steps.empty() || latch.predecessors.size() != 1 ||
+      const BasicBlock& latch = blocks_[index];
+      if (kept.empty() || !latch.operations.empty() || latch.predecessors.size() != 1 ||
           latch.predecessors[0] != kept.back()) {
         kept.push_back(index);
         continue;
       }
-      Block& before = blocks_[kept.back()];
+      BasicBlock& before = blocks_[kept.back()];
       (before.taken == index ? before.taken : before.next) = latch.next;
     }
     order = std::move(kept);
   }
 
   bool only_exits(std::uint32_t index) const {
-    return blocks_[index].steps.size() == 1 && blocks_[index].steps[0].op == Op::Exit;
+    return blocks_[index].operations.size() == 1 && blocks_[index].operations[0].op == Op::Exit;
   }
 
-  bool is_short_test(const Block& block, std::uint32_t following) const {
-    const auto is_simple = [](const Step& step) {
-      return step.op == Op::Arithmetic || step.op == Op::Branch;
+  bool is_short_test(const BasicBlock& block, std::uint32_t following) const {
+    const auto is_simple = [](const Operation& operation) {
+      return operation.op == Op::Arithmetic || operation.op == Op::Branch;
     };
     return block.taken != kNone && (block.taken == following || block.next == following) &&
-           block.steps.size() <= kMaxRepeatedSteps &&
-           std::all_of(block.steps.begin(), block.steps.end(), is_simple);
+           block.operations.size() <= kMaxRepeatedOperations &&
+           std::all_of(block.operations.begin(), block.operations.end(), is_simple);
   }
 
-  void emit_block(const Block& block, std::uint32_t following) {
-    for (const Step& step : block.steps) {
-      if (step.op != Op::Branch) emit_step(step);
+  void emit_block(const BasicBlock& block, std::uint32_t following) {
+    for (const Operation& operation : block.operations) {
+      if (operation.op != Op::Branch) emit_operation(operation);
     }
     std::uint32_t next = block.next;
     if (block.taken != kNone) {
       std::uint32_t taken = block.taken;
-      Operand guard = block.steps.back().src[0];
+      Operand guard = block.operations.back().src[0];
       if (taken == following) {
         std::swap(taken, next);
         guard.negated = !guard.negated;
       }
-      Instruction& branch = emit_jump(taken, block.steps.back().location);
+      Instruction& branch = emit_jump(taken, block.operations.back().location);
       branch.guarded = true;
       branch.guard = placed(guard);
     }
@@ -131,38 +132,38 @@ class Emitter {
         .op = exits ? Op::Exit : Op::Branch, .target = exits ? 0 : target, .location = location});
   }
 
-  void emit_step(const Step& step) {
-    if (step.enters) {
-      function_.parameters = step.results;
+  void emit_operation(const Operation& operation) {
+    if (operation.enters) {
+      function_.parameters = operation.results;
       return;
     }
-    Instruction instruction = static_cast<const Instruction&>(step);
-    for (unsigned index = 0; index < step.src_count; ++index) {
-      instruction.src[index] = placed(step.src[index]);
+    Instruction instruction = static_cast<const Instruction&>(operation);
+    for (unsigned index = 0; index < operation.src_count; ++index) {
+      instruction.src[index] = placed(operation.src[index]);
     }
-    if (step.op == Op::Arithmetic) {
-      const Cost cost = cost_of(step.formula);
+    if (operation.op == Op::Arithmetic) {
+      const Cost cost = cost_of(operation.formula);
       instruction.unit = cost.unit;
       instruction.weight = cost.weight;
-      choose_handler(instruction, step.formula, context_.handlers);
-    } else if (step.accesses_memory()) {
-      access_addresses_[step.target] = code_.size();
+      choose_handler(instruction, operation.formula, context_.handlers);
+    } else if (operation.accesses_memory()) {
+      access_addresses_[operation.target] = code_.size();
       instruction.target += context_.program.accesses.size();
-    } else if (step.op == Op::Call) {
-      add_call(step, instruction);
-    } else if (step.op == Op::Return) {
-      function_.results = step.arguments;
-    } else if (step.op == Op::Unsupported && needs_.refusal.empty()) {
-      needs_.refusal = body_.refusals[step.target];
-      needs_.refusal_location = step.location;
+    } else if (operation.op == Op::Call) {
+      add_call(operation, instruction);
+    } else if (operation.op == Op::Return) {
+      function_.results = operation.arguments;
+    } else if (operation.op == Op::Unsupported && needs_.refusal.empty()) {
+      needs_.refusal = body_.refusals[operation.target];
+      needs_.refusal_location = operation.location;
     }
     code_.push_back(instruction);
   }
 
-  void add_call(const Step& step, Instruction& instruction) {
-    Call call{step.indirect, step.target, {}, step.results};
-    for (const Operand argument : step.arguments) call.arguments.push_back(placed(argument));
-    if (step.indirect) {
+  void add_call(const Operation& operation, Instruction& instruction) {
+    Call call{operation.indirect, operation.target, {}, operation.results};
+    for (const Operand argument : operation.arguments) call.arguments.push_back(placed(argument));
+    if (operation.indirect) {
       instruction.src[instruction.src_count++] = call.arguments.back();
       call.arguments.pop_back();
     }
@@ -182,7 +183,7 @@ class Emitter {
   }
 
   Body& body_;
-  std::vector<Block>& blocks_;
+  std::vector<BasicBlock>& blocks_;
   Function& function_;
   Context& context_;
   std::vector<Instruction>& code_;

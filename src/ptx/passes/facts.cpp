@@ -1,7 +1,7 @@
 // Follows values to and from each memory access, to fill in its AccessFacts.
 //
-// The analyses ignore the order of steps: a register counts as everything that is ever written to
-// it. That errs on the safe side, and compilers write most registers only once.
+// The analyses ignore the order of operations: a register counts as everything that is ever written
+// to it. That errs on the safe side, and compilers write most registers only once.
 #include <algorithm>
 #include <bit>
 
@@ -18,11 +18,12 @@ using Registers = std::vector<bool>;
 /// `fed_by` lists the nearest loads among this many values, which keeps long sums cheap.
 constexpr std::size_t kMaxTracedValues = 128;
 
-/// Whether the step hands bits on unchanged, although it may cut, extend or join them.
-bool only_moves(const Step& step) {
-  const bool resizes = step.computes(Convert) && is_integer(step.formula.type) &&
-                       is_integer(step.formula.source) && !step.formula.saturate;
-  return resizes || step.computes(Move) || step.computes(Extract) || step.computes(Insert);
+/// Whether the operation hands bits on unchanged, although it may cut, extend or join them.
+bool only_moves(const Operation& operation) {
+  const bool resizes = operation.computes(Convert) && is_integer(operation.formula.type) &&
+                       is_integer(operation.formula.source) && !operation.formula.saturate;
+  return resizes || operation.computes(Move) || operation.computes(Extract) ||
+         operation.computes(Insert);
 }
 
 /// What an address may be derived from. Each further bit stands for one parameter or variable.
@@ -34,26 +35,27 @@ class OriginFinder {
  public:
   OriginFinder(Body& body, const DataFlow& flow, Context& context)
       : flow_(flow), constants_(context.constants), origins_(body.registers.size()) {
-    std::vector<Step*> pending;
+    std::vector<Operation*> pending;
     for (auto block = body.blocks.rbegin(); block != body.blocks.rend(); ++block) {
-      for (auto step = block->steps.rbegin(); step != block->steps.rend(); ++step) {
-        pending.push_back(&*step);
+      for (auto operation = block->operations.rbegin(); operation != block->operations.rend();
+           ++operation) {
+        pending.push_back(&*operation);
       }
     }
     while (!pending.empty()) {
-      Step& step = *pending.back();
+      Operation& operation = *pending.back();
       pending.pop_back();
-      for (const Operand result : step.destinations()) {
+      for (const Operand result : operation.destinations()) {
         context.work.spend();
-        const Origins added = result.wide ? of_result(step) & ~origins_[result.offset] : 0;
+        const Origins added = result.wide ? of_result(operation) & ~origins_[result.offset] : 0;
         if (added == 0) continue;
         origins_[result.offset] |= added;
-        for (const Mention& read : flow.reads(result.offset)) pending.push_back(read.step);
+        for (const Mention& read : flow.reads(result.offset)) pending.push_back(read.operation);
       }
     }
   }
 
-  void describe(const Step& access, AccessFacts& facts) {
+  void describe(const Operation& access, AccessFacts& facts) {
     if (access.space == Space::Shared || access.space == Space::Local ||
         access.space == Space::Parameter) {
       return;
@@ -95,17 +97,17 @@ class OriginFinder {
     const auto writes = flow_.writes(value.offset);
     const bool shrunk =
         writes.size() > 4 || std::any_of(writes.begin(), writes.end(), [](const Mention& write) {
-          return write.step->computes(ShiftRight) || write.step->computes(Divide);
+          return write.operation->computes(ShiftRight) || write.operation->computes(Divide);
         });
     return shrunk ? of(value) : 0;
   }
 
-  Origins of_result(const Step& step) {
-    if (step.op == Op::Special) return step.is_pure() ? kPrivate : 0;
-    if (step.op == Op::Load && step.size < 8) return 0;
-    if (step.op != Op::Arithmetic) return kUnknown;
-    const Operand a = step.src[0], b = step.src[1], c = step.src[2];
-    switch (step.formula.opcode) {
+  Origins of_result(const Operation& operation) {
+    if (operation.op == Op::Special) return operation.is_pure() ? kPrivate : 0;
+    if (operation.op == Op::Load && operation.size < 8) return 0;
+    if (operation.op != Op::Arithmetic) return kUnknown;
+    const Operand a = operation.src[0], b = operation.src[1], c = operation.src[2];
+    switch (operation.formula.opcode) {
       case Move:
       case Bounds:
       case Not:
@@ -127,7 +129,7 @@ class OriginFinder {
       case MultiplyAdd: return of_scaled(a) | of_scaled(b) | of(c);
       case MultiplyWide:
       case MultiplyAddWide: return of(c);
-      case ScaledAdd: return step.formula.mode == 32 ? kUnknown : of(a) | of_scaled(b);
+      case ScaledAdd: return operation.formula.mode == 32 ? kUnknown : of(a) | of_scaled(b);
       case Convert: return a.wide ? kUnknown : 0;
       default: return kUnknown;
     }
@@ -149,35 +151,37 @@ class FactFinder {
         visited_by_(body.registers.size(), kNone) {}
 
   void run() {
-    std::vector<Step*> accesses;
+    std::vector<Operation*> accesses;
     std::vector<Operand> computed, expected, conditions;
     Registers uniform(body_.registers.size()), floating(body_.registers.size());
-    for (Block& block : body_.blocks) {
-      for (Step& step : block.steps) {
-        if (step.accesses_memory()) {
-          step.target = accesses.size();
-          accesses.push_back(&step);
+    for (BasicBlock& block : body_.blocks) {
+      for (Operation& operation : block.operations) {
+        if (operation.accesses_memory()) {
+          operation.target = accesses.size();
+          accesses.push_back(&operation);
         }
-        if (step.op == Op::Branch) conditions.push_back(step.src[0]);
-        if (step.op == Op::Atomic && static_cast<AtomicOp>(step.variant) == AtomicOp::Cas) {
-          expected.push_back(step.src[1]);
+        if (operation.op == Op::Branch) conditions.push_back(operation.src[0]);
+        if (operation.op == Op::Atomic &&
+            static_cast<AtomicOp>(operation.variant) == AtomicOp::Cas) {
+          expected.push_back(operation.src[1]);
         }
-        add_computed_sources(step, computed);
-        mark_uniform(step, uniform);
-        mark_floating(step, floating);
+        add_computed_sources(operation, computed);
+        mark_uniform(operation, uniform);
+        mark_floating(operation, floating);
       }
     }
-    const Registers used = upstream(std::move(computed), [](const Step& step) {
-      return only_moves(step) || step.computes(Select);
+    const Registers used = upstream(std::move(computed), [](const Operation& operation) {
+      return only_moves(operation) || operation.computes(Select);
     });
-    const Registers seeds = upstream(std::move(expected), [](const Step& step) {
-      return only_moves(step) || step.computes(Convert);
+    const Registers seeds = upstream(std::move(expected), [](const Operation& operation) {
+      return only_moves(operation) || operation.computes(Convert);
     });
-    const Registers steers = upstream(std::move(conditions), [](const Step& step) {
-      return step.op == Op::Arithmetic || step.op == Op::WarpSync || step.op == Op::Barrier;
+    const Registers steers = upstream(std::move(conditions), [](const Operation& operation) {
+      return operation.op == Op::Arithmetic || operation.op == Op::WarpSync ||
+             operation.op == Op::Barrier;
     });
 
-    for (Step* access : accesses) {
+    for (Operation* access : accesses) {
       AccessFacts& facts = body_.accesses.emplace_back();
       origins_.describe(*access, facts);
       facts.uniform_address = !is_register(access->src[0]) || uniform[access->src[0].offset];
@@ -202,41 +206,42 @@ class FactFinder {
     });
   }
 
-  static void add_computed_sources(Step& step, std::vector<Operand>& computed) {
-    auto sources = step.sources();
-    if (only_moves(step) || step.op == Op::Return) return;
-    if (step.op == Op::Store) sources = sources.first(1);
-    if (step.op == Op::Call) sources = sources.last(step.indirect ? 1 : 0);
-    if (step.computes(Select)) sources = sources.last(1);
+  static void add_computed_sources(Operation& operation, std::vector<Operand>& computed) {
+    auto sources = operation.sources();
+    if (only_moves(operation) || operation.op == Op::Return) return;
+    if (operation.op == Op::Store) sources = sources.first(1);
+    if (operation.op == Op::Call) sources = sources.last(operation.indirect ? 1 : 0);
+    if (operation.computes(Select)) sources = sources.last(1);
     computed.insert(computed.end(), sources.begin(), sources.end());
   }
 
-  void mark_uniform(Step& step, Registers& uniform) const {
-    if (!step.is_pure() || !flow_.is_stable(step.dst[0])) return;
-    const auto special = static_cast<SpecialRegister>(step.variant);
-    if (step.op == Op::Special &&
+  void mark_uniform(Operation& operation, Registers& uniform) const {
+    if (!operation.is_pure() || !flow_.is_stable(operation.dst[0])) return;
+    const auto special = static_cast<SpecialRegister>(operation.variant);
+    if (operation.op == Op::Special &&
         (special <= SpecialRegister::ThreadZ || special == SpecialRegister::LaneId ||
          special == SpecialRegister::LocalFrame)) {
       return;
     }
-    const auto sources = step.sources();
-    uniform[step.dst[0].offset] = std::all_of(sources.begin(), sources.end(), [&](Operand source) {
-      return !is_register(source) || uniform[source.offset];
-    });
+    const auto sources = operation.sources();
+    uniform[operation.dst[0].offset] =
+        std::all_of(sources.begin(), sources.end(),
+                    [&](Operand source) { return !is_register(source) || uniform[source.offset]; });
   }
 
-  static void mark_floating(Step& step, Registers& floating) {
-    if (step.op != Op::Arithmetic || step.computes(Math)) return;
+  static void mark_floating(Operation& operation, Registers& floating) {
+    if (operation.op != Op::Arithmetic || operation.computes(Math)) return;
     const auto is_real = [](Type type) { return type == Type::F32 || type == Type::F64; };
-    if (is_real(step.formula.type)) floating[step.dst[0].offset] = true;
-    if (!is_real(step.computes(Convert) ? step.formula.source : step.formula.type)) return;
-    for (const Operand source : step.sources()) {
+    if (is_real(operation.formula.type)) floating[operation.dst[0].offset] = true;
+    if (!is_real(operation.computes(Convert) ? operation.formula.source : operation.formula.type))
+      return;
+    for (const Operand source : operation.sources()) {
       if (is_register(source)) floating[source.offset] = true;
     }
   }
 
-  /// The registers that reach one of these operands through steps that `passes` accepts.
-  Registers upstream(std::vector<Operand> pending, bool (*passes)(const Step&)) const {
+  /// The registers that reach one of these operands through operations that `passes` accepts.
+  Registers upstream(std::vector<Operand> pending, bool (*passes)(const Operation&)) const {
     Registers reached(body_.registers.size());
     while (!pending.empty()) {
       const Operand value = pending.back();
@@ -244,14 +249,14 @@ class FactFinder {
       if (!is_register(value) || reached[value.offset]) continue;
       reached[value.offset] = true;
       for (const Mention& write : flow_.writes(value.offset)) {
-        const auto sources = write.step->sources();
-        if (passes(*write.step)) pending.insert(pending.end(), sources.begin(), sources.end());
+        const auto sources = write.operation->sources();
+        if (passes(*write.operation)) pending.insert(pending.end(), sources.begin(), sources.end());
       }
     }
     return reached;
   }
 
-  std::vector<std::uint32_t> loads_feeding(Step& store) {
+  std::vector<std::uint32_t> loads_feeding(Operation& store) {
     std::vector<std::uint32_t> loads, values;
     const auto visit = [&](std::span<const Operand> operands) {
       for (const Operand operand : operands) {
@@ -265,10 +270,10 @@ class FactFinder {
       const auto writes = flow_.writes(values[index]);
       work_.spend(writes.size());
       for (const Mention& write : writes.first(std::min(writes.size(), kMaxTracedValues))) {
-        if (write.step->op == Op::Load && loads.size() < kMaxTracedValues) {
-          loads.push_back(write.step->target);
+        if (write.operation->op == Op::Load && loads.size() < kMaxTracedValues) {
+          loads.push_back(write.operation->target);
         }
-        if (write.step->op == Op::Arithmetic) visit(write.step->sources());
+        if (write.operation->op == Op::Arithmetic) visit(write.operation->sources());
       }
     }
     std::sort(loads.begin(), loads.end());

@@ -13,9 +13,9 @@ class LifetimeFinder {
   LifetimeFinder(Body& body, Budget& work)
       : body_(body), flow_(body), work_(work), marks_(body.blocks.size()) {
     std::uint32_t time = 2;
-    for (const Block& block : body.blocks) {
+    for (const BasicBlock& block : body.blocks) {
       starts_.push_back(time);
-      time += 2 * block.steps.size();
+      time += 2 * block.operations.size();
     }
     starts_.push_back(time);
     starts_[0] = 0;
@@ -34,7 +34,7 @@ class LifetimeFinder {
     for (const Mention& read : flow_.reads(number)) {
       while (earlier < writes.size() && writes[earlier].position < read.position) ++earlier;
       // Only arithmetic may write its result over a source.
-      const std::uint32_t end = write_time(read) + (read.step->op == Op::Arithmetic ? 0 : 1);
+      const std::uint32_t end = write_time(read) + (read.operation->op == Op::Arithmetic ? 0 : 1);
       const bool local = earlier > 0 && writes[earlier - 1].block == read.block;
       spans_.push_back({local ? write_time(writes[earlier - 1]) : starts_[read.block], end});
       if (!local) spread_from(read.block);

@@ -5,7 +5,7 @@
 
 namespace warpbox::ptx {
 
-/// Step n reads at time 2n + 2 and writes at 2n + 3. A register that is live at time 0 is read
+/// Operation n reads at time 2n + 2 and writes at 2n + 3. A register that is live at time 0 is read
 /// before it is written.
 struct Span {
   std::uint32_t begin, end;  ///< `end` is excluded.

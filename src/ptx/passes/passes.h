@@ -15,7 +15,7 @@ struct Context {
   HandlerSet handlers;
   ConstantPool constants{program};
   Locations locations{program};
-  Budget work{kMaxWork, "steps of analysis"};
+  Budget work{kMaxWork, "operations of analysis"};
   Budget instructions{kMaxInstructions, "instructions"};
 };
 

@@ -6,18 +6,19 @@
 namespace warpbox::ptx {
 namespace {
 
-/// Reusing a value keeps its register busy. Beyond this many steps we compute it again.
+/// Reusing a value keeps its register busy. Beyond this many operations we compute it again.
 constexpr std::uint32_t kReuseDistance = 400;
 
-/// A pure step's operation and sources.
+/// What a pure operation computes, and from which sources.
 using Expression = std::array<std::uint32_t, 5>;
 
-Expression expression_of(const Step& step) {
-  Expression expression{step.op == Op::Arithmetic
-                            ? pack(step.formula)
-                            : ~(step.variant * 2 + (step.dst[0].wide ? 1 : 0))};
-  for (unsigned index = 0; index < step.src_count; ++index) {
-    expression[index + 1] = step.src[index].offset * 2 + (is_register(step.src[index]) ? 1 : 0);
+Expression expression_of(const Operation& operation) {
+  Expression expression{operation.op == Op::Arithmetic
+                            ? pack(operation.formula)
+                            : ~(operation.variant * 2 + (operation.dst[0].wide ? 1 : 0))};
+  for (unsigned index = 0; index < operation.src_count; ++index) {
+    expression[index + 1] =
+        operation.src[index].offset * 2 + (is_register(operation.src[index]) ? 1 : 0);
   }
   return expression;
 }
@@ -28,18 +29,18 @@ class Propagator {
       : body_(body), constants_(constants), flow_(body), replacements_(body.registers.size()) {}
 
   bool run() {
-    std::vector<Block*> decided;
-    for (Block& block : body_.blocks) {
-      for (Step& step : block.steps) visit(step, block);
-      if (block.taken != kNone && !is_register(block.steps.back().src[0])) {
+    std::vector<BasicBlock*> decided;
+    for (BasicBlock& block : body_.blocks) {
+      for (Operation& operation : block.operations) visit(operation, block);
+      if (block.taken != kNone && !is_register(block.operations.back().src[0])) {
         decided.push_back(&block);
       }
     }
-    for (Block* block : decided) {
-      const Operand condition = block->steps.back().src[0];
+    for (BasicBlock* block : decided) {
+      const Operand condition = block->operations.back().src[0];
       if ((constants_.value_of(condition) != 0U) != condition.negated) block->next = block->taken;
       block->taken = kNone;
-      block->steps.pop_back();
+      block->operations.pop_back();
     }
     return !decided.empty();
   }
@@ -47,53 +48,57 @@ class Propagator {
  private:
   struct Known {
     Operand value;
-    const Block* block;
+    const BasicBlock* block;
     std::uint32_t position;
   };
 
-  void visit(Step& step, const Block& block) {
+  void visit(Operation& operation, const BasicBlock& block) {
     ++position_;
-    if (step.op == Op::Return) return;  // Results stay in the frame.
-    for (Operand& source : step.sources()) {
+    if (operation.op == Op::Return) return;  // Results stay in the frame.
+    for (Operand& source : operation.sources()) {
       if (!is_register(source) || !replacements_[source.offset]) continue;
       const bool negated = source.negated;
       source = *replacements_[source.offset];
       source.negated = negated;
     }
-    if (!fold(step)) apply_algebra(step, flow_, constants_);
-    if (!step.is_pure() || !flow_.is_stable(step.dst[0]) || !flow_.has_stable_sources(step)) return;
-    if (step.computes(Opcode::Move)) {
-      replacements_[step.dst[0].offset] = step.src[0];
+    if (!fold(operation)) apply_algebra(operation, flow_, constants_);
+    if (!operation.is_pure() || !flow_.is_stable(operation.dst[0]) ||
+        !flow_.has_stable_sources(operation))
+      return;
+    if (operation.computes(Opcode::Move)) {
+      replacements_[operation.dst[0].offset] = operation.src[0];
       return;
     }
-    const Known here{step.dst[0], &block, position_};
-    const auto [entry, added] = known_.try_emplace(expression_of(step), here);
+    const Known here{operation.dst[0], &block, position_};
+    const auto [entry, added] = known_.try_emplace(expression_of(operation), here);
     Known& earlier = entry->second;
     if (!added && earlier.block->dominates(block) &&
         position_ - earlier.position < kReuseDistance) {
-      replacements_[step.dst[0].offset] = earlier.value;
+      replacements_[operation.dst[0].offset] = earlier.value;
       earlier.position = position_;
     } else {
       earlier = here;
     }
   }
 
-  /// Computes a step whose sources are all known.
-  bool fold(Step& step) {
-    if (step.op != Op::Arithmetic || step.computes(Opcode::Move) || step.computes(Opcode::Math)) {
+  /// Computes an operation whose sources are all known.
+  bool fold(Operation& operation) {
+    if (operation.op != Op::Arithmetic || operation.computes(Opcode::Move) ||
+        operation.computes(Opcode::Math)) {
       return false;
     }
     Inputs inputs{};
-    for (unsigned index = 0; index < step.src_count; ++index) {
-      const auto value = constants_.value_of(step.src[index]);
+    for (unsigned index = 0; index < operation.src_count; ++index) {
+      const auto value = constants_.value_of(operation.src[index]);
       if (!value) return false;
       inputs[index] = *value;
     }
-    if (divides_integers(step.formula) && extend(inputs[1], step.formula.type) == 0) {
+    if (divides_integers(operation.formula) && extend(inputs[1], operation.formula.type) == 0) {
       return false;  // A finding.
     }
-    const Type type = type_of_row(step.dst[0]);
-    step.become({Opcode::Move, type}, {constants_.number(evaluate(step.formula, inputs), type)});
+    const Type type = type_of_row(operation.dst[0]);
+    operation.become({Opcode::Move, type},
+                     {constants_.number(evaluate(operation.formula, inputs), type)});
     return true;
   }
 

@@ -60,19 +60,19 @@ class Allocator {
   void run(Function& function) {
     clear_unwritten_registers();
     for (const bool in_loops : {true, false}) {
-      for (const Block& block : body_.blocks) {
+      for (const BasicBlock& block : body_.blocks) {
         if ((block.loop != kNone) == in_loops) coalesce_moves(block);
       }
     }
     assign_rows(function);
     function.live_registers = most_live_registers();
-    for (Block& block : body_.blocks) {
-      for (Step& step : block.steps) {
-        for (Operand& operand : step.sources()) rename(operand);
-        for (Operand& operand : step.destinations()) rename(operand);
+    for (BasicBlock& block : body_.blocks) {
+      for (Operation& operation : block.operations) {
+        for (Operand& operand : operation.sources()) rename(operand);
+        for (Operand& operand : operation.destinations()) rename(operand);
       }
-      std::erase_if(block.steps, [](const Step& step) {
-        return step.computes(Opcode::Move) && same(step.dst[0], step.src[0]);
+      std::erase_if(block.operations, [](const Operation& operation) {
+        return operation.computes(Opcode::Move) && same(operation.dst[0], operation.src[0]);
       });
     }
   }
@@ -80,12 +80,12 @@ class Allocator {
  private:
   /// Otherwise such a register would show whatever another warp left in its row.
   void clear_unwritten_registers() {
-    std::vector<Step>& entry = body_.blocks[0].steps;
-    std::vector<Step> moves;
+    std::vector<Operation>& entry = body_.blocks[0].operations;
+    std::vector<Operation> moves;
     for (std::uint32_t number = 0; number < lifetimes_.size(); ++number) {
       if (lifetimes_[number].empty() || lifetimes_[number].front().begin != 0) continue;
       const Bank bank = body_.registers[number];
-      Step& move = moves.emplace_back();
+      Operation& move = moves.emplace_back();
       move.dst[move.dst_count++] = {number, bank, bank == Bank::Wide};
       move.become({Opcode::Move, type_of_row(move.dst[0])}, {{.wide = bank == Bank::Wide}});
       move.location = entry.empty() ? body_.blocks[0].location : entry.front().location;
@@ -99,10 +99,11 @@ class Allocator {
   }
 
   /// Where the two sides of a move are never live together they get one row, and the move goes.
-  void coalesce_moves(const Block& block) {
-    for (const Step& step : block.steps) {
-      if (!step.computes(Opcode::Move) || !is_register(step.src[0])) continue;
-      std::uint32_t small = leader(step.dst[0].offset), large = leader(step.src[0].offset);
+  void coalesce_moves(const BasicBlock& block) {
+    for (const Operation& operation : block.operations) {
+      if (!operation.computes(Opcode::Move) || !is_register(operation.src[0])) continue;
+      std::uint32_t small = leader(operation.dst[0].offset),
+                    large = leader(operation.src[0].offset);
       if (lifetimes_[small].size() > lifetimes_[large].size()) std::swap(small, large);
       work_.spend(lifetimes_[small].size());
       if (small == large || overlap(lifetimes_[small], lifetimes_[large])) continue;
@@ -152,7 +153,7 @@ class Allocator {
       }
     }
     std::int32_t live = 0, most = 0;
-    for (const std::int32_t step : change) most = std::max(most, live += step);
+    for (const std::int32_t operation : change) most = std::max(most, live += operation);
     return most;
   }
 

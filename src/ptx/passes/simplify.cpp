@@ -10,32 +10,34 @@ namespace {
 /// Each hoisted value holds a register for the whole loop.
 constexpr unsigned kMaxHoistedPerLoop = 24;
 
-bool is_removable(const Step& step) { return step.op == Op::Arithmetic || step.op == Op::Special; }
+bool is_removable(const Operation& operation) {
+  return operation.op == Op::Arithmetic || operation.op == Op::Special;
+}
 
 /// Removes the arithmetic on which no access, branch or call depends.
-void remove_dead_steps(Body& body) {
+void remove_dead_operations(Body& body) {
   const DataFlow flow(body);
   std::vector<bool> needed(body.registers.size());
-  std::vector<Step*> pending;
-  for (Block& block : body.blocks) {
-    for (Step& step : block.steps) {
-      if (!is_removable(step)) pending.push_back(&step);
+  std::vector<Operation*> pending;
+  for (BasicBlock& block : body.blocks) {
+    for (Operation& operation : block.operations) {
+      if (!is_removable(operation)) pending.push_back(&operation);
     }
   }
   while (!pending.empty()) {
-    Step* step = pending.back();
+    Operation* operation = pending.back();
     pending.pop_back();
-    for (const Operand source : step->sources()) {
+    for (const Operand source : operation->sources()) {
       if (!is_register(source) || needed[source.offset]) continue;
       needed[source.offset] = true;
       for (const Mention& write : flow.writes(source.offset)) {
-        if (is_removable(*write.step)) pending.push_back(write.step);
+        if (is_removable(*write.operation)) pending.push_back(write.operation);
       }
     }
   }
-  for (Block& block : body.blocks) {
-    std::erase_if(block.steps, [&](const Step& step) {
-      return is_removable(step) && !needed[step.dst[0].offset];
+  for (BasicBlock& block : body.blocks) {
+    std::erase_if(block.operations, [&](const Operation& operation) {
+      return is_removable(operation) && !needed[operation.dst[0].offset];
     });
   }
 }
@@ -43,21 +45,23 @@ void remove_dead_steps(Body& body) {
 /// An atomic whose old value nobody reads does not make its warp wait.
 void drop_unread_atomic_results(Body& body) {
   const DataFlow flow(body);
-  for (Block& block : body.blocks) {
-    for (Step& step : block.steps) {
-      if (step.op != Op::Atomic || step.dst_count == 0 || !flow.reads(step.dst[0].offset).empty()) {
+  for (BasicBlock& block : body.blocks) {
+    for (Operation& operation : block.operations) {
+      if (operation.op != Op::Atomic || operation.dst_count == 0 ||
+          !flow.reads(operation.dst[0].offset).empty()) {
         continue;
       }
-      step.dst = {};
-      step.dst_count = 0;
+      operation.dst = {};
+      operation.dst_count = 0;
     }
   }
 }
 
-/// A hoisted step also runs for lanes that would have skipped it, so it must be cheap and harmless.
-bool is_worth_hoisting(const Step& step) {
-  if (step.op != Op::Arithmetic) return step.is_pure();
-  return !divides_integers(step.formula) && cost_of(step.formula).weight <= 10;
+/// A hoisted operation also runs for lanes that would have skipped it, so it must be cheap and
+/// harmless.
+bool is_worth_hoisting(const Operation& operation) {
+  if (operation.op != Op::Arithmetic) return operation.is_pure();
+  return !divides_integers(operation.formula) && cost_of(operation.formula).weight <= 10;
 }
 
 /// Moves what is the same in every round of a loop to before the outermost such loop.
@@ -68,14 +72,15 @@ void hoist_invariants(Body& body) {
     if (!flow.writes(number).empty()) home[number] = flow.writes(number)[0].block;
   }
   std::vector<unsigned> hoisted(body.blocks.size());
-  for (Block& block : body.blocks) {
+  for (BasicBlock& block : body.blocks) {
     if (block.loop == kNone) continue;
-    std::vector<Step> kept;
-    for (Step& step : block.steps) {
+    std::vector<Operation> kept;
+    for (Operation& operation : block.operations) {
       std::uint32_t target = kNone;
-      if (is_worth_hoisting(step) && flow.is_stable(step.dst[0]) && flow.has_stable_sources(step)) {
+      if (is_worth_hoisting(operation) && flow.is_stable(operation.dst[0]) &&
+          flow.has_stable_sources(operation)) {
         std::uint32_t latest = 0;
-        for (const Operand source : step.sources()) {
+        for (const Operand source : operation.sources()) {
           latest = std::max(latest, is_register(source) ? home[source.offset] : 0);
         }
         for (std::uint32_t loop = block.loop;
@@ -85,10 +90,10 @@ void hoist_invariants(Body& body) {
           ++hoisted[loop];
         }
       }
-      if (target != kNone) home[step.dst[0].offset] = target;
-      (target == kNone ? kept : body.blocks[target].steps).push_back(std::move(step));
+      if (target != kNone) home[operation.dst[0].offset] = target;
+      (target == kNone ? kept : body.blocks[target].operations).push_back(std::move(operation));
     }
-    block.steps = std::move(kept);
+    block.operations = std::move(kept);
   }
 }
 
@@ -96,7 +101,7 @@ void hoist_invariants(Body& body) {
 const Mention* leading_read(Operand value, const Body& body, const DataFlow& flow) {
   const auto reads = flow.reads(value.offset);
   if (reads.empty() || !flow.is_stable(value)) return nullptr;
-  const Block& block = body.blocks[reads[0].block];
+  const BasicBlock& block = body.blocks[reads[0].block];
   const bool leads = std::all_of(reads.begin(), reads.end(), [&](const Mention& read) {
     return block.dominates(body.blocks[read.block]);
   });
@@ -107,16 +112,16 @@ const Mention* leading_read(Operand value, const Body& body, const DataFlow& flo
 /// Hardware spends no register on those, so each is made only when it is needed.
 void sink_local_addresses(Body& body) {
   const DataFlow flow(body);
-  std::multimap<std::uint32_t, Step> arrivals;  // By the position that they go before.
+  std::multimap<std::uint32_t, Operation> arrivals;  // By the position that they go before.
   std::vector<bool> sunk(body.registers.size());
-  for (Step& step : body.blocks[0].steps) {
-    if (!step.computes(Opcode::Bounds) || !flow.has_stable_sources(step)) continue;
-    const Mention* read = leading_read(step.dst[0], body, flow);
+  for (Operation& operation : body.blocks[0].operations) {
+    if (!operation.computes(Opcode::Bounds) || !flow.has_stable_sources(operation)) continue;
+    const Mention* read = leading_read(operation.dst[0], body, flow);
     if (read == nullptr) continue;
-    const Step* sum = flow.computed_by(step.src[0], Opcode::Add);
+    const Operation* sum = flow.computed_by(operation.src[0], Opcode::Add);
     // What it is made from must stay where it is.
-    const Step* frame = flow.definition(sum != nullptr ? sum->src[0] : step.src[0]);
-    if (frame == nullptr || is_register(step.src[1]) ||
+    const Operation* frame = flow.definition(sum != nullptr ? sum->src[0] : operation.src[0]);
+    if (frame == nullptr || is_register(operation.src[1]) ||
         (sum != nullptr && is_register(sum->src[1]))) {
       continue;
     }
@@ -125,19 +130,19 @@ void sink_local_addresses(Body& body) {
       arrivals.emplace(read->position, *sum);
       sunk[sum->dst[0].offset] = true;
     }
-    arrivals.emplace(read->position, step);
-    sunk[step.dst[0].offset] = true;
+    arrivals.emplace(read->position, operation);
+    sunk[operation.dst[0].offset] = true;
   }
   if (arrivals.empty()) return;
   std::uint32_t position = 0;
-  for (Block& block : body.blocks) {
-    for (Step& step : std::exchange(block.steps, {})) {
+  for (BasicBlock& block : body.blocks) {
+    for (Operation& operation : std::exchange(block.operations, {})) {
       for (auto [arrival, end] = arrivals.equal_range(position++); arrival != end; ++arrival) {
-        block.steps.push_back(arrival->second);
-        block.steps.back().location = step.location;
+        block.operations.push_back(arrival->second);
+        block.operations.back().location = operation.location;
       }
-      if (step.op != Op::Arithmetic || !sunk[step.dst[0].offset]) {
-        block.steps.push_back(std::move(step));
+      if (operation.op != Op::Arithmetic || !sunk[operation.dst[0].offset]) {
+        block.operations.push_back(std::move(operation));
       }
     }
   }
@@ -150,10 +155,10 @@ void simplify(Body& body, Context& context) {
   for (int round = 0; round < 3 && propagate_values(body, context.constants); ++round) {
     arrange_blocks(body, context.work);
   }
-  remove_dead_steps(body);
+  remove_dead_operations(body);
   hoist_invariants(body);
   fuse_additions(body, context.constants);
-  remove_dead_steps(body);
+  remove_dead_operations(body);
   sink_local_addresses(body);
   drop_unread_atomic_results(body);
 }

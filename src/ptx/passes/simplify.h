@@ -13,8 +13,8 @@ namespace warpbox::ptx {
 /// Replaces each value by the simplest one known to equal it. Returns whether it decided a branch.
 bool propagate_values(Body& body, ConstantPool& constants);
 
-/// Rewrites one step by the laws of arithmetic; often it becomes a move.
-void apply_algebra(Step& step, const DataFlow& flow, ConstantPool& constants);
+/// Rewrites one operation by the laws of arithmetic; often it becomes a move.
+void apply_algebra(Operation& operation, const DataFlow& flow, ConstantPool& constants);
 
 /// Merges a multiplication or a shift into the addition that reads it.
 void fuse_additions(Body& body, const ConstantPool& constants);

@@ -51,7 +51,7 @@ const char* how_to_free(Origin origin) {
 
 Failure cannot_free(Runtime& state, const void* pointer) {
   const auto owner = state.memory.owner(address_of(pointer));
-  const Memory::Block* block = state.memory.block_at(pointer);
+  const Memory::LiveBlock* block = state.memory.block_at(pointer);
   Failure failure{.code = cudaErrorInvalidValue, .blame = Blame::Mistake, .allocation = owner};
   if (!owner) {
     failure.reason = "is given a pointer that no CUDA call allocated";
@@ -73,8 +73,8 @@ Failure cannot_free(Runtime& state, const void* pointer) {
   return failure;
 }
 
-Memory::Block& block_to_free(Runtime& state, const void* pointer, Origin one, Origin other) {
-  Memory::Block* block = state.memory.block_at(pointer);
+Memory::LiveBlock& block_to_free(Runtime& state, const void* pointer, Origin one, Origin other) {
+  Memory::LiveBlock* block = state.memory.block_at(pointer);
   if (block != nullptr && !block->leaving && (block->origin == one || block->origin == other)) {
     return *block;
   }

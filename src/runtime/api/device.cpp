@@ -36,7 +36,7 @@ cudaError_t reset(const Call& call) {
 }
 
 cudaError_t last_error(bool clear) {
-  const Entry entry;
+  const RuntimeLock lock;
   return runtime::runtime().failures.last_error(clear);
 }
 

@@ -29,17 +29,17 @@ extern "C" {
 Unit* __cudaRegisterFatBinary(const FatBinary* binary) {
   watch_exit_status();
   registering = binary;
-  const Entry entry;
+  const RuntimeLock lock;
   return runtime::runtime().registry.add_unit(binary->text);
 }
 
 void __cudaRegisterFunction(Unit* unit, const void* stub, const char* symbol, ...) {
-  const Entry entry;
+  const RuntimeLock lock;
   runtime::runtime().registry.add_function(unit, stub, name_in_ptx(symbol).c_str());
 }
 
 void __cudaRegisterVar(Unit* unit, void* twin, const char* symbol, ...) {
-  const Entry entry;
+  const RuntimeLock lock;
   const AddressRange managed = section_near(twin, "warpbox_managed");
   if (managed.holds(address_of(twin))) runtime::runtime().guard.add_range(managed);
   runtime::runtime().registry.add_variable(unit, twin, name_in_ptx(symbol).c_str(),

@@ -161,9 +161,10 @@ void run_what_is_queued() {
 
 int end_normally(int status) {
   if (getpid() != owning_process) return 0;
-  std::optional<Entry> entry;
-  if (Entry::current() == nullptr) {  // Else the program's own signal handler interrupted a call.
-    entry.emplace();
+  std::optional<RuntimeLock> lock;
+  // This thread has the lock already if the program's own signal handler interrupted a call.
+  if (RuntimeLock::current() == nullptr) {
+    lock.emplace();
     run_what_is_queued();
   }
   if (stop_signal != 0) end_by_signal(stop_signal);
@@ -203,7 +204,7 @@ void wait_for_stop_signal() {
   }
   std::signal(SIGALRM, [](int) { die_of(stop_signal); });
   alarm(kSecondsForReports);
-  const Entry entry;
+  const RuntimeLock lock;
   end_by_signal(stop_signal);
 }
 
@@ -295,7 +296,7 @@ void begin_crash(int signal) {
   if (getpid() != owning_process) die_of(signal);
   int first = 0;
   if (!crash_signal.compare_exchange_strong(first, signal)) {
-    if (Entry::current() != nullptr) end_after_second_crash();
+    if (RuntimeLock::current() != nullptr) end_after_second_crash();
     for (;;) pause();  // Another thread is reporting.
   }
   abandon_heap();

@@ -51,7 +51,7 @@ void Failures::record(const Call& call, const Failure& failure) {
   last_of_thread = failure.code;
   if (failure.blame == Blame::None) return;
   const std::thread::id thread = std::this_thread::get_id();
-  const auto known = std::find_if(entries_.begin(), entries_.end(), [&](const Entry& entry) {
+  const auto known = std::find_if(entries_.begin(), entries_.end(), [&](const FailedCall& entry) {
     return entry.call.return_address == call.return_address && entry.thread == thread &&
            entry.failure.code == failure.code;
   });
@@ -67,7 +67,7 @@ void Failures::record(const Call& call, const Failure& failure) {
 cudaError_t Failures::last_error(bool clear) {
   const cudaError_t error = last_of_thread;
   if (error == cudaSuccess) return error;
-  for (Entry& entry : entries_) {
+  for (FailedCall& entry : entries_) {
     if (entry.thread == std::this_thread::get_id()) entry.unchecked = 0;
   }
   if (clear) last_of_thread = cudaSuccess;
@@ -75,7 +75,7 @@ cudaError_t Failures::last_error(bool clear) {
 }
 
 void Failures::report_unchecked() {
-  for (Entry& entry : entries_) {
+  for (FailedCall& entry : entries_) {
     if (entry.unchecked == 0) continue;
     Finding finding = describe(entry.call, entry.failure);
     const bool grave = gpu_.options().check && entry.failure.blame != Blame::Harmless;
@@ -94,7 +94,7 @@ void Failures::report_unchecked() {
 
 void Failures::report_noticed(bool program_failed) {
   for (std::size_t i = 0; i < entries_.size() && gpu_.options().check; ++i) {
-    const Entry& entry = entries_[i];
+    const FailedCall& entry = entries_[i];
     if (entry.reported || entry.failure.blame != Blame::Mistake) continue;
     Finding finding = describe(entry.call, entry.failure);
     finding.severity = program_failed && i == latest_ ? Severity::Error : Severity::Warning;

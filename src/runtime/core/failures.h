@@ -31,7 +31,7 @@ class Failures {
   void report_noticed(bool program_failed);
 
  private:
-  struct Entry {
+  struct FailedCall {
     Call call;
     Failure failure;
     std::thread::id thread;
@@ -41,7 +41,7 @@ class Failures {
 
   Gpu& gpu_;
   HostSource& source_;
-  std::vector<Entry> entries_;  ///< One per call site, code and host thread.
+  std::vector<FailedCall> entries_;  ///< One per call site, code and host thread.
   std::size_t latest_ = 0;
 };
 

@@ -66,7 +66,7 @@ void Memory::register_host(void* start, std::size_t bytes, unsigned flags,
   ++host_blocks_;
 }
 
-Memory::Block* Memory::block_at(const void* pointer) {
+Memory::LiveBlock* Memory::block_at(const void* pointer) {
   const auto found = blocks_.find(address_of(pointer));
   return found != blocks_.end() ? &found->second : nullptr;
 }
@@ -74,7 +74,7 @@ Memory::Block* Memory::block_at(const void* pointer) {
 void Memory::release(void* pointer, const SourceLocation& location) {
   const auto node = blocks_.extract(address_of(pointer));
   if (!node) return;
-  const Block& block = node.mapped();
+  const LiveBlock& block = node.mapped();
   gpu_.free(node.key(), location);
   if (block.origin == Origin::Device) return;
   guard_.remove_range(node.key());

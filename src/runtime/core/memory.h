@@ -23,14 +23,14 @@ class Memory {
   void register_host(void* start, std::size_t bytes, unsigned flags, const AllocationLabel& label);
 
   enum class Origin { Device, Managed, Pinned, Registered };
-  struct Block {
+  struct LiveBlock {
     Origin origin;
     std::size_t bytes = 0;
     unsigned flags = 0;
     bool leaving = false;  ///< A cudaFreeAsync is queued.
   };
   /// The live block that starts exactly here, or null.
-  Block* block_at(const void* pointer);
+  LiveBlock* block_at(const void* pointer);
   void release(void* pointer, const SourceLocation& location);
   void release_all(const SourceLocation& location);
   /// Whether the allocation was lost to cudaDeviceReset.
@@ -43,7 +43,7 @@ class Memory {
  private:
   Gpu& gpu_;
   HostGuard& guard_;
-  std::map<DevicePointer, Block> blocks_;
+  std::map<DevicePointer, LiveBlock> blocks_;
   std::set<DevicePointer> retired_;  ///< Freed managed and pinned blocks.
   std::set<DevicePointer> reset_;
   std::size_t host_blocks_ = 0;

@@ -127,21 +127,21 @@ void Runtime::print_findings() {
   console.print_new(findings);
 }
 
-Entry::Entry(const Call& call) : call_(call) {
+RuntimeLock::RuntimeLock(const Call& call) : call_(call) {
   runtime().lock.lock();
   current_call = &call_;
 }
 
-Entry::~Entry() {
+RuntimeLock::~RuntimeLock() {
   run_or_end(runtime(), guard_shared_pages);
   current_call = nullptr;
   runtime().lock.unlock();
 }
 
-const Call* Entry::current() { return current_call; }
+const Call* RuntimeLock::current() { return current_call; }
 
 cudaError_t api_despite_fault(const Call& call, const Body& body) {
-  const Entry entry(call);
+  const RuntimeLock lock(call);
   try {
     run_or_end(runtime(), body);
     return cudaSuccess;

@@ -68,12 +68,12 @@ struct Runtime {
 Runtime& runtime();
 
 /// Holds the runtime's lock for one call or one signal. Guards shared pages again at its end.
-class Entry {
+class RuntimeLock {
  public:
-  explicit Entry(const Call& call = {});
-  ~Entry();
-  Entry(const Entry&) = delete;
-  Entry& operator=(const Entry&) = delete;
+  explicit RuntimeLock(const Call& call = {});
+  ~RuntimeLock();
+  RuntimeLock(const RuntimeLock&) = delete;
+  RuntimeLock& operator=(const RuntimeLock&) = delete;
 
   /// The call for which this thread holds the lock, or null.
   static const Call* current();

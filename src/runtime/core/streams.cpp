@@ -137,7 +137,7 @@ Streams::Stream* Streams::next_ready() {
   });
 }
 
-/// Whether nothing can overlap the operation, which spares the checker from remembering it: all
+/// Whether nothing can overlap the work, which spares the checker from remembering it: all
 /// that has started comes before it, and the host and all that is queued come after it.
 bool Streams::stands_alone(const Mark& mark, const Clock& awaited) const {
   for (std::size_t stream = 0; stream < started_.size(); ++stream) {
@@ -152,24 +152,24 @@ bool Streams::stands_alone(const Mark& mark, const Clock& awaited) const {
 
 void Streams::run_ready(const Clock& awaited, bool host_shares_memory) {
   while (Stream* stream = next_ready()) {
-    Operation operation = std::move(stream->queue.front());
+    QueuedWork queued = std::move(stream->queue.front());
     stream->queue.pop_front();
     --queued_;
-    staged_bytes_ -= operation.work.staged_bytes;
+    staged_bytes_ -= queued.work.staged_bytes;
     const bool has_company = host_shares_memory || streams_.size() > 1;
-    const bool concurrent = has_company && !stands_alone(*operation.mark, awaited);
-    run(operation, concurrent);
+    const bool concurrent = has_company && !stands_alone(*queued.mark, awaited);
+    run(queued, concurrent);
   }
 }
 
-void Streams::run(const Operation& operation, bool concurrent) {
-  Mark& mark = *operation.mark;
-  const Work& work = operation.work;
-  mark.microseconds = operation.issued;
-  for (const auto& prerequisite : operation.prerequisites) {
+void Streams::run(const QueuedWork& queued, bool concurrent) {
+  Mark& mark = *queued.mark;
+  const Work& work = queued.work;
+  mark.microseconds = queued.issued;
+  for (const auto& prerequisite : queued.prerequisites) {
     mark.microseconds = std::max(mark.microseconds, prerequisite->microseconds);
   }
-  if (work.host_function) return run_on_host_thread(operation);
+  if (work.host_function) return run_on_host_thread(queued);
 
   if (work.run) {
     Ordering ordering{concurrent, mark.stream, mark.position(), mark.clock};
@@ -189,14 +189,14 @@ void Streams::run(const Operation& operation, bool concurrent) {
 }
 
 // As in CUDA, the function gets a thread of its own, so it may wait for the rest of the program.
-void Streams::run_on_host_thread(const Operation& operation) {
+void Streams::run_on_host_thread(const QueuedWork& queued) {
   // It may also signal the rest of the program, which then rightly takes the work for done.
-  Clock before = operation.mark->clock;
-  --before[operation.mark->stream];
+  Clock before = queued.mark->clock;
+  --before[queued.mark->stream];
   advance_host(before);
 
   const auto late = std::make_shared<bool>(false);
-  std::thread([this, late, mark = operation.mark, function = operation.work.host_function] {
+  std::thread([this, late, mark = queued.mark, function = queued.work.host_function] {
     is_host_function_thread = true;
     function();
     is_host_function_thread = false;
@@ -206,7 +206,7 @@ void Streams::run_on_host_thread(const Operation& operation) {
     host_function_done_.notify_all();
   }).detach();
   *late = !host_function_done_.wait_for(lock_, kHostFunctionPatience,
-                                        [&operation] { return operation.mark->done; });
+                                        [&queued] { return queued.mark->done; });
 }
 
 void Streams::advance_host(const Clock& clock) {

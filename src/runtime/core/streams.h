@@ -81,7 +81,7 @@ class Streams {
   std::function<void()> on_late_host_function;
 
  private:
-  struct Operation {
+  struct QueuedWork {
     Work work;
     std::shared_ptr<Mark> mark;
     Marks prerequisites;
@@ -91,15 +91,15 @@ class Streams {
   struct Stream {
     StreamSettings settings;
     bool live = true;
-    std::deque<Operation> queue;
+    std::deque<QueuedWork> queue;
     std::shared_ptr<Mark> last;
   };
 
   std::uint32_t index_of(cudaStream_t handle);
   Stream* next_ready();
   void run_ready(const Clock& awaited, bool host_shares_memory);
-  void run(const Operation& operation, bool concurrent);
-  void run_on_host_thread(const Operation& operation);
+  void run(const QueuedWork& queued, bool concurrent);
+  void run_on_host_thread(const QueuedWork& queued);
   bool stands_alone(const Mark& mark, const Clock& awaited) const;
   void advance_host(const Clock& clock);
 

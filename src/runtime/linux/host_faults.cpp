@@ -36,9 +36,9 @@ bool pass_guard(DevicePointer address, ucontext_t& context) {
   Runtime& state = runtime();
   if (!state.guard.may_protect(address)) return false;
   thread_local unsigned retries = 0;
-  const bool in_call = Entry::current() != nullptr;
-  std::optional<Entry> entry;
-  if (!in_call) entry.emplace();
+  const bool in_call = RuntimeLock::current() != nullptr;
+  std::optional<RuntimeLock> lock;
+  if (!in_call) lock.emplace();
   // Another thread may have opened the page meanwhile; or the fault is not ours after all.
   if (!state.guard.protects(address)) return ++retries < kMaxRetries;
   retries = 0;
@@ -98,13 +98,13 @@ void on_fault(int signal, siginfo_t* info, void* raw_context) {
   const DevicePointer address = address_of(info->si_addr);
   if (signal == SIGTRAP && std::exchange(stepping, false)) {
     set_trap_flag(context, false);
-    const Entry entry;
+    const RuntimeLock lock;
     runtime().guard.close_stepped();
   } else if (!bad_address || !pass_guard(address, context)) {
     begin_crash(signal);
-    const Call* call = Entry::current();
-    std::optional<Entry> entry;
-    if (call == nullptr) entry.emplace();
+    const Call* call = RuntimeLock::current();
+    std::optional<RuntimeLock> lock;
+    if (call == nullptr) lock.emplace();
     const auto finding = bad_address ? explain(address, is_write(context), call) : std::nullopt;
     if (finding) runtime().gpu.add_finding(*finding);
     end_after_crash(call != nullptr, finding.has_value());

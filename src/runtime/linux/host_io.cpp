@@ -12,11 +12,11 @@ namespace warpbox::runtime {
 namespace {
 
 void open_buffer(const void* buffer, std::size_t bytes, bool written) {
-  if (!HostGuard::any_armed() || bytes == 0 || Entry::current() != nullptr) return;
+  if (!HostGuard::any_armed() || bytes == 0 || RuntimeLock::current() != nullptr) return;
   Runtime& state = runtime();
   const DevicePointer first = address_of(buffer), page = HostGuard::kPageBytes;
   if (!state.guard.may_protect(first) && !state.guard.may_protect(first + page)) return;
-  const Entry entry;
+  const RuntimeLock lock;
   // A read may fill less than the whole buffer, so only its first byte is certain.
   state.host_accessed(first, written ? 1 : bytes, written);
   const DevicePointer end = first + std::min<std::uint64_t>(bytes, std::uint64_t{1} << 36);
