@@ -17,9 +17,13 @@ constexpr unsigned bits_of(Type type) {
 }
 
 constexpr unsigned bytes_of(Type type) { return bits_of(type) / 8; }
-constexpr bool is_signed(Type type) { return type >= Type::S8 && type <= Type::S64; }
-constexpr bool is_integer(Type type) { return type >= Type::U8 && type <= Type::S64; }
-constexpr bool is_float(Type type) { return type >= Type::F16; }
+constexpr bool is_signed(Type type) {
+  return type == Type::S8 || type == Type::S16 || type == Type::S32 || type == Type::S64;
+}
+constexpr bool is_float(Type type) {
+  return type == Type::F16 || type == Type::F16x2 || type == Type::F32 || type == Type::F64;
+}
+constexpr bool is_integer(Type type) { return type != Type::Pred && !is_float(type); }
 constexpr bool is_wide(Type type) { return bits_of(type) == 64; }
 
 constexpr Type unsigned_type(unsigned bits) {

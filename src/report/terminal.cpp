@@ -27,8 +27,8 @@ bool wants_colour(int descriptor) {
 
 std::string Painter::operator()(Ink ink, std::string_view text) const {
   if (!colour || text.empty()) return std::string(text);
-  return fmt::format("\x1b[{}{}m{}\x1b[0m", ink >= Ink::Red ? "1;" : "", static_cast<int>(ink),
-                     text);
+  const bool is_colour = ink != Ink::Bold && ink != Ink::Faint;
+  return fmt::format("\x1b[{}{}m{}\x1b[0m", is_colour ? "1;" : "", static_cast<int>(ink), text);
 }
 
 std::string launch_text(const LaunchStats& launch) {

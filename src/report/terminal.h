@@ -8,7 +8,16 @@
 namespace warpbox::report {
 
 /// The values are the terminal's own codes.
-enum class Ink { Bold = 1, Faint = 2, Red = 31, Green, Yellow, Blue, Magenta, Cyan };
+enum class Ink {
+  Bold = 1,
+  Faint = 2,
+  Red = 31,
+  Green = 32,
+  Yellow = 33,
+  Blue = 34,
+  Magenta = 35,
+  Cyan = 36
+};
 
 struct Painter {
   bool colour = false;

@@ -76,8 +76,15 @@ const Regular* find_regular(std::string_view name) {
   return found == kRegular.end() ? nullptr : &found->second;
 }
 
-Rounding take_rounding(Mnemonic& mnemonic) {
-  return static_cast<Rounding>(mnemonic.take_any({"rn", "rz", "rm", "rp"}).value_or(0));
+PermuteMode take_permute_mode(Mnemonic& mnemonic) {
+  return mnemonic
+      .take_any_of<PermuteMode>({{"f4e", PermuteMode::Forward},
+                                 {"b4e", PermuteMode::Backward},
+                                 {"rc8", PermuteMode::Byte},
+                                 {"ecl", PermuteMode::ClampLeft},
+                                 {"ecr", PermuteMode::ClampRight},
+                                 {"rc16", PermuteMode::Half}})
+      .value_or(PermuteMode::Selectors);
 }
 
 Formula float_formula(Mnemonic& mnemonic, Opcode opcode, Type type) {
@@ -114,11 +121,7 @@ void take_modifiers(Mnemonic& mnemonic, Formula& formula) {
       formula.mode = mnemonic.take_one({"wrap", "clamp"});
       break;
     case FindHighestBit: formula.mode = mnemonic.take("shiftamt") ? 1 : 0; break;
-    case Permute:
-      if (const auto mode = mnemonic.take_any({"f4e", "b4e", "rc8", "ecl", "ecr", "rc16"})) {
-        formula.mode = *mode + 1;
-      }
-      break;
+    case Permute: formula.mode = static_cast<std::uint8_t>(take_permute_mode(mnemonic)); break;
     case Classify: {
       // PTX counts the zeros as normal numbers.
       constexpr std::uint8_t kFinite = kZero | kSubnormal | kNormal;
@@ -265,7 +268,10 @@ void Decoder::decode_multiply(Mnemonic& mnemonic) {
 void Decoder::decode_dot_product(Mnemonic& mnemonic) {
   Formula formula{DotProduct, take_type(mnemonic, set_of({U32, S32})),
                   take_type(mnemonic, set_of({U32, S32}))};
-  if (mnemonic.name() == "dp2a") formula.mode = 1 + mnemonic.take_one({"lo", "hi"});
+  if (mnemonic.name() == "dp2a") {
+    formula.mode = static_cast<std::uint8_t>(
+        mnemonic.take_one_of<DotMode>({{"lo", DotMode::LowHalves}, {"hi", DotMode::HighHalves}}));
+  }
   expect_arguments(4);
   compute_into(destination(argument(0), U32), formula,
                {source(1, U32), source(2, U32), source(3, U32)});

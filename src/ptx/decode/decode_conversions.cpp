@@ -61,14 +61,16 @@ void Decoder::decode_convert(Mnemonic& mnemonic) {
   formula.saturate = mnemonic.take("sat");
   formula.flush = (to == F32 || from == F32) && mnemonic.take("ftz");
   if (is_float(from) && (to == from || is_integer(to))) {
-    const auto rounding = mnemonic.take_any({"rni", "rzi", "rmi", "rpi"});
+    const auto rounding = mnemonic.take_any_of<Rounding>({{"rni", Rounding::Nearest},
+                                                          {"rzi", Rounding::Zero},
+                                                          {"rmi", Rounding::Down},
+                                                          {"rpi", Rounding::Up}});
     mnemonic.require(rounding || to == from);
     formula.mode = rounding ? kToWhole : 0;
-    formula.rounding = static_cast<Rounding>(rounding.value_or(0));
+    formula.rounding = rounding.value_or(Rounding::Nearest);
     formula.saturate = formula.saturate && to == from;  // Integers always do.
   } else if (is_float(to)) {
-    formula.rounding =
-        static_cast<Rounding>(mnemonic.take_any({"rn", "rz", "rm", "rp"}).value_or(0));
+    formula.rounding = take_rounding(mnemonic);
   }
   mnemonic.finish();
 

@@ -6,23 +6,34 @@ namespace warpbox::ptx {
 namespace {
 
 Space take_space(Mnemonic& mnemonic) {
-  constexpr std::array kSpaces{Space::Global, Space::Shared,   Space::Parameter,
-                               Space::Local,  Space::Constant, Space::Shared};
-  const auto space =
-      mnemonic.take_any({"global", "shared", "param", "local", "const", "shared::cta"});
-  return space ? kSpaces[*space] : Space::Generic;
+  return mnemonic
+      .take_any_of<Space>({{"global", Space::Global},
+                           {"shared", Space::Shared},
+                           {"param", Space::Parameter},
+                           {"local", Space::Local},
+                           {"const", Space::Constant},
+                           {"shared::cta", Space::Shared}})
+      .value_or(Space::Generic);
 }
 
 Scope take_scope(Mnemonic& mnemonic) {
-  return static_cast<Scope>(mnemonic.take_any({"cta", "gpu", "sys"}).value_or(1));
+  return mnemonic
+      .take_any_of<Scope>({{"cta", Scope::Block}, {"gpu", Scope::Device}, {"sys", Scope::System}})
+      .value_or(Scope::Device);
 }
 
+bool has_scope(Order order) { return order != Order::Weak && order != Order::Volatile; }
+
 void take_ordering(Mnemonic& mnemonic, Operation& access, Order otherwise) {
-  const auto order =
-      mnemonic.take_any({"weak", "volatile", "relaxed", "acquire", "release", "acq_rel"});
-  access.order = order ? static_cast<Order>(*order) : otherwise;
+  const auto order = mnemonic.take_any_of<Order>({{"weak", Order::Weak},
+                                                  {"volatile", Order::Volatile},
+                                                  {"relaxed", Order::Relaxed},
+                                                  {"acquire", Order::Acquire},
+                                                  {"release", Order::Release},
+                                                  {"acq_rel", Order::AcquireRelease}});
+  access.order = order.value_or(otherwise);
   if (access.order == Order::Volatile) access.scope = Scope::System;
-  if (access.order >= Order::Relaxed) access.scope = take_scope(mnemonic);
+  if (has_scope(access.order)) access.scope = take_scope(mnemonic);
 }
 
 /// Apart from .cg and .cv these only tune what a cache keeps.
@@ -137,7 +148,7 @@ void Decoder::decode_load_or_store(Mnemonic& mnemonic) {
   take_ordering(mnemonic, access, Order::Weak);
   take_cache_hints(mnemonic, access);
   mnemonic.require(type != Type::Pred && access.size * access.vector <= 16);
-  mnemonic.require(access.order <= Order::Relaxed ||
+  mnemonic.require(!has_scope(access.order) || access.order == Order::Relaxed ||
                    access.order == (load ? Order::Acquire : Order::Release));
   mnemonic.require(load || access.space != Space::Constant);
   mnemonic.finish();
@@ -169,14 +180,23 @@ void Decoder::decode_atomic(Mnemonic& mnemonic) {
   set_type(access, type);
   access.space = take_space(mnemonic);
   take_ordering(mnemonic, access, Order::Relaxed);
-  access.variant =
-      mnemonic.take_one({"add", "min", "max", "inc", "dec", "and", "or", "xor", "exch", "cas"});
-  const auto update = static_cast<AtomicOp>(access.variant);
+  const auto update = mnemonic.take_one_of<AtomicOp>({{"add", AtomicOp::Add},
+                                                      {"min", AtomicOp::Min},
+                                                      {"max", AtomicOp::Max},
+                                                      {"inc", AtomicOp::Inc},
+                                                      {"dec", AtomicOp::Dec},
+                                                      {"and", AtomicOp::And},
+                                                      {"or", AtomicOp::Or},
+                                                      {"xor", AtomicOp::Xor},
+                                                      {"exch", AtomicOp::Exchange},
+                                                      {"cas", AtomicOp::Cas}});
+  access.variant = static_cast<std::uint32_t>(update);
   if (type == Type::F16 || type == Type::F16x2) mnemonic.take("noftz");
-  mnemonic.require(suits(update, type) && access.order >= Order::Relaxed &&
-                   access.space <= Space::Shared);
+  mnemonic.require(suits(update, type) && has_scope(access.order) &&
+                   (access.space == Space::Generic || access.space == Space::Global ||
+                    access.space == Space::Shared));
   mnemonic.require(!access.reduction ||
-                   (update < AtomicOp::Exchange &&
+                   (update != AtomicOp::Exchange && update != AtomicOp::Cas &&
                     (access.order == Order::Relaxed || access.order == Order::Release)));
   mnemonic.finish();
 
@@ -194,7 +214,8 @@ void Decoder::decode_atomic(Mnemonic& mnemonic) {
 void Decoder::decode_fence(Mnemonic& mnemonic) {
   const bool membar = mnemonic.name() == "membar";
   if (!membar) mnemonic.take_any({"sc", "acq_rel"});
-  const auto scope = static_cast<Scope>(mnemonic.take_one({"cta", membar ? "gl" : "gpu", "sys"}));
+  const auto scope = mnemonic.take_one_of<Scope>(
+      {{"cta", Scope::Block}, {membar ? "gl" : "gpu", Scope::Device}, {"sys", Scope::System}});
   expect_arguments(0);
   Operation& fence = add(Op::Fence);
   fence.scope = scope;

@@ -52,9 +52,10 @@ void Decoder::decode_barrier(Mnemonic& mnemonic) {
   }
   Operation operation;
   operation.op = Op::Barrier;
-  operation.variant = 1 + mnemonic.take_one({"popc", "and", "or"});
-  const Type result =
-      static_cast<BarrierOp>(operation.variant) == BarrierOp::Count ? Type::U32 : Type::Pred;
+  const auto reduction = mnemonic.take_one_of<BarrierOp>(
+      {{"popc", BarrierOp::Count}, {"and", BarrierOp::And}, {"or", BarrierOp::Or}});
+  operation.variant = static_cast<std::uint32_t>(reduction);
+  const Type result = reduction == BarrierOp::Count ? Type::U32 : Type::Pred;
   mnemonic.require(mnemonic.take_type() == result);
   operation.set_sources({source(2, Type::Pred)});
   operation.dst[operation.dst_count++] = destination(argument(0), result);
@@ -77,23 +78,26 @@ void Decoder::decode_warp(Mnemonic& mnemonic) {
   const Operand members =
       has_mask ? source(count, Type::U32) : read_special(SpecialRegister::ActiveMask);
 
-  const auto warp_op = [&](WarpOp first, std::initializer_list<std::string_view> names) {
-    return static_cast<WarpOp>(static_cast<unsigned>(first) + mnemonic.take_one(names));
-  };
   Operation operation;
   WarpOp which = WarpOp::Sync;
   Type result = Type::U32;
   if (name == "shfl") {
-    which = warp_op(WarpOp::ShuffleIndex, {"idx", "up", "down", "bfly"});
+    which = mnemonic.take_one_of<WarpOp>({{"idx", WarpOp::ShuffleIndex},
+                                          {"up", WarpOp::ShuffleUp},
+                                          {"down", WarpOp::ShuffleDown},
+                                          {"bfly", WarpOp::ShuffleXor}});
     mnemonic.require(type == Type::U32);
     operation.set_sources({members, source(1, type), source(2, type), source(3, type)});
   } else if (name == "vote") {
-    which = warp_op(WarpOp::VoteAll, {"all", "any", "uni", "ballot"});
+    which = mnemonic.take_one_of<WarpOp>({{"all", WarpOp::VoteAll},
+                                          {"any", WarpOp::VoteAny},
+                                          {"uni", WarpOp::VoteUniform},
+                                          {"ballot", WarpOp::Ballot}});
     if (which != WarpOp::Ballot) result = Type::Pred;
     mnemonic.require(type == result);
     operation.set_sources({members, source(1, Type::Pred)});
   } else {
-    which = warp_op(WarpOp::MatchAny, {"any", "all"});
+    which = mnemonic.take_one_of<WarpOp>({{"any", WarpOp::MatchAny}, {"all", WarpOp::MatchAll}});
     mnemonic.require(has_mask && (type == Type::U32 || type == Type::U64));
     operation.set_sources({members, source(1, type)});
   }

@@ -10,6 +10,15 @@
 
 namespace warpbox::ptx {
 
+inline Rounding take_rounding(Mnemonic& mnemonic) {
+  return mnemonic
+      .take_any_of<Rounding>({{"rn", Rounding::Nearest},
+                              {"rz", Rounding::Zero},
+                              {"rm", Rounding::Down},
+                              {"rp", Rounding::Up}})
+      .value_or(Rounding::Nearest);
+}
+
 class Decoder {
  public:
   Decoder(Context& context, std::uint32_t unit, const syntax::Module& module,

@@ -219,7 +219,8 @@ class FactFinder {
     if (!operation.is_pure() || !flow_.is_stable(operation.dst[0])) return;
     const auto special = static_cast<SpecialRegister>(operation.variant);
     if (operation.op == Op::Special &&
-        (special <= SpecialRegister::ThreadZ || special == SpecialRegister::LaneId ||
+        (special == SpecialRegister::ThreadX || special == SpecialRegister::ThreadY ||
+         special == SpecialRegister::ThreadZ || special == SpecialRegister::LaneId ||
          special == SpecialRegister::LocalFrame)) {
       return;
     }

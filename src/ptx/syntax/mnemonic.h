@@ -53,6 +53,26 @@ class Mnemonic {
     return *choice;
   }
 
+  /// A modifier, and what it stands for.
+  template <class Meaning>
+  using Meanings = std::initializer_list<std::pair<std::string_view, Meaning>>;
+
+  /// Takes one of these if it is there, and returns what it stands for.
+  template <class Meaning>
+  std::optional<Meaning> take_any_of(Meanings<Meaning> choices) {
+    for (const auto& [modifier, meaning] : choices) {
+      if (take(modifier)) return meaning;
+    }
+    return std::nullopt;
+  }
+
+  template <class Meaning>
+  Meaning take_one_of(Meanings<Meaning> choices) {
+    const auto meaning = take_any_of<Meaning>(choices);
+    if (!meaning) refuse();
+    return *meaning;
+  }
+
   /// Takes the first type that is left.
   Type take_type() {
     for (std::size_t index = 0; index < count_; ++index) {

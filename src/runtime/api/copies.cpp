@@ -14,16 +14,21 @@ void require_pitch(std::size_t pitch, std::size_t width, cudaError_t code) {
                 "a pitch is the distance in bytes from one row to the next", Blame::Mistake};
 }
 
+cudaError_t copy_api(Call call, const Body& body) {
+  call.copies = true;
+  return api(call, body);
+}
+
 cudaError_t copy_1d(const Call& call, void* to, const void* from, std::size_t bytes,
                     cudaMemcpyKind kind, AsyncIn stream) {
-  return api(call, [&](Runtime& state) {
+  return copy_api(call, [&](Runtime& state) {
     copy(state, call, {to}, {from}, {bytes, 1, 1}, kind, stream);
   });
 }
 
 cudaError_t copy_peer(const Call& call, void* to, int to_device, const void* from, int from_device,
                       std::size_t bytes, AsyncIn stream) {
-  return api(call, [&](Runtime& state) {
+  return copy_api(call, [&](Runtime& state) {
     require_device(to_device);
     require_device(from_device);
     copy(state, call, {to}, {from}, {bytes, 1, 1}, cudaMemcpyDeviceToDevice, stream);
@@ -32,7 +37,7 @@ cudaError_t copy_peer(const Call& call, void* to, int to_device, const void* fro
 
 cudaError_t copy_2d(const Call& call, Rows to, Rows from, std::size_t width, std::size_t height,
                     cudaMemcpyKind kind, AsyncIn stream) {
-  return api(call, [&](Runtime& state) {
+  return copy_api(call, [&](Runtime& state) {
     const cudaError_t code = height > 1 ? cudaErrorInvalidPitchValue : cudaErrorInvalidValue;
     if (height != 0) require_pitch(std::min(to.pitch, from.pitch), width, code);
     copy(state, call, to, from, {width, height, 1}, kind, stream);
@@ -49,7 +54,7 @@ Rows rows_of(const cudaPitchedPtr& pointer, cudaPos at, cudaExtent extent) {
 }
 
 cudaError_t copy_3d(const Call& call, const cudaMemcpy3DParms* p, AsyncIn stream) {
-  return api(call, [&](Runtime& state) {
+  return copy_api(call, [&](Runtime& state) {
     require(p != nullptr, "is given no parameters");
     require(p->srcArray == nullptr && p->dstArray == nullptr,
             "is given a CUDA array; start from `cudaMemcpy3DParms p = {0}`");
@@ -77,7 +82,7 @@ cudaError_t fill_3d(const Call& call, const cudaPitchedPtr& to, int value, cudaE
 cudaError_t copy_symbol(const Call& call, bool to_symbol, const void* symbol, const void* other,
                         std::size_t bytes, std::size_t offset, cudaMemcpyKind kind,
                         AsyncIn stream) {
-  return api(call, [&](Runtime& state) {
+  return copy_api(call, [&](Runtime& state) {
     if (bytes == 0) return;
     const AllocationInfo variable = state.registry.variable(symbol);
     if (offset > variable.size || bytes > variable.size - offset) {

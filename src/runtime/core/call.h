@@ -12,6 +12,7 @@ struct Call {
   const char* name = "";
   const void* return_address = nullptr;
   bool chevrons = false;  ///< A `<<<...>>>` launch, which has no result that could be checked.
+  bool copies = false;    ///< A cudaMemcpy of any form: a crash in it is a bad host buffer.
 };
 
 /// Describes the API function in which it stands.

@@ -277,7 +277,7 @@ void end_with_error(const std::exception& error) {
   if (no_memory) std::free(std::exchange(spare_memory, nullptr));
   const std::string message =
       no_memory ? "the host has too little memory to emulate this program" : error.what();
-  const bool labelled = message.find("error") != std::string::npos;
+  const bool labelled = unsupported && dynamic_cast<const NoDeviceCode*>(&error) == nullptr;
   print_error((labelled ? "" : "error: ") + message + (message.ends_with('\n') ? "" : "\n"));
   const Finding cut_short{.kind = unsupported ? "compile-error" : "unfinished", .message = message};
   conclude(false, &cut_short);

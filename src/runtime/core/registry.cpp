@@ -65,7 +65,7 @@ Function& Registry::function(const void* stub) {
   link();
   function.kernel = function.unit->module->find_kernel(function.symbol, function.unit->index);
   if (function.kernel != nullptr) return function;
-  throw CompileError(fmt::format(
+  throw NoDeviceCode(fmt::format(
       "the kernel `{}` has no device code; is it, or its launch, hidden by `__CUDA_ARCH__`?",
       function.symbol));
 }

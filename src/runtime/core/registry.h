@@ -12,6 +12,11 @@
 
 namespace warpbox::runtime {
 
+/// The one CompileError whose message is a bare sentence, not a compiler's "error: ..." lines.
+struct NoDeviceCode : CompileError {
+  using CompileError::CompileError;
+};
+
 /// One translation unit.
 struct Unit {
   const char* embedded = nullptr;  ///< Its PTX.

@@ -83,7 +83,7 @@ std::optional<Finding> explain(DevicePointer address, bool write, const Call* ca
     finding.helps = {"free it after its last use"};
     return finding;
   }
-  if (call == nullptr || !std::string_view(call->name).starts_with("cudaMemcpy")) return {};
+  if (call == nullptr || !call->copies) return {};
   return describe(*call,
                   {.code = cudaSuccess,
                    .reason = fmt::format("{} outside the host's memory", verb),
