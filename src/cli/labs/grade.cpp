@@ -13,6 +13,7 @@
 #include "cli/labs/guidance.h"
 #include "cli/report_path.h"
 #include "course/grading/batch.h"
+#include "course/grading/feedback.h"
 #include "course/grading/gradebook.h"
 #include "report/report.h"
 

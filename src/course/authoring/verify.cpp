@@ -7,7 +7,7 @@
 #include "base/files/file_system.h"
 #include "base/strings.h"
 #include "course/authoring/authoring.h"
-#include "course/grading/gradebook.h"
+#include "course/grading/feedback.h"
 
 namespace warpbox::course {
 namespace {

@@ -1,10 +1,11 @@
-// Launching kernels, and the settings and occupancy queries that go with them.
+// Launching kernels.
 #include <fmt/core.h>
 
 #include <cstring>
 
 #include "profile/occupancy.h"
 #include "ptx/program.h"
+#include "runtime/api/kernel_settings.h"
 #include "runtime/core/ending.h"
 #include "runtime/core/runtime.h"
 
@@ -24,28 +25,6 @@ constexpr std::size_t kMaxNesting = 32;
 thread_local std::array<Chevrons, kMaxNesting> pushed;  // No vector: launches may outlive it.
 thread_local std::size_t nesting = 0;
 thread_local const void* launched_from = nullptr;
-
-int carveout_of(const Runtime& state, const Function& function) {
-  if (function.carveout_percent >= 0) return function.carveout_percent;
-  constexpr int kPercent[] = {-1, 100, 0, 50};  // By cudaFuncCache.
-  return kPercent[function.cache != cudaFuncCachePreferNone ? function.cache : state.device.cache];
-}
-
-/// More than the default has to be asked for, with cudaFuncSetAttribute.
-std::uint64_t dynamic_shared_limit(const Runtime& state, const Function& function) {
-  if (function.max_dynamic_shared >= 0) return function.max_dynamic_shared;
-  const std::uint32_t all = state.gpu.profile().shared_per_block;
-  return all - std::min(all, function.kernel->static_shared_bytes);
-}
-
-int blocks_per_sm(Runtime& state, const Function& function, int threads, std::size_t shared) {
-  require(threads > 0, "is given a block without threads");
-  const auto block = static_cast<std::uint32_t>(threads);
-  if (shared > dynamic_shared_limit(state, function)) return 0;
-  if (block > state.gpu.profile().threads_per_block) return 0;
-  const LaunchConfig config{{}, {block}, shared, carveout_of(state, function)};
-  return static_cast<int>(state.gpu.occupancy(*function.kernel, config).blocks_per_sm);
-}
 
 const char* help_for_shape(const LaunchConfig& config) {
   if (config.grid.volume() == 0) {
@@ -164,13 +143,6 @@ cudaError_t launch(const Call& call, const void* stub, const Chevrons& shape, vo
   });
 }
 
-cudaError_t ask_occupancy(const Call& call, int* blocks, const void* stub, int threads,
-                          std::size_t shared) {
-  return api(call, [&](Runtime& state) {
-    out(blocks) = blocks_per_sm(state, state.registry.function(stub), threads, shared);
-  });
-}
-
 }  // namespace
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t sharedMem, cudaStream_t stream) {
@@ -200,83 +172,4 @@ cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** a
 cudaError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 block, void** args,
                                         size_t sharedMem, cudaStream_t stream) {
   return launch(WARPBOX_CALL, kernel, {grid, block, sharedMem, stream}, args, true);
-}
-
-cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* kernel) {
-  return api(WARPBOX_CALL, [&](Runtime& state) {
-    const Function& function = state.registry.function(kernel);
-    const Kernel& code = *function.kernel;
-    const Profile& gpu = state.gpu.profile();
-    const std::uint32_t bound = code.max_threads != 0 ? code.max_threads : UINT32_MAX;
-    const auto version = static_cast<int>(gpu.compute_major * 10 + gpu.compute_minor);
-    out(attributes) = {
-        .sharedSizeBytes = code.static_shared_bytes,
-        .localSizeBytes = code.local_bytes,
-        .maxThreadsPerBlock = static_cast<int>(std::min(bound, gpu.threads_per_block)),
-        .numRegs = static_cast<int>(code.registers_per_thread),
-        .ptxVersion = version,
-        .binaryVersion = version,
-        .maxDynamicSharedSizeBytes = static_cast<int>(dynamic_shared_limit(state, function)),
-        .preferredShmemCarveout = function.carveout_percent};
-  });
-}
-
-cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int value) {
-  return api(WARPBOX_CALL, [&](Runtime& state) {
-    Function& function = state.registry.function(kernel);
-    if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout) {
-      require(value >= -1 && value <= 100, "is given a carve-out that is not a percentage");
-      function.carveout_percent = value;
-      return;
-    }
-    require(attribute == cudaFuncAttributeMaxDynamicSharedMemorySize,
-            "is given an unknown attribute");
-    const std::int64_t room = std::int64_t{state.gpu.profile().shared_per_block_optin} -
-                              function.kernel->static_shared_bytes;
-    if (value < 0 || value > room) {
-      throw Failure{
-          cudaErrorInvalidValue,
-          fmt::format("asks for {} bytes of shared memory, and this GPU allows {}", value, room),
-          "`--gpu h200` emulates a GPU with more"};
-    }
-    function.max_dynamic_shared = value;
-  });
-}
-
-cudaError_t cudaFuncSetCacheConfig(const void* kernel, cudaFuncCache config) {
-  return api(WARPBOX_CALL, [&](Runtime& state) {
-    require(static_cast<unsigned>(config) <= cudaFuncCachePreferEqual,
-            "is given an unknown setting");
-    state.registry.function(kernel).cache = config;
-  });
-}
-
-cudaError_t cudaFuncSetSharedMemConfig(const void* kernel, cudaSharedMemConfig /*config*/) {
-  return api(WARPBOX_CALL, [&](Runtime& state) { state.registry.function(kernel); });
-}
-
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* kernel,
-                                                          int blockSize, size_t sharedMem) {
-  return ask_occupancy(WARPBOX_CALL, blocks, kernel, blockSize, sharedMem);
-}
-
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* kernel,
-                                                                   int blockSize, size_t sharedMem,
-                                                                   unsigned /*flags*/) {
-  return ask_occupancy(WARPBOX_CALL, blocks, kernel, blockSize, sharedMem);
-}
-
-cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* sharedMem, const void* kernel,
-                                                      int blocks, int blockSize) {
-  return api(WARPBOX_CALL, [&](Runtime& state) {
-    const Function& function = state.registry.function(kernel);
-    require(blocks > 0 && blocks_per_sm(state, function, blockSize, 0) >= blocks,
-            "asks for more blocks than an SM can hold");
-    std::size_t fits = 0, too_much = dynamic_shared_limit(state, function) + 1;
-    while (too_much - fits > 1) {
-      const std::size_t middle = (fits + too_much) / 2;
-      (blocks_per_sm(state, function, blockSize, middle) >= blocks ? fits : too_much) = middle;
-    }
-    out(sharedMem) = fits;
-  });
 }

@@ -1,0 +1,70 @@
+#include "runtime/core/final_reports.h"
+
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "base/files/output_file.h"
+#include "report/report.h"
+
+namespace warpbox::runtime {
+namespace {
+
+bool concluded = false;  // Guarded by the runtime's lock.
+
+int print_and_write_reports(bool program_failed, const Finding* cut_short) {
+  Runtime& state = runtime();
+  state.guard.lift();
+  state.console.launch_finished();
+  state.console.release_output();
+  state.failures.report_unchecked();
+  state.failures.report_noticed(program_failed);
+  state.print_findings();
+
+  Report result = state.gpu.report();
+  const bool colour = report::wants_colour(STDERR_FILENO);
+  if (state.settings.timeline) print_error(report::timeline_text(result, colour));
+  const auto reader = [&](const std::string& file) { return state.source.text(file); };
+  if (state.settings.stats) print_error(report::stats_text(result, colour, reader));
+  print_error(report::summary_text(result, colour));
+  const bool has_error = result.has_error();
+  // Whoever reads only the files must not take a run that was cut short for a clean one.
+  if (cut_short != nullptr) result.findings.push_back(*cut_short);
+  const bool written = write_reports(state, result);
+  if (has_error) return kExitFinding;
+  return written ? 0 : kExitUsage;
+}
+
+}  // namespace
+
+int conclude(bool program_failed, const Finding* cut_short) {
+  if (std::exchange(concluded, true)) return 0;
+  try {
+    return print_and_write_reports(program_failed, cut_short);
+  } catch (const std::bad_alloc&) {
+    std::fputs("error: the host has too little memory to write the reports\n", stderr);
+    return kExitUsage;
+  }
+}
+
+bool write_reports(Runtime& state, const Report& result) {
+  const report::SourceReader reader = [&](const std::string& file) {
+    return state.source.text(file);
+  };
+  bool written = true;
+  const auto write = [&written](const std::string& path, const auto& make) {
+    try {
+      if (!path.empty()) base::write_file(path, make());
+    } catch (const Error& error) {
+      print_error(std::string("error: ") + error.what() + "\n");
+      written = false;
+    }
+  };
+  write(state.settings.json, [&] { return report::to_json(result); });
+  write(state.settings.sarif, [&] { return report::to_sarif(result, reader); });
+  write(state.settings.html, [&] { return report::to_html(result, reader); });
+  write(state.settings.trace, [&] { return report::to_trace(result); });
+  return written;
+}
+
+}  // namespace warpbox::runtime
