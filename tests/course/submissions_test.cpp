@@ -66,6 +66,19 @@ TEST_CASE("a submission saved on Windows as UTF-16 earns the same marks") {
   CHECK(Classroom().grade(lab4_grader(), wide, "과제 1.cu").passed());
 }
 
+TEST_CASE("UTF-16 without a mark is named as the cause, but only if the file is compiled") {
+  std::string wide;
+  for (const char c : std::string("int unused;\n")) wide += {c, '\0'};
+  check_refused(wide, "compile-error", "save it as UTF-8");
+  const Classroom room;
+  room.write("ann/wide.h", wide);
+  room.write("ann/a.cu", kRight);
+  CHECK(lab4_grader().grade({"ann", room.path("ann")}).passed());
+  room.write("ann/a.cu", "#include \"wide.h\"\n" + std::string(kRight));
+  check_refused(lab4_grader().grade({"ann", room.path("ann")}), "compile-error",
+                "save it as UTF-8");
+}
+
 TEST_CASE("an empty, broken, binary or huge submission gets a clear result") {
   check_refused(" \n", "empty", "is empty");
   check_refused(add_all("oops;"), "compile-error", "student.cu:3:");
