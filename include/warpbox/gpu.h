@@ -41,8 +41,11 @@ struct Ordering {
   std::uint64_t position = 0;  ///< Within the stream, from 1.
   /// Per stream, the last position that is sure to finish before this operation starts.
   std::vector<std::uint64_t> after;
-  std::string call;  ///< "cudaMemcpyAsync"; empty for a launch, "host" for the host's own access.
+  std::string call;  ///< "cudaMemcpyAsync"; empty for a launch, kHost for the host's own access.
   SourceLocation location;
+
+  static constexpr const char* kHost = "host";
+  bool by_host() const { return call == kHost; }
 };
 
 struct LaunchConfig {

@@ -1,6 +1,7 @@
 #include "check/finding_list.h"
 
 #include <fmt/core.h>
+#include <warpbox/kinds.h>
 
 #include <algorithm>
 
@@ -9,11 +10,13 @@ namespace {
 
 constexpr std::size_t kLeftOut = ~std::size_t{0};
 
+}  // namespace
+
 // Where memory was allocated or freed is context, not part of the mistake.
-std::string key_of(const Finding& finding) {
+std::string identity_of(const Finding& finding) {
   std::vector<std::string> lines;
   for (const Site& site : finding.sites) {
-    if (site.access == "allocation" && &site != finding.sites.data()) continue;
+    if (is(site, AccessKind::Allocation) && &site != finding.sites.data()) continue;
     lines.push_back(site.location.line == 0
                         ? finding.message
                         : fmt::format("{}:{}", site.location.file, site.location.line));
@@ -26,13 +29,12 @@ std::string key_of(const Finding& finding) {
   return key;
 }
 
-}  // namespace
-
 FindingList::FindingList(const Options& options)
     : strict_(options.strict), suppressions_(options.suppressions) {}
 
-bool FindingList::has_use_for_details(const Finding& finding) const {
-  const auto known = places_.find(key_of(finding));
+bool FindingList::wants_details(const Finding& finding) {
+  if (suppress(finding)) return false;
+  const auto known = places_.find(identity_of(finding));
   if (known == places_.end() || known->second == kLeftOut) return findings_.size() < kMostFindings;
   const Finding& earlier = findings_[known->second];
   return earlier.lost_updates || finding.severity > earlier.severity;
@@ -40,7 +42,7 @@ bool FindingList::has_use_for_details(const Finding& finding) const {
 
 bool FindingList::suppress(const Finding& finding) {
   // A rule counts findings, not launches.
-  const std::string key = key_of(finding) + '\n' + finding.kernel + '\n' + finding.variable;
+  const std::string key = identity_of(finding) + '\n' + finding.kernel + '\n' + finding.variable;
   const auto [entry, is_new] = suppressed_.try_emplace(key);
   if (is_new) entry->second = suppressions_.suppress(finding);
   return entry->second;
@@ -49,7 +51,7 @@ bool FindingList::suppress(const Finding& finding) {
 void FindingList::add(Finding finding) {
   if (suppress(finding)) return;
   if (strict_) finding.severity = Severity::Error;
-  const auto [entry, is_new] = places_.try_emplace(key_of(finding), findings_.size());
+  const auto [entry, is_new] = places_.try_emplace(identity_of(finding), findings_.size());
   if (is_new || entry->second == kLeftOut) {
     // The exit status must not hide an error behind a mass of warnings.
     const bool first_error = finding.severity == Severity::Error && !has_error_;

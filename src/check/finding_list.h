@@ -9,6 +9,10 @@
 
 namespace warpbox::check {
 
+/// The same for every finding about one mistake: its kind, its lines and its variable. Where a line
+/// is unknown, the headline stands in for it.
+std::string identity_of(const Finding& finding);
+
 class FindingList {
  public:
   static constexpr std::size_t kMostFindings = 200;
@@ -16,19 +20,20 @@ class FindingList {
   explicit FindingList(const Options& options);
 
   /// Whether `add` would keep this finding's story, or add up its lost updates.
-  bool has_use_for_details(const Finding& finding) const;
-  /// Counts the finding against a suppression that matches it, if there is one.
-  bool suppress(const Finding& finding);
+  bool wants_details(const Finding& finding);
   void add(Finding finding);
 
   const std::vector<Finding>& findings() const { return findings_; }
   void fill(Report& report) const;
 
  private:
+  /// Counts the finding against a suppression that matches it, if there is one.
+  bool suppress(const Finding& finding);
+
   bool strict_;
   Suppressions suppressions_;
   std::vector<Finding> findings_;
-  std::map<std::string, std::size_t> places_;  ///< In `findings_`, by kind, variable and lines.
+  std::map<std::string, std::size_t> places_;  ///< In `findings_`, by identity.
   std::map<std::string, bool> suppressed_;
   bool has_error_ = false;
   std::uint64_t left_out_ = 0;

@@ -1,6 +1,7 @@
 #include "check/suppressions.h"
 
 #include <fmt/core.h>
+#include <warpbox/kinds.h>
 #include <warpbox/text.h>
 
 #include <algorithm>
@@ -92,7 +93,7 @@ void Suppressions::add(const std::string& file, std::string_view bytes) {
 }
 
 bool Suppressions::suppress(const Finding& finding) {
-  if (finding.kind != "race" && finding.kind != "lost-update") return false;
+  if (!is_race(finding)) return false;
   for (Rule& rule : rules_) {
     if (!accepts(rule.pattern, finding)) continue;
     ++rule.use.findings;

@@ -8,11 +8,6 @@
 namespace warpbox {
 namespace {
 
-template <class Observer>
-std::unique_ptr<Observer> make_if(bool wanted) {
-  return wanted ? std::make_unique<Observer>() : nullptr;
-}
-
 void* managed_storage(const ptx::Variable& variable, const std::vector<ManagedVariable>& managed) {
   for (const ManagedVariable& each : managed) {
     if (each.symbol == variable.symbol && each.unit == variable.unit) return each.host;
@@ -47,13 +42,8 @@ Gpu::State::State(const Options& chosen)
     : options(chosen),
       profile(load_profile(chosen.gpu)),
       machine(profile, options),
-      races(make_if<check::RaceChecker>(options.check && !options.tsan)),
-      streams(make_if<check::StreamChecker>(options.check || options.tsan)),
-      tsan(options.tsan ? check::make_tsan_bridge(options) : nullptr),
-      uninitialized(make_if<check::UninitializedChecker>(options.check)),
-      hot_addresses(make_if<trace::HotAddresses>(options.hot_spots)),
-      timeline(make_if<trace::TimelineRecorder>(options.timeline)),
-      findings(options) {}
+      checkers(options),
+      recorders(trace::make_recorders(options)) {}
 
 machine::LoadedProgram& Gpu::State::load(const std::shared_ptr<const ptx::Program>& program,
                                          const std::vector<ManagedVariable>& managed) {
@@ -74,10 +64,6 @@ machine::LoadedProgram& Gpu::State::load(const std::shared_ptr<const ptx::Progra
     }
   }
   return programs.emplace(program.get(), std::move(loaded)).first->second;
-}
-
-void Gpu::State::add_findings(std::vector<Finding> found) {
-  for (Finding& finding : found) findings.add(std::move(finding));
 }
 
 Gpu::Gpu(const Options& options) : state_(std::make_unique<State>(options)) {}
@@ -107,13 +93,13 @@ void Gpu::on_progress(std::function<bool(const Progress&)> callback) {
   state_->on_progress = std::move(callback);
 }
 
-void Gpu::add_finding(Finding finding) { state_->findings.add(std::move(finding)); }
+void Gpu::add_finding(Finding finding) { state_->checkers.findings().add(std::move(finding)); }
 
-std::vector<Finding> Gpu::findings() const { return state_->findings.findings(); }
+std::vector<Finding> Gpu::findings() const { return state_->checkers.findings().findings(); }
 
 Report Gpu::report() const {
   Report report{state_->options, state_->profile};
-  state_->findings.fill(report);
+  state_->checkers.findings().fill(report);
   report.launches = state_->launches;
   report.launches_left_out = state_->launch_count - state_->launches.size();
   return report;

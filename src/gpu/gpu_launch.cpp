@@ -3,13 +3,9 @@
 
 #include <algorithm>
 
-#include "base/numbers.h"
-#include "check/fault_findings.h"
-#include "check/hang_findings.h"
-#include "check/wording.h"
-#include "gpu/race_details.h"
 #include "gpu/state.h"
 #include "machine/running_launch.h"
+#include "profile/occupancy.h"
 
 namespace warpbox {
 namespace {
@@ -24,37 +20,15 @@ bool within(Dim3 shape, Dim3 limit) {
 
 std::string text(Dim3 shape) { return fmt::format("({},{},{})", shape.x, shape.y, shape.z); }
 
-// A read that races with the write it needed is one mistake, not two.
-bool is_part_of_race(const Finding& uninitialized, const std::vector<Finding>& races) {
-  const SourceLocation& at = uninitialized.sites[0].location;
-  return std::any_of(races.begin(), races.end(), [&](const Finding& race) {
-    return race.space == uninitialized.space && race.variable == uninitialized.variable &&
-           !race.lost_updates &&
-           std::any_of(race.sites.begin(), race.sites.end(), [&](const Site& site) {
-             return site.location.line == at.line && site.location.file == at.file;
-           });
-  });
-}
-
-Finding output_cut(const machine::Launch& launch, std::uint64_t limit, std::uint64_t left_out) {
-  return {.kind = "limit",
-          .severity = Severity::Warning,
-          .kernel = launch.kernel->name,
-          .message = fmt::format("`{}` printed more than {}; the other {} are dropped",
-                                 launch.kernel->name, base::counted(limit, "byte"),
-                                 base::with_commas(left_out)),
-          .helps = {"print from fewer threads, or raise `cudaLimitPrintfFifoSize`"}};
-}
-
 }  // namespace
 
-std::vector<machine::Observer*> Gpu::State::observers(const Ordering& ordering) const {
-  std::vector<machine::Observer*> all{
-      races.get(),         ordering.concurrent ? streams.get() : nullptr,
-      tsan.get(),          uninitialized.get(),
-      hot_addresses.get(), timeline.get()};
-  std::erase(all, nullptr);
-  return all;
+machine::RunResult Gpu::State::run(machine::LoadedProgram& program, const machine::Launch& launch,
+                                   const machine::RunOptions& run_options) {
+  machine::RunningLaunch running(machine, program, launch, run_options);
+  while (on_progress && running.resume(kEpochsBetweenProgress)) {
+    if (!on_progress(running.progress())) running.interrupt();
+  }
+  return running.finish();
 }
 
 Occupancy Gpu::occupancy(const Kernel& kernel, const LaunchConfig& config) const {
@@ -91,11 +65,9 @@ std::string Gpu::launch_problem(const Kernel& kernel, const LaunchConfig& config
   }
   const Occupancy fit = occupancy(kernel, config);
   if (fit.blocks_per_sm == 0) {
-    return fmt::format("one block needs more {} than an SM has", fit.limited_by == Limiter::Shared
-                                                                     ? "shared memory"
-                                                                     : to_string(fit.limited_by));
+    return fmt::format("one block needs more {} than an SM has", limiter_text(fit.limited_by));
   }
-  const std::uint64_t slots = std::uint64_t{fit.blocks_per_sm} * gpu.sms;
+  const std::uint64_t slots = resident_blocks(gpu, fit);
   if (config.cooperative && config.grid.volume() > slots) {
     return fmt::format(
         "a cooperative grid must be resident all at once, and only {} of its {} blocks fit", slots,
@@ -126,57 +98,23 @@ LaunchResult Gpu::launch(const Kernel& kernel, const LaunchConfig& config,
 
   machine::LoadedProgram& program = state.load(kernel.program);
   const machine::Launch launch = describe_launch(state.profile, program, code, config, arguments);
-  const machine::RunOptions run{.number = state.launch_count++,
-                                .first_cycle = state.cycles,
-                                .limits = state.limits,
-                                .observers = state.observers(ordering)};
-  if (state.streams) state.streams->begin(ordering);
-  if (state.tsan) state.tsan->order_next_launch(ordering);
-  if (state.races) state.machine.memory().checkpoint();
-  machine::RunningLaunch running(state.machine, program, launch, run);
-  while (state.on_progress && running.resume(kEpochsBetweenProgress)) {
-    if (!state.on_progress(running.progress())) running.interrupt();
-  }
-  machine::RunResult outcome = running.finish();
+  machine::RunOptions run{.number = state.launch_count++,
+                          .first_cycle = state.cycles,
+                          .limits = state.limits,
+                          .observers = state.checkers.observers_of_launch(ordering)};
+  for (const auto& recorder : state.recorders) run.observers.push_back(recorder.get());
 
-  for (const machine::Fault& fault : outcome.faults) {
-    if (auto finding = check::describe_fault(launch, fault, state.options.check)) {
-      state.findings.add(std::move(*finding));
-    }
-  }
-  std::vector<Finding> races;
-  if (state.tsan) races = state.tsan->take_findings();
-  if (state.races) {
-    const bool repeatable =
-        outcome.status != LaunchStatus::OverBudget && outcome.status != LaunchStatus::Interrupted;
-    races = race_findings({state.machine, program, launch, run, state.options.l1, repeatable},
-                          state.races->take_races(), state.findings);
-    state.machine.memory().drop_checkpoint();
-  }
-  if (state.streams) {
-    const std::vector<Finding> between_streams = state.streams->end();
-    if (!state.tsan) races.insert(races.end(), between_streams.begin(), between_streams.end());
-  }
-  state.add_findings(races);
-  if (state.uninitialized) {
-    for (Finding& finding : state.uninitialized->take_findings()) {
-      if (!is_part_of_race(finding, races)) state.findings.add(std::move(finding));
-    }
-  }
-  if (outcome.output_left_out != 0) {
-    state.findings.add(output_cut(launch, state.limits.printf_bytes, outcome.output_left_out));
-  }
-  if (outcome.hung()) {
-    state.findings.add(check::describe_hang(launch, outcome, state.options.max_instructions));
-  }
+  if (state.checkers.replay_launches()) state.machine.memory().checkpoint();
+  machine::RunResult result = state.run(program, launch, run);
+  state.checkers.review_launch(state.machine, program, launch, run, result);
+  state.machine.memory().drop_checkpoint();
   state.release_freed();
 
-  outcome.stats.stream = ordering.stream;
-  if (state.hot_addresses) outcome.stats.hot_addresses = state.hot_addresses->take();
-  if (state.timeline) outcome.stats.timeline = state.timeline->take();
-  state.cycles += outcome.stats.cycles + state.profile.launch_latency;
-  if (state.launches.size() < kMostLaunchesKept) state.launches.push_back(outcome.stats);
-  return std::move(static_cast<LaunchResult&>(outcome));
+  result.stats.stream = ordering.stream;
+  for (const auto& recorder : state.recorders) recorder->add_to(result.stats);
+  state.cycles += result.stats.cycles + state.profile.launch_latency;
+  if (state.launches.size() < kMostLaunchesKept) state.launches.push_back(result.stats);
+  return std::move(static_cast<LaunchResult&>(result));
 }
 
 }  // namespace warpbox

@@ -2,26 +2,19 @@
 #include <fmt/core.h>
 
 #include <cstring>
-#include <initializer_list>
 
 #include "gpu/state.h"
 
 namespace warpbox {
 namespace {
 
+using check::ByteRange;
 using machine::Allocation;
 
-/// Bytes within one live allocation.
-struct Range {
-  Allocation& allocation;
-  std::uint64_t offset, bytes;
-  bool written;
+std::byte* data_of(const ByteRange& range) { return range.allocation.data + range.offset; }
 
-  std::byte* data() const { return allocation.data + offset; }
-};
-
-Range range_at(machine::GlobalMemory& memory, DevicePointer address, std::uint64_t bytes,
-               bool written) {
+ByteRange range_at(machine::GlobalMemory& memory, DevicePointer address, std::uint64_t bytes,
+                   bool written) {
   Allocation* allocation = memory.find(address);
   if (allocation == nullptr || !allocation->holds(address, bytes)) {
     throw UsageError(
@@ -29,27 +22,7 @@ Range range_at(machine::GlobalMemory& memory, DevicePointer address, std::uint64
   }
   if (written && bytes == allocation->size) allocation->unfilled = false;
   memory.fill_fresh(*allocation);
-  return {*allocation, address - allocation->base, bytes, written};
-}
-
-// A template only because the state's type is private to Gpu.
-template <class State>
-void check_order(State& state, const Ordering& ordering, std::initializer_list<Range> ranges) {
-  if (state.tsan) {
-    for (const Range& range : ranges) {
-      state.tsan->transfer(range.allocation, range.offset, range.bytes, range.written, ordering);
-    }
-    state.add_findings(state.tsan->take_findings());
-  }
-  if (!state.streams || !ordering.concurrent) return;
-  state.streams->begin(ordering);
-  for (const Range& range : ranges) {
-    state.streams->touch(range.allocation, range.allocation.base + range.offset, range.bytes,
-                         range.written);
-  }
-  // Beside ThreadSanitizer the stream checker only keeps track of the pages that are in use.
-  std::vector<Finding> found = state.streams->end();
-  if (!state.tsan) state.add_findings(std::move(found));
+  return {.allocation = *allocation, .offset = address - allocation->base, .bytes = bytes};
 }
 
 }  // namespace
@@ -68,8 +41,7 @@ bool Gpu::map_host(void* host, std::uint64_t bytes, MemoryKind kind, AllocationL
 
 void Gpu::State::release_freed() {
   for (const Allocation* allocation : machine.memory().just_freed()) {
-    if (uninitialized) uninitialized->freed(*allocation);
-    if (streams) streams->freed(*allocation);
+    checkers.freed(*allocation);
   }
   machine.memory().release_freed();
 }
@@ -95,58 +67,52 @@ bool Gpu::is_device_address(DevicePointer address) {
 
 void Gpu::write(DevicePointer to, const void* from, std::uint64_t bytes, const Ordering& ordering) {
   if (bytes == 0) return;
-  const Range target = range_at(state_->machine.memory(), to, bytes, true);
-  std::memmove(target.data(), from, bytes);
-  if (state_->uninitialized) {
-    state_->uninitialized->host_wrote(target.allocation, target.offset, bytes);
-  }
-  check_order(*state_, ordering, {target});
+  const ByteRange target = range_at(state_->machine.memory(), to, bytes, true);
+  std::memmove(data_of(target), from, bytes);
+  state_->checkers.transferred({.to = target, .ordering = ordering});
 }
 
 void Gpu::read(void* to, DevicePointer from, std::uint64_t bytes, const Ordering& ordering) {
   if (bytes == 0) return;
-  const Range source = range_at(state_->machine.memory(), from, bytes, false);
-  std::memmove(to, source.data(), bytes);
-  check_order(*state_, ordering, {source});
+  const ByteRange source = range_at(state_->machine.memory(), from, bytes, false);
+  std::memmove(to, data_of(source), bytes);
+  state_->checkers.transferred({.from = source, .ordering = ordering});
 }
 
 void Gpu::copy(DevicePointer to, DevicePointer from, std::uint64_t bytes,
                const Ordering& ordering) {
   if (bytes == 0) return;
-  const Range source = range_at(state_->machine.memory(), from, bytes, false);
-  const Range target = range_at(state_->machine.memory(), to, bytes, true);
-  std::memmove(target.data(), source.data(), bytes);
-  if (state_->uninitialized) {
-    state_->uninitialized->copied(target.allocation, target.offset, source.allocation,
-                                  source.offset, bytes);
-  }
-  check_order(*state_, ordering, {source, target});
+  const ByteRange source = range_at(state_->machine.memory(), from, bytes, false);
+  const ByteRange target = range_at(state_->machine.memory(), to, bytes, true);
+  std::memmove(data_of(target), data_of(source), bytes);
+  state_->checkers.transferred({.from = source, .to = target, .ordering = ordering});
 }
 
 void Gpu::fill(DevicePointer to, std::uint8_t value, std::uint64_t bytes,
                const Ordering& ordering) {
   if (bytes == 0) return;
-  const Range target = range_at(state_->machine.memory(), to, bytes, true);
-  std::memset(target.data(), value, bytes);
-  if (state_->uninitialized) {
-    state_->uninitialized->host_wrote(target.allocation, target.offset, bytes);
-  }
-  check_order(*state_, ordering, {target});
+  const ByteRange target = range_at(state_->machine.memory(), to, bytes, true);
+  std::memset(data_of(target), value, bytes);
+  state_->checkers.transferred({.to = target, .ordering = ordering});
 }
 
 void Gpu::host_waited(const std::vector<std::uint64_t>& positions) {
-  if (state_->streams) state_->streams->host_waited(positions);
+  state_->checkers.host_waited(positions);
 }
 
 void Gpu::host_access(DevicePointer address, std::uint64_t bytes, bool write,
                       const Ordering& ordering) {
   Allocation* allocation = state_->machine.memory().find(address);
   if (allocation == nullptr || !allocation->holds(address, bytes)) return;
-  check_order(*state_, ordering, {{*allocation, address - allocation->base, bytes, write}});
+  check::Transfer transfer{.ordering = ordering};
+  (write ? transfer.to : transfer.from)
+      .emplace(ByteRange{
+          .allocation = *allocation, .offset = address - allocation->base, .bytes = bytes});
+  state_->checkers.transferred(transfer);
 }
 
 std::vector<Gpu::BusyPage> Gpu::busy_host_pages() const {
-  return state_->streams ? state_->streams->busy_host_pages() : std::vector<BusyPage>{};
+  return state_->checkers.busy_host_pages();
 }
 
 }  // namespace warpbox

@@ -5,14 +5,9 @@
 
 #include <map>
 
-#include "check/finding_list.h"
-#include "check/memory/uninitialized.h"
-#include "check/race/race_checker.h"
-#include "check/streams/stream_checker.h"
-#include "check/tsan/tsan_bridge.h"
+#include "gpu/checker_set.h"
 #include "machine/machine.h"
-#include "trace/hot_addresses.h"
-#include "trace/timeline_recorder.h"
+#include "trace/recorder.h"
 
 namespace warpbox {
 
@@ -25,23 +20,18 @@ struct Gpu::State {
   machine::Machine machine;
   std::map<const ptx::Program*, machine::LoadedProgram> programs;
 
-  // Each is null unless the options ask for it.
-  std::unique_ptr<check::RaceChecker> races;
-  std::unique_ptr<check::StreamChecker> streams;
-  std::unique_ptr<check::TsanBridge> tsan;
-  std::unique_ptr<check::UninitializedChecker> uninitialized;
-  std::unique_ptr<trace::HotAddresses> hot_addresses;
-  std::unique_ptr<trace::TimelineRecorder> timeline;
+  CheckerSet checkers;
+  std::vector<std::unique_ptr<trace::Recorder>> recorders;
 
-  check::FindingList findings;
   std::vector<LaunchStats> launches;
   std::uint64_t launch_count = 0, cycles = 0;
   std::function<bool(const Progress&)> on_progress;
 
   machine::LoadedProgram& load(const std::shared_ptr<const ptx::Program>& program,
                                const std::vector<ManagedVariable>& managed = {});
-  std::vector<machine::Observer*> observers(const Ordering& ordering) const;
-  void add_findings(std::vector<Finding> found);
+  /// Runs a launch to its end, with a pause now and then for `on_progress`.
+  machine::RunResult run(machine::LoadedProgram& program, const machine::Launch& launch,
+                         const machine::RunOptions& run_options);
   /// Lets go of the memory that has been freed, and of what the checkers know about it.
   void release_freed();
 };

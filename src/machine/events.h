@@ -49,7 +49,7 @@ struct Launch {
   bool has_fences = false;          ///< Or accesses that release or acquire.
 
   /// How many blocks can be resident at once; every `block_slot` is below this.
-  std::uint32_t block_slots() const { return profile->sms * occupancy.blocks_per_sm; }
+  std::uint32_t block_slots = 0;
 };
 
 /// One warp of a resident block.

@@ -1,4 +1,4 @@
-// Things that went wrong in a launch, as the machine saw them. src/check/ puts them into words.
+// Things that went wrong in a launch, as the machine saw them. src/check/faults/ reports them.
 #pragma once
 
 #include <vector>

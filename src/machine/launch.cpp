@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "profile/occupancy.h"
+
 namespace warpbox::machine {
 namespace {
 
@@ -47,8 +49,14 @@ BlockNeeds block_needs(const Profile& profile, const ptx::Program& program,
 Launch describe_launch(const Profile& profile, const LoadedProgram& program,
                        const ptx::Kernel& kernel, const LaunchConfig& config,
                        std::span<const std::byte> arguments) {
-  Launch launch{&profile, program.program.get(), &kernel, config, arguments, program.variables};
+  Launch launch{.profile = &profile,
+                .program = program.program.get(),
+                .kernel = &kernel,
+                .config = config,
+                .arguments = arguments,
+                .variables = program.variables};
   launch.occupancy = occupancy(profile, block_needs(profile, *launch.program, kernel, config));
+  launch.block_slots = resident_blocks(profile, launch.occupancy);
   launch.threads_per_block = static_cast<std::uint32_t>(config.block.volume());
   launch.shared.resize(std::max<std::size_t>(1, launch.program->shared_variables.size()));
   for (const ptx::Kernel::SharedSlot& slot : kernel.shared) {

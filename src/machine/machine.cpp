@@ -1,20 +1,16 @@
 #include "machine/machine.h"
 
-#include <sched.h>
-
 #include <algorithm>
 
+#include "base/process.h"
 #include "machine/running_launch.h"
 
 namespace warpbox::machine {
 namespace {
 
 unsigned host_threads(const Options& options, const Profile& profile) {
-  unsigned threads = options.jobs;
-  cpu_set_t allowed;
-  if (threads == 0 && sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
-    threads = std::min(CPU_COUNT(&allowed), 8);  // Past that, the serial end of an epoch dominates.
-  }
+  // Past 8, the serial end of an epoch dominates.
+  const unsigned threads = options.jobs != 0 ? options.jobs : std::min(base::core_count(), 8U);
   return std::clamp(threads, 1U, profile.sms + 1);
 }
 

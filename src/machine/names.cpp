@@ -107,6 +107,25 @@ Name name_of(const Launch& launch, const Allocation* allocation, std::uint32_t s
                       allocation->id)};
 }
 
+/// A place within a variable.
+struct Element {
+  std::string variable;
+  std::vector<std::int64_t> indices;
+  std::int64_t rest = 0;  ///< Bytes from the start of what those name.
+};
+
+Element element_at(const Launch& launch, const Allocation* allocation,
+                   std::uint32_t shared_variable, std::uint64_t offset, std::uint32_t bytes) {
+  const Name name = name_of(launch, allocation, shared_variable, offset);
+  Element element{.variable = name.text, .rest = static_cast<std::int64_t>(offset - name.start)};
+  for (const std::uint64_t step : name.strides.value_or(std::vector<std::uint64_t>{bytes})) {
+    const auto stride = static_cast<std::int64_t>(step);
+    element.indices.push_back(element.rest / stride - (element.rest % stride < 0 ? 1 : 0));
+    element.rest = (element.rest % stride + stride) % stride;
+  }
+  return element;
+}
+
 }  // namespace
 
 std::string variable_name(const Launch& launch, const Allocation* allocation,
@@ -116,18 +135,20 @@ std::string variable_name(const Launch& launch, const Allocation* allocation,
 
 std::string element_name(const Launch& launch, const Allocation* allocation,
                          std::uint32_t shared_variable, std::uint64_t offset, std::uint32_t bytes) {
-  const Name name = name_of(launch, allocation, shared_variable, offset);
-  std::string text = name.text;
-  auto rest = static_cast<std::int64_t>(offset - name.start);
-  for (const std::uint64_t step : name.strides.value_or(std::vector<std::uint64_t>{bytes})) {
-    const auto stride = static_cast<std::int64_t>(step);
-    const std::int64_t within = (rest % stride + stride) % stride;
-    text += fmt::format("[{}]", rest / stride - (rest % stride < 0 ? 1 : 0));
-    rest = within;
-  }
+  auto [text, indices, rest] = element_at(launch, allocation, shared_variable, offset, bytes);
+  for (const std::int64_t index : indices) text += fmt::format("[{}]", index);
   if (rest == 0) return text;
   return fmt::format("{} {} {} byte{}", text, rest < 0 ? '-' : '+',
                      rest < 0 ? 0 - static_cast<std::uint64_t>(rest) : rest, rest == 1 ? "" : "s");
+}
+
+bool is_whole_element(const Launch& launch, const Allocation* allocation,
+                      std::uint32_t shared_variable, std::uint64_t offset, std::uint32_t bytes) {
+  const auto starts_element = [&](std::uint64_t at) {
+    const Element element = element_at(launch, allocation, shared_variable, at, bytes);
+    return !element.indices.empty() && element.rest == 0;
+  };
+  return starts_element(offset) && starts_element(offset + bytes);
 }
 
 ThreadId thread_id(const Launch& launch, const WarpId& who, unsigned lane) {

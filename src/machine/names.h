@@ -17,6 +17,10 @@ std::string variable_name(const Launch& launch, const Allocation* allocation,
 std::string element_name(const Launch& launch, const Allocation* allocation,
                          std::uint32_t shared_variable, std::uint64_t offset, std::uint32_t bytes);
 
+/// Whether `bytes` at this offset are one element of an array, and not a member of a struct.
+bool is_whole_element(const Launch& launch, const Allocation* allocation,
+                      std::uint32_t shared_variable, std::uint64_t offset, std::uint32_t bytes);
+
 ThreadId thread_id(const Launch& launch, const WarpId& who, unsigned lane);
 
 }  // namespace warpbox::machine

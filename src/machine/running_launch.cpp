@@ -14,7 +14,10 @@ constexpr std::uint64_t kInstructionsWorthSharing = 200;
 
 LaunchContext make_context(LoadedProgram& program, const Launch& launch, const Options& options,
                            const RunOptions& run, GlobalMemory& memory, SchedulePolicy* schedule) {
-  LaunchContext context{launch, program.plan.data(), program.constants.data(), &memory};
+  LaunchContext context{launch};
+  context.plan = program.plan.data();
+  context.constants = program.constants.data();
+  context.memory = &memory;
   context.warps_per_block = (launch.threads_per_block + kWarpSize - 1) / kWarpSize;
   for (auto& axis : context.thread_index) axis.resize(context.warps_per_block * kWarpSize);
   for (std::uint32_t thread = 0; thread < launch.threads_per_block; ++thread) {

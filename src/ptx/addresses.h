@@ -31,6 +31,11 @@ constexpr std::uint32_t shared_address(std::uint32_t variable) {
   return ((variable + 1) << kSharedVariableBits) + kSharedBias;
 }
 
+/// For a generic address in the shared window. There may be no such variable.
+constexpr std::uint64_t shared_variable_at(std::uint64_t address) {
+  return ((address - kSharedWindow) >> kSharedVariableBits) - 1;
+}
+
 // Local: the address carries the bounds of its object within the thread's stack.
 //
 //   63    60 59      41 40     22 21               0

@@ -41,8 +41,8 @@ void HotAddresses::forget_colder_half() {
 }
 
 void HotAddresses::launch_finished() {
-  using Entry = std::pair<Place, Tally>;
-  std::vector<Entry> top(std::min(tallies_.size(), kReported));
+  using Tallied = std::pair<Place, Tally>;
+  std::vector<Tallied> top(std::min(tallies_.size(), kReported));
   std::partial_sort_copy(
       tallies_.begin(), tallies_.end(), top.begin(), top.end(), [](const auto& a, const auto& b) {
         return std::tuple{b.second.atomics, rank(a.first.allocation), a.first.offset} <

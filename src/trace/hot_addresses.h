@@ -6,11 +6,11 @@
 
 #include <unordered_map>
 
-#include "machine/events.h"
+#include "trace/recorder.h"
 
 namespace warpbox::trace {
 
-class HotAddresses : public machine::Observer {
+class HotAddresses : public Recorder {
  public:
   static constexpr std::size_t kReported = 32;
 
@@ -20,6 +20,7 @@ class HotAddresses : public machine::Observer {
 
   /// The hottest addresses of the launch that has just finished, hottest first.
   std::vector<HotAddress> take();
+  void add_to(LaunchStats& stats) override { stats.hot_addresses = take(); }
 
   machine::Interests interests() const override { return {.accesses = true}; }
   void launch_started(const machine::Launch& launch) override { launch_ = &launch; }

@@ -11,7 +11,7 @@ void TimelineRecorder::launch_started(const machine::Launch& launch) {
   recording_ = first_launch || spans_in_run_ < limits_.run;
   timeline_ = {};
   blocks_per_sm_ = std::max(launch.occupancy.blocks_per_sm, 1U);
-  resident_.assign(launch.block_slots(), kNone);
+  resident_.assign(launch.block_slots, kNone);
   last_span_.clear();
   latest_cycle_ = horizon_ = 0;
 }

@@ -6,7 +6,7 @@
 
 #include <set>
 
-#include "machine/events.h"
+#include "trace/recorder.h"
 
 namespace warpbox::trace {
 
@@ -18,12 +18,13 @@ struct TimelineLimits {
   std::size_t run = 500'000;
 };
 
-class TimelineRecorder : public machine::Observer {
+class TimelineRecorder : public Recorder {
  public:
   explicit TimelineRecorder(const TimelineLimits& limits = {}) : limits_(limits) {}
 
   /// The timeline of the launch that has just finished.
   Timeline take();
+  void add_to(LaunchStats& stats) override { stats.timeline = take(); }
 
   machine::Interests interests() const override { return {.warp_spans = true}; }
   void launch_started(const machine::Launch& launch) override;

@@ -13,6 +13,7 @@ struct SmallLaunch {
   SmallLaunch() {
     profile.sms = 2;
     launch.occupancy.blocks_per_sm = 2;
+    launch.block_slots = 2 * profile.sms;
     launch.profile = &profile;
     launch.program = &program;
     launch.kernel = &kernel;

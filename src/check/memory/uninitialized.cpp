@@ -1,11 +1,9 @@
 #include "check/memory/uninitialized.h"
 
-#include <fmt/core.h>
-
 #include <utility>
 
 #include "check/bit_range.h"
-#include "check/wording.h"
+#include "check/places.h"
 #include "machine/launch.h"
 #include "machine/names.h"
 
@@ -16,82 +14,14 @@ using machine::Allocation;
 
 namespace {
 
-constexpr std::uint64_t kOnes = ~std::uint64_t{0};
-
-std::uint64_t words_for(std::uint64_t bytes) { return (bytes + 63) / 64; }
-
 bool is_fed_by(const ptx::Program& program, const ptx::Instruction& store, std::uint32_t load) {
   const std::vector<std::uint32_t>& loads = program.accesses[store.target].fed_by;
   return std::find(loads.begin(), loads.end(), load) != loads.end();
 }
 
-std::uint32_t place_of(const machine::WarpId& who) { return who.block_slot << 8 | who.warp; }
+std::uint32_t warp_key(const machine::WarpId& who) { return who.block_slot << 8 | who.warp; }
 
 }  // namespace
-
-void WrittenBytes::reset(std::uint64_t size) {
-  size_ = size;
-  full_words_ = 0;
-  bits_.clear();
-}
-
-std::uint64_t WrittenBytes::word(std::uint64_t index) const {
-  if (!bits_.empty()) return bits_[index];
-  return index < full_words_ ? kOnes : 0;
-}
-
-void WrittenBytes::spell_out() {
-  if (!bits_.empty()) return;
-  bits_.assign(words_for(size_), full_words_ != 0 ? kOnes : 0);
-  if (size_ % 64 != 0) bits_.back() |= kOnes << size_ % 64;  // Past the end counts as written.
-}
-
-bool WrittenBytes::complete() {
-  while (full_words_ < bits_.size() && bits_[full_words_] == kOnes) ++full_words_;
-  return full_words_ == words_for(size_);
-}
-
-void WrittenBytes::mark(std::uint64_t offset, std::uint64_t bytes) {
-  if (bytes == size_) {
-    bits_ = {};
-    full_words_ = words_for(size_);
-  }
-  if (full_words_ == words_for(size_)) return;
-  spell_out();
-  for_each_mask(offset, bytes,
-                [&](std::uint64_t index, std::uint64_t mask) { bits_[index] |= mask; });
-}
-
-void WrittenBytes::copy(std::uint64_t to, const WrittenBytes& source, std::uint64_t from,
-                        std::uint64_t bytes) {
-  if (source.all_written(from, bytes)) return mark(to, bytes);
-  // Read it all first: the source may be this very allocation.
-  std::vector<bool> written(bytes);
-  for (std::uint64_t i = 0; i < bytes; ++i) {
-    written[i] = (source.word((from + i) / 64) >> (from + i) % 64 & 1) != 0;
-  }
-  spell_out();
-  full_words_ = std::min(full_words_, to / 64);
-  for (std::uint64_t i = 0; i < bytes; ++i) {
-    std::uint64_t& target = bits_[(to + i) / 64];
-    const std::uint64_t bit = std::uint64_t{1} << (to + i) % 64;
-    target = written[i] ? target | bit : target & ~bit;
-  }
-}
-
-bool WrittenBytes::all_written(std::uint64_t offset, std::uint64_t bytes) const {
-  std::uint64_t missing = 0;
-  for_each_mask(offset, bytes,
-                [&](std::uint64_t index, std::uint64_t mask) { missing |= mask & ~word(index); });
-  return missing == 0;
-}
-
-bool WrittenBytes::any_written(std::uint64_t offset, std::uint64_t bytes) const {
-  std::uint64_t found = 0;
-  for_each_mask(offset, bytes,
-                [&](std::uint64_t index, std::uint64_t mask) { found |= mask & word(index); });
-  return found != 0;
-}
 
 WrittenBytes& UninitializedChecker::written(const Allocation& allocation) {
   auto& [recent, result] = recent_[allocation.id % recent_.size()];
@@ -109,15 +39,13 @@ WrittenBytes& UninitializedChecker::written(const Allocation& allocation) {
   return *result;
 }
 
-void UninitializedChecker::host_wrote(const Allocation& allocation, std::uint64_t offset,
-                                      std::uint64_t bytes) {
-  written(allocation).mark(offset, bytes);
-}
-
-void UninitializedChecker::copied(const Allocation& to, std::uint64_t to_offset,
-                                  const Allocation& from, std::uint64_t from_offset,
-                                  std::uint64_t bytes) {
-  if (to.owns_data) written(to).copy(to_offset, written(from), from_offset, bytes);
+void UninitializedChecker::transferred(const Transfer& transfer) {
+  if (!transfer.to) return;
+  const ByteRange& to = *transfer.to;
+  if (!transfer.from) return written(to.allocation).mark(to.offset, to.bytes);
+  if (!to.allocation.owns_data) return;
+  const ByteRange& from = *transfer.from;
+  written(to.allocation).copy(to.offset, written(from.allocation), from.offset, to.bytes);
 }
 
 void UninitializedChecker::freed(const Allocation& allocation) {
@@ -136,7 +64,7 @@ void UninitializedChecker::launch_started(const machine::Launch& launch) {
     shared_index_[variable] = static_cast<std::uint32_t>(shared_variables_.size());
     shared_variables_.push_back(variable);
   }
-  shared_.resize(std::max(shared_.size(), launch.block_slots() * shared_variables_.size()));
+  shared_.resize(std::max(shared_.size(), launch.block_slots * shared_variables_.size()));
 }
 
 void UninitializedChecker::block_started(const machine::WarpId& block, std::uint64_t /*cycle*/) {
@@ -190,7 +118,7 @@ void UninitializedChecker::check_read(const Access& access, const WrittenBytes& 
     if (load && matters_only_if_stored(access.pc)) {
       suspect(access, lane);
     } else {
-      report(access, lane, access.offset(lane), 1);
+      report_read(access, lane, access.offset(lane), 1);
     }
   }
 }
@@ -215,7 +143,7 @@ bool UninitializedChecker::matters_only_if_stored(std::uint32_t pc) {
 }
 
 void UninitializedChecker::suspect(const Access& access, unsigned lane) {
-  std::vector<Suspect>& suspects = suspects_[place_of(access.who)];
+  std::vector<Suspect>& suspects = suspects_[warp_key(access.who)];
   if (!suspects.empty() && suspects[0].access.who.block != access.who.block) suspects.clear();
   auto same = std::find_if(suspects.begin(), suspects.end(), [&](const Suspect& each) {
     return each.access.pc == access.pc && each.access.allocation == access.allocation &&
@@ -227,7 +155,7 @@ void UninitializedChecker::suspect(const Access& access, unsigned lane) {
 
 // What feeds an atomic is not known, so any atomic counts.
 void UninitializedChecker::convict(const Access& write) {
-  const auto found = suspects_.find(place_of(write.who));
+  const auto found = suspects_.find(warp_key(write.who));
   if (found == suspects_.end()) return;
   for (Suspect& each : found->second) {
     if (each.access.who.block != write.who.block ||
@@ -236,55 +164,22 @@ void UninitializedChecker::convict(const Access& write) {
     }
     for (const unsigned lane : machine::EachLane{write.lanes}) {
       const std::uint64_t count = std::exchange(each.counts[lane], 0);
-      if (count != 0) report(each.access, lane, each.offsets[lane], count);
+      if (count != 0) report_read(each.access, lane, each.offsets[lane], count);
     }
   }
 }
 
-void UninitializedChecker::report(const Access& access, unsigned lane, std::uint64_t offset,
-                                  std::uint64_t count) {
-  auto same = std::find_if(findings_.begin(), findings_.end(),
-                           [&](const auto& entry) { return entry.first == access.pc; });
-  if (same == findings_.end()) {
-    findings_.emplace_back(access.pc, describe(access, lane, offset)).second.count = count;
-  } else {
-    same->second.count += count;
-  }
-}
-
-Finding UninitializedChecker::describe(const Access& access, unsigned lane,
-                                       std::uint64_t offset) const {
-  const Allocation* allocation = access.allocation;
-  Finding finding{.kind = "uninitialized",
-                  .space = space_word(allocation),
-                  .kernel = launch_->kernel->name,
-                  .message = fmt::format("`{}` is read before anything has written it",
-                                         element_name(*launch_, allocation, access.shared_variable,
-                                                      offset, access.bytes)),
-                  .variable = variable_name(*launch_, allocation, access.shared_variable),
-                  .sites = {site_at(*launch_, {access.who, lane, access.pc},
-                                    access_verb(*access.instruction))}};
-  if (allocation == nullptr) {
-    finding.notes = {"shared memory starts with whatever the SM's last block left there"};
-    finding.helps = {"write every element that will be read, then call `__syncthreads()`"};
-    return finding;
-  }
-  add_allocation_site(finding, *allocation);
-  finding.notes = {
-      "new device memory is not cleared; on a real GPU it is often zero, but only by luck"};
-  finding.helps = {
-      allocation->kind == MemoryKind::Heap
-          ? "write the memory before reading it"
-          : "fill it with `cudaMemcpy` or clear it with `cudaMemset` before the launch"};
-  return finding;
-}
-
-std::vector<Finding> UninitializedChecker::take_findings() {
-  std::vector<Finding> result;
-  result.reserve(findings_.size());
-  for (auto& [pc, finding] : findings_) result.push_back(std::move(finding));
-  findings_.clear();
-  return result;
+void UninitializedChecker::report_read(const Access& access, unsigned lane, std::uint64_t offset,
+                                       std::uint64_t count) {
+  report_at(access.pc, count, [&] {
+    const Allocation* allocation = access.allocation;
+    const UnwrittenRead read{
+        .element = element_name(*launch_, allocation, access.shared_variable, offset, access.bytes),
+        .on_heap = allocation != nullptr && allocation->kind == MemoryKind::Heap};
+    Mistake mistake = mistake_at(*launch_, access, lane, FindingKind::Uninitialized, read);
+    if (allocation != nullptr) add_allocation_place(mistake, *allocation);
+    return mistake;
+  });
 }
 
 }  // namespace warpbox::check

@@ -41,8 +41,10 @@ void ConflictFilter::start_launch(const Launch& launch) {
     const ptx::AccessFacts& facts = launch.program->accesses[instruction.target];
     const bool strong = counts_as_strong(*launch.program, instruction);
     const bool updates = instruction.op == Op::Store && !facts.fed_by.empty();
-    const Uses uses{!strong, instruction.op != Op::Load,
-                    updates || instruction.scope == ptx::Scope::Block, instruction.size};
+    const Uses uses{.weak = !strong,
+                    .writes = instruction.op != Op::Load,
+                    .fragile = updates || instruction.scope == ptx::Scope::Block,
+                    .sizes = instruction.size};
 
     if (facts.from_unknown) anywhere_.add(uses);
     for (const std::uint32_t variable : facts.from_variables) add(launch.variables[variable], uses);

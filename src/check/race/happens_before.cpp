@@ -66,7 +66,7 @@ void HappensBefore::start_launch(const Launch& launch) {
   for_each_instruction(launch, [&](const ptx::Instruction& instruction) {
     has_warp_syncs_ |= instruction.is_syncwarp();
   });
-  if (blocks_.size() < launch.block_slots()) blocks_.resize(launch.block_slots());
+  if (blocks_.size() < launch.block_slots) blocks_.resize(launch.block_slots);
   sequences_.clear();
 }
 

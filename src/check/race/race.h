@@ -1,11 +1,11 @@
-// A race as the checker records it, before it is put into words.
+// A race as the checker records it, before its cause is known.
 #pragma once
 
+#include "check/diagnosis/data_race.h"
 #include "machine/fault.h"
 
 namespace warpbox::check {
 
-/// In order of how much they have to tell: a pair of lines is reported under its last one.
 enum class Hazard : std::uint8_t {
   // Warnings: wrong by the rules, but today's hardware gets them right.
   WarpSynchronous,  ///< Lanes exchange values through volatile shared memory without __syncwarp.
@@ -18,7 +18,11 @@ enum class Hazard : std::uint8_t {
   Unordered,
 };
 
-enum class Distance : std::uint8_t { SameWarp, SameBlock, OtherBlock };
+/// Whether the two accesses can really go wrong on today's hardware.
+inline bool is_error(Hazard hazard) {
+  return hazard != Hazard::WarpSynchronous && hazard != Hazard::MixedSizes &&
+         hazard != Hazard::MissingAcquire;
+}
 
 /// All racing accesses by one pair of instructions, with the most distant pair of threads seen.
 struct Race {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "check/diagnosis/race_mistakes.h"
+
 namespace warpbox::check {
 namespace {
 
@@ -21,7 +23,7 @@ void RaceChecker::launch_started(const Launch& launch) {
   launch_ = &launch;
   order_.start_launch(launch);
   filter_.start_launch(launch);
-  if (shared_.size() < launch.block_slots()) shared_.resize(launch.block_slots());
+  if (shared_.size() < launch.block_slots) shared_.resize(launch.block_slots);
 }
 
 // The end of a launch orders everything in it before everything in the next.
@@ -30,6 +32,11 @@ void RaceChecker::launch_finished() {
   allocations_.clear();
   recent_ = {};
   volatile_loads_.clear();
+}
+
+void RaceChecker::review_launch(const FinishedLaunch& finished) {
+  for (Mistake& mistake : race_mistakes(finished, take_races(), use_l1_))
+    report(std::move(mistake));
 }
 
 void RaceChecker::block_started(const WarpId& block, std::uint64_t /*cycle*/) {
@@ -114,7 +121,9 @@ void RaceChecker::check_lanes(const Access& access, LaneMask lanes, Shadow& shad
     return;
   }
 
-  // Lanes on one address that nothing can tell apart: the third speaks for the rest.
+  // Without fences or __syncwarp, nothing tells lanes on one address apart. The first meets only
+  // older accesses, and the second makes the entry a set of two stamps, which is all that it keeps.
+  // From the third on each finds the same and changes nothing, so that one counts for the rest.
   unsigned rest = 1;
   if (access.one_address() && !order_.has_fences() && !order_.has_warp_syncs() &&
       shadow.observations.empty() && std::popcount(lanes) > 3) {
@@ -160,12 +169,12 @@ LaneMask RaceChecker::record_runs(const Access& access, LineTable& lines) {
     const std::uint64_t at = access.offset(lane) + skew_of(*access.allocation);
     const unsigned begin = at % kShadowLineBytes;
     const unsigned count = std::min(end_lane - lane, (kShadowLineBytes - begin) >> size_log2);
-    const Run run{order_.stamp(access.who, lane),
-                  access.pc,
-                  static_cast<std::uint8_t>(begin),
-                  static_cast<std::uint8_t>(begin + (count << size_log2)),
-                  size_log2,
-                  access.writes()};
+    const Run run{.stamp = order_.stamp(access.who, lane),
+                  .pc = access.pc,
+                  .begin = static_cast<std::uint8_t>(begin),
+                  .end = static_cast<std::uint8_t>(begin + (count << size_log2)),
+                  .size_log2 = size_log2,
+                  .writes = access.writes()};
     if (!global_.try_run(lines[at / kShadowLineBytes], run, order_, access.who)) {
       left |= static_cast<LaneMask>(((std::uint64_t{1} << count) - 1) << lane);
     }

@@ -6,6 +6,7 @@
 
 #include <variant>
 
+#include "check/checker.h"
 #include "check/race/conflict_filter.h"
 #include "check/race/global_shadow.h"
 #include "check/race/recent_loads.h"
@@ -13,8 +14,10 @@
 
 namespace warpbox::check {
 
-class RaceChecker : public machine::Observer {
+class RaceChecker : public Checker {
  public:
+  explicit RaceChecker(const Options& options = {}) : use_l1_(options.l1) {}
+
   machine::Interests interests() const override {
     return {.accesses = true, .stale = order_.has_fences()};
   }
@@ -29,6 +32,10 @@ class RaceChecker : public machine::Observer {
   void barrier(const WarpId& block) override;
   void warp_sync(const WarpId& who, LaneMask lanes) override;
 
+  bool replays() const override { return true; }
+  void review_launch(const FinishedLaunch& finished) override;
+
+  /// As they were found. `review_launch` takes them, and works out their causes.
   std::vector<Race> take_races() { return log_.take(); }
 
  private:
@@ -63,6 +70,7 @@ class RaceChecker : public machine::Observer {
   void check_lanes(const Access& access, LaneMask lanes, Shadow& shadow, std::uint64_t skew,
                    WordAt word_at);
 
+  bool use_l1_;
   const Launch* launch_ = nullptr;
   HappensBefore order_;
   RaceLog log_{order_};

@@ -42,8 +42,7 @@ void RaceLog::add(Hazard hazard, Stamp earlier, std::uint32_t earlier_pc, const 
                   unsigned lane, unsigned count) {
   Race& race = find(hazard, earlier_pc, later.pc);
   race.count += count;
-  if (race.count >= kEnoughRaces && race.count - count < kEnoughRaces &&
-      hazard >= Hazard::VolatileUpdate) {
+  if (race.count >= kEnoughRaces && race.count - count < kEnoughRaces && is_error(hazard)) {
     settled_.push_back(static_cast<std::size_t>(&race - races_.data()));
   }
   if (race.distance == Distance::OtherBlock) return;
@@ -55,18 +54,20 @@ void RaceLog::add(Hazard hazard, Stamp earlier, std::uint32_t earlier_pc, const 
   if (race.bytes != 0 && distance <= race.distance) return;
 
   const std::uint32_t index = order_.index_in_block(earlier.thread);
-  const WarpId who{block, 0, sm_of_block_[block], static_cast<std::uint16_t>(index / kWarpSize)};
-  race = {hazard,
-          distance,
-          {who, index % kWarpSize, earlier_pc},
-          {later.who, lane, later.pc},
-          later.allocation,
-          later.shared_variable,
-          later.offset(lane),
-          later.bytes,
-          later.cycle,
-          race.count,
-          race.settled};
+  const WarpId who{.block = block,
+                   .sm = sm_of_block_[block],
+                   .warp = static_cast<std::uint16_t>(index / kWarpSize)};
+  race = {.hazard = hazard,
+          .distance = distance,
+          .earlier = {.who = who, .lane = index % kWarpSize, .pc = earlier_pc},
+          .later = {.who = later.who, .lane = lane, .pc = later.pc},
+          .allocation = later.allocation,
+          .shared_variable = later.shared_variable,
+          .offset = later.offset(lane),
+          .bytes = later.bytes,
+          .cycle = later.cycle,
+          .count = race.count,
+          .settled = race.settled};
 }
 
 bool RaceLog::skips_settled(const ptx::Program& program, const Access& access) {

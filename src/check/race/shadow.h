@@ -82,7 +82,8 @@ struct Shadow {
       entry->next = static_cast<std::uint32_t>(entries.size() + 1);
       entry = &entries.emplace_back();
     }
-    return *entry = {stamp, pc, bytes, writes, 0, 0, entry->next};
+    return *entry = {
+               .stamp = stamp, .pc = pc, .bytes = bytes, .writes = writes, .next = entry->next};
   }
 
   void clear() {

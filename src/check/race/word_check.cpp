@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "check/race/habits.h"
+#include "check/diagnosis/habits.h"
 
 namespace warpbox::check {
 namespace {
@@ -55,7 +55,10 @@ WordCheck::WordCheck(const Launch& launch, const HappensBefore& order, RaceLog& 
       instruction_(*access.instruction),
       writes_(access.writes()),
       strong_(counts_as_strong(*launch.program, *access.instruction)),
-      first_entry_{order.stamp(access.who, 0), access.pc, kWholeWord, writes_, 0, 0, 0} {}
+      first_entry_{.stamp = order.stamp(access.who, 0),
+                   .pc = access.pc,
+                   .bytes = kWholeWord,
+                   .writes = writes_} {}
 
 void WordCheck::visit_entries(ShadowEntry& word, unsigned bytes) {
   word_ = &word;
@@ -99,7 +102,7 @@ void WordCheck::examine(ShadowEntry& entry, unsigned bytes) {
         hazard = in_scope(other, earlier) ? Hazard::MixedSizes : Hazard::NarrowScope;
       }
       report(entry, earlier, hazard);
-      if (hazard >= Hazard::StaleRead) break;
+      if (is_error(hazard)) break;
     }
   }
   if (both_strong && same_size) examine_strong_pair(entry);

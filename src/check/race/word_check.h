@@ -29,7 +29,11 @@ class WordCheck {
   /// Checks these bytes of a word against its entries, and records the access.
   void visit(ShadowEntry& word, unsigned bytes) {
     if (word.bytes == 0 && word.next == 0) {
-      word = {me_, access_.pc, bytes, writes_, 0, strong_ && writes_, 0};
+      word = {.stamp = me_,
+              .pc = access_.pc,
+              .bytes = bytes,
+              .writes = writes_,
+              .visible = strong_ && writes_};
       return;
     }
     visit_entries(word, bytes);

@@ -7,7 +7,7 @@ namespace warpbox::check {
 
 bool Touch::is_like(const Touch& other) const {
   return stream == other.stream && base == other.base && writes == other.writes &&
-         strong == other.strong && fenced == other.fenced && site.location == other.site.location;
+         strong == other.strong && fenced == other.fenced && place.location == other.place.location;
 }
 
 void TouchHistory::add(Touch touch) {

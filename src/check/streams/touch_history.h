@@ -7,9 +7,9 @@
 // So a touch gives up its bytes to such a successor, and a loop of launches leaves a single record.
 #pragma once
 
-#include <warpbox/finding.h>
 #include <warpbox/gpu.h>
 
+#include "check/mistake.h"
 #include "check/streams/byte_set.h"
 
 namespace warpbox::check {
@@ -18,8 +18,9 @@ namespace warpbox::check {
 struct Touch {
   std::uint32_t stream = 0;
   std::uint64_t position = 0;
-  Site site;
-  std::string kernel, variable;
+  StreamRace::Actor actor = StreamRace::Actor::Kernel;
+  Place place;
+  std::string variable;
   DevicePointer base = 0;           ///< Of the allocation.
   std::uint32_t element_bytes = 0;  ///< 0 where that is not known.
   bool writes = false, strong = false, mapped = false;

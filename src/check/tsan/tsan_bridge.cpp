@@ -46,7 +46,7 @@ using machine::LaneMask;
 using machine::WarpId;
 
 constexpr std::uint32_t kWordBytes = 8;  // The most that TSan takes as one access.
-constexpr std::uint32_t kNoPlace = ~std::uint32_t{0};
+constexpr std::uint32_t kNoOrigin = ~std::uint32_t{0};
 constexpr std::uint64_t kSharedKey = std::uint64_t{1} << 63;
 
 void plain_access(void* address, std::uint32_t bytes, bool write, void* pc) {
@@ -86,18 +86,19 @@ class WordTable {
   std::vector<T> slots_ = std::vector<T>(std::size_t{1} << Bits);
 };
 
-class Bridge final : public TsanBridge {
+class Bridge final : public Checker {
  public:
   explicit Bridge(const Options& options) : reports_(options) {}
 
-  machine::Interests interests() const override { return {.accesses = true}; }
-  void order_next_launch(const Ordering& ordering) override { ordering_ = ordering; }
-  std::vector<Finding> take_findings() override { return reports_.take_findings(); }
+  bool observes_launch(const Ordering& ordering) override {
+    ordering_ = ordering;
+    return true;
+  }
 
   void launch_started(const machine::Launch& launch) override {
     launch_ = &launch;
-    blocks_.resize(launch.block_slots());
-    places_.assign(launch.program->code.size(), kNoPlace);
+    blocks_.resize(launch.block_slots);
+    origins_.assign(launch.program->code.size(), kNoOrigin);
     if (!ordering_.concurrent) forget();
     fibers_.begin_operation(ordering_);
   }
@@ -105,7 +106,7 @@ class Bridge final : public TsanBridge {
   void launch_finished() override {
     fibers_.end_operation();
     if (!ordering_.concurrent) forget();
-    ordering_ = {};
+    report_races();
   }
 
   void block_started(const WarpId& who, std::uint64_t /*cycle*/) override {
@@ -155,46 +156,59 @@ class Bridge final : public TsanBridge {
     FiberBlock& block = blocks_[access.who.block_slot];
     std::byte* mirror = global != nullptr ? mirror_.range(global->id, global->size)
                                           : mirror_.range(block.key, launch_->shared_bytes);
-    const std::uint32_t place = place_of(access);
-    reports_.begin(variable_of(access), global != nullptr ? "global" : "shared");
+    const std::uint32_t origin = origin_of(access);
+    reports_.begin(variable_of(access),
+                   global != nullptr ? MemorySpace::Global : MemorySpace::Shared);
     for (unsigned lane : EachLane{access.lanes}) {
-      const bool shown = mirror != nullptr && !reports_.muted(place);
-      if (shown || access.strong()) replay(access, lane, block, shown ? mirror : nullptr, place);
+      const bool shown = mirror != nullptr && !reports_.muted(origin);
+      if (shown || access.strong()) replay(access, lane, block, shown ? mirror : nullptr, origin);
     }
     fibers_.leave();
     reports_.end();
   }
 
-  void transfer(const machine::Allocation& allocation, std::uint64_t offset, std::uint64_t bytes,
-                bool write, const Ordering& ordering) override {
+  void transferred(const Transfer& transfer) override {
+    if (transfer.from) replay_range(*transfer.from, false, transfer.ordering);
+    if (transfer.to) replay_range(*transfer.to, true, transfer.ordering);
+    report_races();
+  }
+
+ private:
+  /// Those that a suppression covers are reported too, to be counted.
+  void report_races() {
+    for (Mistake& race : reports_.take_races()) report(std::move(race));
+  }
+
+  void replay_range(const ByteRange& range, bool write, const Ordering& ordering) {
+    const machine::Allocation& allocation = range.allocation;
     if (!ordering.concurrent || fibers_.history_full()) forget();
     if (!ordering.concurrent) return;
-    const std::uint32_t place = reports_.place({ordering.call, ordering.location});
+    const std::uint32_t origin = reports_.origin({ordering.call, ordering.location});
     std::byte* mirror = mirror_.range(allocation.id, allocation.size);
-    if (mirror == nullptr || reports_.muted(place)) return;
+    if (mirror == nullptr || reports_.muted(origin)) return;
 
     fibers_.begin_operation(ordering);
-    reports_.begin(allocation.label.name, "global");
+    reports_.begin(allocation.label.name, MemorySpace::Global);
     fibers_.enter(fibers_.borrow(), 0);
-    range_of_bytes_accessed_by(mirror + offset, bytes, write, TsanReports::pc(place, 0));
+    range_of_bytes_accessed_by(mirror + range.offset, range.bytes, write,
+                               TsanReports::pc(origin, 0));
     fibers_.leave();
     reports_.end();
     fibers_.end_operation();
   }
 
- private:
   /// For accesses that are ordered before all that follows, or too old for TSan to describe.
   void forget() {
     mirror_.forget();
     fibers_.restart_history();
   }
 
-  std::uint32_t place_of(const Access& access) {
-    std::uint32_t& place = places_[access.pc];
-    if (place != kNoPlace) return place;
+  std::uint32_t origin_of(const Access& access) {
+    std::uint32_t& origin = origins_[access.pc];
+    if (origin != kNoOrigin) return origin;
     const SourceLocation& location = launch_->program->locations[access.instruction->location];
-    return place = reports_.place({launch_->kernel->name, location, true, launch_->config.grid,
-                                   launch_->config.block});
+    return origin = reports_.origin({launch_->kernel->name, location, true, launch_->config.grid,
+                                     launch_->config.block});
   }
 
   const std::string& variable_of(const Access& access) const {
@@ -205,9 +219,9 @@ class Bridge final : public TsanBridge {
 
   /// One lane's access, word by word. Without a mirror, only the order that it creates is replayed.
   void replay(const Access& access, unsigned lane, FiberBlock& block, std::byte* mirror,
-              std::uint32_t place) {
+              std::uint32_t origin) {
     const unsigned thread = access.who.warp * kWarpSize + lane;
-    void* pc = TsanReports::pc(place, access.who.block * launch_->threads_per_block + thread);
+    void* pc = TsanReports::pc(origin, access.who.block * launch_->threads_per_block + thread);
     const std::uint64_t base = access.allocation != nullptr ? access.allocation->base : block.key;
     const std::uint32_t bytes = std::min(access.bytes, kWordBytes);
     const std::uint64_t first = access.offset(lane);
@@ -260,15 +274,15 @@ class Bridge final : public TsanBridge {
 
   Ordering ordering_;
   const machine::Launch* launch_ = nullptr;
-  std::vector<FiberBlock> blocks_;     ///< By block slot.
-  std::vector<std::uint32_t> places_;  ///< By PC.
-  std::vector<unsigned> threads_;      ///< Scratch for `meet`.
+  std::vector<FiberBlock> blocks_;      ///< By block slot.
+  std::vector<std::uint32_t> origins_;  ///< By PC.
+  std::vector<unsigned> threads_;       ///< Scratch for `meet`.
   std::uint64_t blocks_started_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<TsanBridge> make_tsan_bridge(const Options& options) {
+std::unique_ptr<Checker> make_tsan_bridge(const Options& options) {
   if (&warpbox_tsan_hooks == nullptr) {
     throw UsageError("--tsan needs a program built with `warpbox cc -fsanitize=thread`");
   }

@@ -4,15 +4,13 @@
 
 #include <algorithm>
 
-#include "check/tsan/tsan_bridge.h"
-
 namespace warpbox::check {
 namespace {
 
 constexpr std::uintptr_t kExternalPc = std::uintptr_t{1} << 60;
 constexpr unsigned kThreadBits = 40;
 constexpr std::uintptr_t kThreadMask = (std::uintptr_t{1} << kThreadBits) - 1;
-constexpr std::uint32_t kMaxPlaces = (1U << 20) - 1;
+constexpr std::uint32_t kMaxOrigins = (1U << 20) - 1;
 constexpr std::size_t kMaxRaces = 200;
 constexpr std::uint32_t kRacesBeforeMuting = 64;
 
@@ -43,44 +41,44 @@ TsanReports::TsanReports(const Options& options) : suppressions_(options.suppres
   };
 }
 
-std::uint32_t TsanReports::place(const TsanActor& actor) {
+std::uint32_t TsanReports::origin(const TsanActor& actor) {
   const SourceLocation& at = actor.location;
   const std::string key = fmt::format("{} {} {} {} {} {} {} {} {} {}", at.line, at.column,
                                       actor.grid.x, actor.grid.y, actor.grid.z, actor.block.x,
                                       actor.block.y, actor.block.z, actor.function, at.file);
-  if (const auto found = place_numbers_.find(key); found != place_numbers_.end()) {
+  if (const auto found = origin_numbers_.find(key); found != origin_numbers_.end()) {
     return found->second;
   }
-  if (places_.size() == kMaxPlaces) return kMaxPlaces;
+  if (origins_.size() == kMaxOrigins) return kMaxOrigins;
   const Line fresh{static_cast<std::uint32_t>(lines_.size())};
   Line& line = lines_.try_emplace({actor.function, at.file, at.line}, fresh).first->second;
-  places_.push_back({actor, &line});
-  return place_numbers_[key] = static_cast<std::uint32_t>(places_.size() - 1);
+  origins_.push_back({actor, &line});
+  return origin_numbers_[key] = static_cast<std::uint32_t>(origins_.size() - 1);
 }
 
-bool TsanReports::muted(std::uint32_t place) const {
-  return place == kMaxPlaces || places_[place].line->races > kRacesBeforeMuting;
+bool TsanReports::muted(std::uint32_t origin) const {
+  return origin == kMaxOrigins || origins_[origin].line->races > kRacesBeforeMuting;
 }
 
-void* TsanReports::pc(std::uint32_t place, std::uint64_t thread) {
-  return reinterpret_cast<void*>(kExternalPc | std::uintptr_t{place} << kThreadBits |
+void* TsanReports::pc(std::uint32_t origin, std::uint64_t thread) {
+  return reinterpret_cast<void*>(kExternalPc | std::uintptr_t{origin} << kThreadBits |
                                  (thread & kThreadMask));
 }
 
-const TsanReports::Place& TsanReports::place_of(std::uintptr_t pc) const {
-  return places_[(pc & ~kExternalPc) >> kThreadBits];
+const TsanReports::Origin& TsanReports::origin_of(std::uintptr_t pc) const {
+  return origins_[(pc & ~kExternalPc) >> kThreadBits];
 }
 
 ThreadId TsanReports::thread_of(std::uintptr_t pc) const {
-  const TsanActor& actor = place_of(pc).actor;
+  const TsanActor& actor = origin_of(pc).actor;
   const std::uint64_t thread = pc & kThreadMask, block_size = actor.block.volume();
   return {actor.grid.coordinates(thread / block_size),
           actor.block.coordinates(thread % block_size)};
 }
 
 void TsanReports::symbolize(std::uintptr_t pc, WarpboxAddFrame add_frame, void* context) const {
-  if ((pc & ~kExternalPc) >> kThreadBits >= places_.size()) return;  // Not one of ours.
-  const TsanActor& actor = place_of(pc).actor;
+  if ((pc & ~kExternalPc) >> kThreadBits >= origins_.size()) return;  // Not one of ours.
+  const TsanActor& actor = origin_of(pc).actor;
   const auto add = [&](const char* function) {
     add_frame(context, function, actor.location.file.c_str(), static_cast<int>(actor.location.line),
               static_cast<int>(actor.location.column));
@@ -106,7 +104,7 @@ TsanReports::Side TsanReports::side_of(void* report, int index) {
 }
 
 bool TsanReports::covered(const Side& side) const {
-  const TsanActor& actor = place_of(side.pc).actor;
+  const TsanActor& actor = origin_of(side.pc).actor;
   return suppressions_.covers(actor.function) || suppressions_.covers(actor.location.file);
 }
 
@@ -120,7 +118,7 @@ bool TsanReports::hides(void* report, bool suppressed) {
   const Side later = side_of(report, 0), earlier = side_of(report, 1);
   if (later.pc == 0 || earlier.pc == 0) return suppressed;
 
-  Line &one = *place_of(later.pc).line, &other = *place_of(earlier.pc).line;
+  Line &one = *origin_of(later.pc).line, &other = *origin_of(earlier.pc).line;
   ++one.races;
   const Race race{earlier, later, std::minmax(one.number, other.number)};
   const bool known = std::any_of(races_.begin(), races_.end(),
@@ -132,7 +130,7 @@ bool TsanReports::hides(void* report, bool suppressed) {
 
 const char* TsanReports::summary(const char* tsans_own) {
   if (races_described_ == races_.size()) return tsans_own;
-  const TsanActor& actor = place_of(races_.back().later.pc).actor;
+  const TsanActor& actor = origin_of(races_.back().later.pc).actor;
   const SourceLocation& at = actor.location;
   *fmt::format_to_n(summary_, sizeof summary_ - 1,
                     FMT_COMPILE("SUMMARY: ThreadSanitizer: data race {}:{}:{} in {}"), at.file,
@@ -141,36 +139,33 @@ const char* TsanReports::summary(const char* tsans_own) {
   return summary_;
 }
 
-void TsanReports::begin(const std::string& variable, const char* space) {
+void TsanReports::begin(const std::string& variable, MemorySpace space) {
   variable_ = &variable;
   space_ = space;
   replaying = this;
 }
 
-Site TsanReports::site_of(const Side& side) const {
-  const TsanActor& actor = place_of(side.pc).actor;
-  Site site{.location = actor.location, .function = actor.function};
-  site.access = side.write ? (side.atomic ? "atomic" : "write") : "read";
-  char name[96] = "";
-  if (actor.is_kernel) name_thread(name, site.thread.emplace(thread_of(side.pc)));
-  site.label = fmt::format("{} by {}", side.write ? "written" : "read",
-                           actor.is_kernel ? name : actor.function.c_str());
-  return site;
+Place TsanReports::place_of(const Side& side) const {
+  const TsanActor& actor = origin_of(side.pc).actor;
+  Place place{.location = actor.location, .access = AccessKind::Read, .function = actor.function};
+  if (side.write) place.access = side.atomic ? AccessKind::Atomic : AccessKind::Write;
+  if (actor.is_kernel) place.thread = thread_of(side.pc);
+  return place;
 }
 
 void TsanReports::end() {
   replaying = nullptr;
   for (; races_described_ < races_.size(); ++races_described_) {
     const Race& race = races_[races_described_];
-    Finding finding{.kind = "race", .space = space_, .variable = *variable_, .from_tsan = true};
-    finding.message = "ThreadSanitizer: data race";
-    if (!variable_->empty()) finding.message += fmt::format(" on `{}`", *variable_);
-    for (const Side& side : {race.earlier, race.later}) {
-      finding.sites.push_back(site_of(side));
-      if (finding.sites.back().thread) finding.kernel = finding.sites.back().function;
+    Mistake mistake{.kind = FindingKind::Race,
+                    .space = space_,
+                    .variable = *variable_,
+                    .places = {place_of(race.earlier), place_of(race.later)},
+                    .details = TsanRace{}};
+    for (const Place& place : mistake.places) {
+      if (place.thread) mistake.kernel = place.function;
     }
-    finding.helps = {"`warpbox check` without `--tsan` tells what happened to the value"};
-    findings_.push_back(std::move(finding));
+    mistakes_.push_back(std::move(mistake));
   }
 }
 

@@ -3,15 +3,17 @@
 // No machine code exists for a kernel's lines. Each access carries a made-up PC instead, which
 // TSan hands back to be named when it reports:
 //
-//   60       59     40 39                      0
-//   | external | place | thread within the grid |
+//   60       59      40 39                      0
+//   | external | origin | thread within the grid |
 //
 // TSan calls `symbolize`, `hides` and `summary` with its locks held, so those must not allocate.
 #pragma once
 
 #include <map>
 #include <tuple>
+#include <utility>
 
+#include "check/mistake.h"
 #include "check/suppressions.h"
 #include "check/tsan/tsan_interface.h"
 
@@ -29,16 +31,16 @@ class TsanReports {
  public:
   explicit TsanReports(const Options& options);
 
-  std::uint32_t place(const TsanActor& actor);
+  std::uint32_t origin(const TsanActor& actor);
   /// Each race costs TSan a search through its history, even one that it does not print. A line
   /// that has repeated its races often enough is no longer shown to it.
-  bool muted(std::uint32_t place) const;
-  static void* pc(std::uint32_t place, std::uint64_t thread);
+  bool muted(std::uint32_t origin) const;
+  static void* pc(std::uint32_t origin, std::uint64_t thread);
 
   /// Brackets the accesses to one variable, whose name must stay valid in between.
-  void begin(const std::string& variable, const char* space);
+  void begin(const std::string& variable, MemorySpace space);
   void end();
-  std::vector<Finding> take_findings() { return std::move(findings_); }
+  std::vector<Mistake> take_races() { return std::exchange(mistakes_, {}); }
 
   void symbolize(std::uintptr_t pc, WarpboxAddFrame add_frame, void* context) const;
   bool hides(void* report, bool suppressed);
@@ -50,7 +52,7 @@ class TsanReports {
     std::uint32_t number = 0;  ///< Counts distinct source lines.
     std::uint32_t races = 0;
   };
-  struct Place {
+  struct Origin {
     TsanActor actor;
     Line* line;
   };
@@ -64,20 +66,20 @@ class TsanReports {
   };
 
   static Side side_of(void* report, int index);
-  const Place& place_of(std::uintptr_t pc) const;
+  const Origin& origin_of(std::uintptr_t pc) const;
   ThreadId thread_of(std::uintptr_t pc) const;
-  Site site_of(const Side& side) const;
+  Place place_of(const Side& side) const;
   bool covered(const Side& side) const;
 
   Suppressions suppressions_;
   std::map<std::tuple<std::string, std::string, std::uint32_t>, Line> lines_;
-  std::map<std::string, std::uint32_t> place_numbers_;
-  std::vector<Place> places_;
+  std::map<std::string, std::uint32_t> origin_numbers_;
+  std::vector<Origin> origins_;
   std::vector<Race> races_;  ///< One per pair of lines; never outgrows what was reserved.
   std::size_t races_described_ = 0;
-  std::vector<Finding> findings_;
+  std::vector<Mistake> mistakes_;
   const std::string* variable_ = nullptr;
-  const char* space_ = "";
+  MemorySpace space_ = MemorySpace::None;
   char summary_[1024] = "";
 };
 

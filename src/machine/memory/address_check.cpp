@@ -27,7 +27,7 @@ Object object_at(Sm& sm, const Warp& warp, std::uint32_t pc, std::uint64_t addre
   switch (address & ptx::kWindowMask) {
     case 0: return global_object(sm, pc, address);
     case ptx::kSharedWindow: {
-      const std::uint64_t index = ((address - ptx::kSharedWindow) >> ptx::kSharedVariableBits) - 1;
+      const std::uint64_t index = ptx::shared_variable_at(address);
       if (index >= launch.shared.size()) return {};
       const auto variable = static_cast<std::uint32_t>(index);
       return {.space = Space::Shared,

@@ -189,10 +189,11 @@ std::vector<Whereabouts> find_whereabouts(std::span<Sm* const> sms) {
   std::vector<Whereabouts> places;
   for_each_live_warp(sms, [&](const Warp& warp) {
     for (const Group& group : warp.groups) {
-      Whereabouts place{
-          {warp.id, static_cast<std::uint32_t>(std::countr_zero(group.lanes)), group.pc},
-          static_cast<std::uint64_t>(std::popcount(group.lanes)),
-          group.wait != Wait::None};
+      Whereabouts place{.at = {.who = warp.id,
+                               .lane = static_cast<std::uint32_t>(std::countr_zero(group.lanes)),
+                               .pc = group.pc},
+                        .threads = static_cast<std::uint64_t>(std::popcount(group.lanes)),
+                        .blocked = group.wait != Wait::None};
       const bool in_loop = group.pc >= warp.watch.first_pc && group.pc <= warp.watch.last_pc;
       if (const auto& read = warp.watch.last_read;
           read && !place.blocked && (in_loop || !warp.watch.repeats)) {

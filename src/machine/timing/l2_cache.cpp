@@ -36,7 +36,12 @@ Transaction L2Cache::locate(std::uint64_t line, std::uint8_t sectors) const {
   // Folding in the high bits spreads a power-of-two stride over the slices.
   const auto stretch = static_cast<std::uint32_t>(line >> interleave_shift_);
   const std::uint64_t slice = slices_.divide(stretch + (stretch >> 7) + (stretch >> 14)).remainder;
-  return {line, index, tag, static_cast<std::uint8_t>(slice), sectors, 0, true};
+  return {.line = line,
+          .index = index,
+          .tag = tag,
+          .slice = static_cast<std::uint8_t>(slice),
+          .sectors = sectors,
+          .reads = true};
 }
 
 std::uint64_t L2Cache::serve(const Transaction& transaction, std::uint64_t cycle,
@@ -55,7 +60,7 @@ std::uint64_t L2Cache::serve(const Transaction& transaction, std::uint64_t cycle
   unsigned written_back = 0;
   if (entry.tag != transaction.tag) {
     written_back = count_sectors(entry.dirty);
-    entry = {transaction.tag, 0, 0, 0};
+    entry = {.tag = transaction.tag};
   }
   const unsigned fetched =
       transaction.reads ? count_sectors(transaction.sectors & ~entry.present) : 0;

@@ -3,16 +3,10 @@
 
 #include <optional>
 
+#include "check/diagnosis/data_race.h"
 #include "machine/events.h"
 
 namespace warpbox::check {
-
-struct Habits {
-  bool barrier = false, warp_sync = false, block_fence = false, device_fence = false;
-  bool polls = false;  ///< A strong read decides what a thread does next.
-  bool waits = false;  ///< And that read is part of a lock, or of a loop that does nothing else.
-  bool waits_in_block = false;  ///< It may be on shared memory.
-};
 
 Habits habits_of(const machine::Launch& launch);
 

@@ -1,4 +1,4 @@
-#include "check/race/update_counter.h"
+#include "check/diagnosis/update_counter.h"
 
 #include <algorithm>
 #include <cstring>

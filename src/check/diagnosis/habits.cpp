@@ -1,4 +1,4 @@
-#include "check/race/habits.h"
+#include "check/diagnosis/habits.h"
 
 #include <algorithm>
 

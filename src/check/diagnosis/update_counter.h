@@ -7,7 +7,7 @@
 #include <deque>
 #include <map>
 
-#include "check/race/flat_map.h"
+#include "check/diagnosis/flat_map.h"
 #include "check/race/recent_loads.h"
 
 namespace warpbox::check {

@@ -1,4 +1,4 @@
-#include "check/race/race_groups.h"
+#include "check/diagnosis/race_groups.h"
 
 #include <algorithm>
 #include <map>
@@ -14,6 +14,20 @@ using Line = std::pair<std::string_view, std::uint32_t>;
 
 bool contains(const std::vector<std::uint32_t>& list, std::uint32_t pc) {
   return std::find(list.begin(), list.end(), pc) != list.end();
+}
+
+// A pair of lines is reported under the hazard that has most to tell.
+int how_telling(Hazard hazard) {
+  switch (hazard) {
+    case Hazard::WarpSynchronous: return 0;
+    case Hazard::MixedSizes: return 1;
+    case Hazard::MissingAcquire: return 2;
+    case Hazard::VolatileUpdate: return 3;
+    case Hazard::StaleRead: return 4;
+    case Hazard::NarrowScope: return 5;
+    case Hazard::Unordered: break;
+  }
+  return 6;
 }
 
 /// The races on one variable, and the part that each instruction plays in them.
@@ -103,8 +117,8 @@ class Grouper {
   }
 
   // A read against a write says more than two writes, and distant threads more than neighbours.
-  std::tuple<Hazard, Distance, bool> rank(const Race& race) const {
-    return {race.hazard, race.distance, is_load(store_first(race).second)};
+  std::tuple<int, Distance, bool> rank(const Race& race) const {
+    return {how_telling(race.hazard), race.distance, is_load(store_first(race).second)};
   }
 
   const ptx::Program& program_;

@@ -5,16 +5,14 @@
 // explain a value, a step says how many there were.
 #pragma once
 
-#include <warpbox/finding.h>
-
 #include "check/race/race.h"
 
 namespace warpbox::check {
 
-class StoryTeller : public machine::Observer {
+class StoryRecorder : public machine::Observer {
  public:
   /// The race's allocation need not outlive this call.
-  StoryTeller(const Race& race, bool use_l1);
+  StoryRecorder(const Race& race, bool use_l1);
 
   machine::Interests interests() const override { return {.accesses = true, .values = true}; }
   void launch_started(const machine::Launch& launch) override;
@@ -22,7 +20,8 @@ class StoryTeller : public machine::Observer {
   void barrier(const machine::WarpId& block) override;
   void block_finished(const machine::WarpId& block, std::uint64_t cycle) override;
 
-  void tell(Finding& finding) const;
+  /// Without events if the second run did not show the race.
+  Story story() const;
 
  private:
   struct Character {
@@ -32,21 +31,19 @@ class StoryTeller : public machine::Observer {
     std::optional<std::uint64_t> writes_seen;
     std::uint64_t write_number = 0, written = 0;  ///< Of its last write; 0 if it has made none.
   };
-  struct Step {
-    StoryStep shown;  ///< All but the text.
+  struct Moment {
+    StoryEvent event;
     const Character* who = nullptr;
     std::uint32_t pc = 0;
-    std::string before;  ///< What memory held.
-    std::string missed;  ///< What the other character wrote, if this write never saw it.
     std::uint64_t writes_before = 0;
   };
 
   machine::LaneMask lanes_on_element(const machine::Access& access) const;
   void follow(const machine::Access& access, unsigned lane);
-  void take_step(Character& who, const machine::Access& access, unsigned lane, Step step);
-  void keep(Step step);
-  std::string narrate(const Step& step, const Step* previous) const;
-  std::string show(std::uint64_t value) const;
+  void add_moment(Character& who, const machine::Access& access, unsigned lane,
+                  std::optional<std::uint64_t> before);
+  void keep(Moment moment);
+  std::uint64_t canonical(std::uint64_t value) const;
   const Character& other(const Character& one) const {
     return characters_[&one == characters_.data() ? 1 : 0];
   }
@@ -65,7 +62,7 @@ class StoryTeller : public machine::Observer {
 
   std::optional<std::uint64_t> memory_;
   std::uint64_t writes_ = 0;
-  std::vector<Step> steps_;
+  std::vector<Moment> moments_;
 };
 
 }  // namespace warpbox::check

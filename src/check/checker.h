@@ -1,0 +1,86 @@
+// What a checker is: something that hears what a program does, and reports its mistakes.
+//
+// It hears of a launch as an observer (machine/events.h), and of the rest through the hooks here.
+// Every hook is optional. All are called on one thread, and after each launch, transfer, free or
+// wait the mistakes reported so far are collected. checkers.cpp lists the checkers.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <utility>
+
+#include "check/mistake.h"
+#include "machine/machine.h"
+
+namespace warpbox::check {
+
+/// Bytes within one live allocation.
+struct ByteRange {
+  const machine::Allocation& allocation;
+  std::uint64_t offset = 0, bytes = 0;
+};
+
+/// A copy, a fill or the host's own access. An end that lies in the host's own memory is absent.
+struct Transfer {
+  std::optional<ByteRange> from, to;
+  const Ordering& ordering;
+};
+
+struct FinishedLaunch {
+  const machine::Launch& launch;
+  const machine::RunResult& result;
+  DeviceLimits limits;
+  /// Runs the launch again, exactly as before, for these observers alone. Call it once at most.
+  /// What
+  /// the launch allocated is made anew, so pointers to that go bad. Empty unless the checker
+  /// `replays`, and for a launch that was stopped, which would only take as long again.
+  std::function<void(const std::vector<machine::Observer*>&)> replay;
+  /// False for a mistake that is suppressed, or has been told before and would gain nothing.
+  std::function<bool(const Mistake&)> wants_details;
+};
+
+class Checker : public machine::Observer {
+ public:
+  machine::Interests interests() const override { return {.accesses = true}; }
+
+  /// Called before each launch. False spares the checker that launch's events.
+  virtual bool observes_launch(const Ordering& /*ordering*/) { return true; }
+  /// Whether it may run a launch again, for which memory has to be saved first.
+  virtual bool replays() const { return false; }
+  /// Called for every launch, after its last event.
+  virtual void review_launch(const FinishedLaunch& /*finished*/) {}
+
+  virtual void transferred(const Transfer& /*transfer*/) {}
+  virtual void freed(const machine::Allocation& /*allocation*/) {}
+  /// See Gpu::host_waited.
+  virtual void host_waited(const std::vector<std::uint64_t>& /*positions*/) {}
+  /// The pages of mapped memory where the host's own accesses should come as transfers.
+  virtual std::vector<Gpu::BusyPage> busy_host_pages() const { return {}; }
+
+  std::vector<Mistake> take_mistakes() {
+    by_instruction_.clear();
+    return std::exchange(mistakes_, {});
+  }
+
+ protected:
+  void report(Mistake mistake) { mistakes_.push_back(std::move(mistake)); }
+
+  /// For what a million threads may do at one instruction. `describe()` makes the mistake the first
+  /// time in a launch; after that only its count grows.
+  template <class Describe>
+  void report_at(std::uint32_t pc, std::uint64_t threads, Describe describe) {
+    const auto [place, is_new] = by_instruction_.try_emplace(pc, mistakes_.size());
+    if (is_new) mistakes_.emplace_back(describe()).count = 0;
+    mistakes_[place->second].count += threads;
+  }
+
+ private:
+  std::vector<Mistake> mistakes_;
+  std::map<std::uint32_t, std::size_t> by_instruction_;  ///< Places in `mistakes_`.
+};
+
+/// Those that the options ask for. Throws UsageError if one cannot work.
+std::vector<std::unique_ptr<Checker>> make_checkers(const Options& options);
+
+}  // namespace warpbox::check

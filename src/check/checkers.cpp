@@ -1,0 +1,27 @@
+// The list of checkers.
+#include "check/checker.h"
+#include "check/faults/fault_checker.h"
+#include "check/faults/hang_checker.h"
+#include "check/faults/output_checker.h"
+#include "check/memory/uninitialized.h"
+#include "check/race/race_checker.h"
+#include "check/streams/stream_checker.h"
+#include "check/tsan/tsan_bridge.h"
+
+namespace warpbox::check {
+
+// Findings come in this order, so a cause should stand before its effects. Faults stay first: they
+// point to allocations that a replay may replace.
+std::vector<std::unique_ptr<Checker>> make_checkers(const Options& options) {
+  std::vector<std::unique_ptr<Checker>> all;
+  all.push_back(std::make_unique<FaultChecker>(options));
+  if (options.tsan) all.push_back(make_tsan_bridge(options));
+  if (options.check && !options.tsan) all.push_back(std::make_unique<RaceChecker>(options));
+  if (options.check || options.tsan) all.push_back(std::make_unique<StreamChecker>(options));
+  if (options.check) all.push_back(std::make_unique<UninitializedChecker>());
+  all.push_back(std::make_unique<OutputChecker>());
+  all.push_back(std::make_unique<HangChecker>(options));
+  return all;
+}
+
+}  // namespace warpbox::check

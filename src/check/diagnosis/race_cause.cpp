@@ -1,0 +1,96 @@
+#include "check/diagnosis/race_cause.h"
+
+#include "check/diagnosis/habits.h"
+#include "check/places.h"
+#include "machine/names.h"
+
+namespace warpbox::check {
+namespace {
+
+using ptx::Op;
+
+RaceCause cause_of_unordered(const ptx::Program& program, const RaceGroup& group,
+                             const Habits& habits) {
+  const Race& race = group.sample;
+  const ptx::Instruction &first = program.code[race.earlier.pc],
+                         &second = program.code[race.later.pc];
+  const auto decides = [&](const ptx::Instruction& access) {
+    return access.op == Op::Load && program.accesses[access.target].steers_branch;
+  };
+  const bool far = race.distance == Distance::OtherBlock;
+  const bool has_store = first.op == Op::Store || second.op == Op::Store;
+
+  if (far && (first.op == Op::Atomic) != (second.op == Op::Atomic)) {
+    return has_store && !habits.polls ? RaceCause::PlainStartingValue
+                                      : RaceCause::PlainBesideAtomic;
+  }
+  if (has_store && race.earlier.pc == race.later.pc && !habits.waits) return RaceCause::SameWrite;
+  if (group.tests_then_stores && !habits.waits) return RaceCause::TestThenStore;
+  if (far && (decides(first) || decides(second)) && !habits.polls)
+    return RaceCause::TestAcrossBlocks;
+  if (far)
+    return habits.block_fence && habits.polls ? RaceCause::BlockFence : RaceCause::AcrossBlocks;
+  const bool guarded = race.allocation != nullptr ? habits.waits : habits.waits_in_block;
+  return guarded ? RaceCause::UnfencedLock : RaceCause::MissingBarrier;
+}
+
+RaceCause cause_of(const ptx::Program& program, const RaceGroup& group, const Habits& habits) {
+  switch (group.sample.hazard) {
+    case Hazard::WarpSynchronous: return RaceCause::WarpSynchronous;
+    case Hazard::MixedSizes: return RaceCause::MixedSizes;
+    case Hazard::MissingAcquire: return RaceCause::MissingAcquire;
+    case Hazard::StaleRead: return RaceCause::StaleRead;
+    case Hazard::NarrowScope: return RaceCause::NarrowScope;
+    case Hazard::VolatileUpdate:
+      return program.code[group.sample.later.pc].order == ptx::Order::Volatile
+                 ? RaceCause::VolatileUpdate
+                 : RaceCause::AtomicLoadThenStore;
+    case Hazard::Unordered: break;
+  }
+  return cause_of_unordered(program, group, habits);
+}
+
+void place_barrier(const ptx::Program& program, std::uint32_t first, std::uint32_t second,
+                   DataRace& race) {
+  const SourceLocation &first_at = program.locations[program.code[first].location],
+                       &second_at = program.locations[program.code[second].location];
+  // In an unrolled loop, the next round's earlier lines come later in the code.
+  const bool next_round = first_at.file == second_at.file && first_at.line > second_at.line &&
+                          (first < second || share_a_loop(program, first, second));
+  if (first_at.line == second_at.line) {
+    race.barrier = BarrierPlace::WithinLine;
+  } else if (next_round && race.habits.barrier) {
+    race.barrier = BarrierPlace::EndOfRound;
+  } else if (const auto skipped = barrier_between(program, first, second)) {
+    race.barrier = BarrierPlace::Skipped;
+    race.skipped_barrier_line = *skipped;
+  }
+}
+
+}  // namespace
+
+Mistake diagnose_race(const machine::Launch& launch, const RaceGroup& group) {
+  const Race& race = group.sample;
+  const Habits habits = habits_of(launch);
+  DataRace details{.cause = cause_of(*launch.program, group, habits),
+                   .element = element_name(launch, race.allocation, race.shared_variable,
+                                           race.offset, race.bytes),
+                   .distance = race.distance,
+                   .habits = habits,
+                   .unordered = race.hazard == Hazard::Unordered,
+                   .combines_elements = group.combines_elements,
+                   .settled = race.settled};
+  if (details.cause == RaceCause::MissingBarrier)
+    place_barrier(*launch.program, race.earlier.pc, race.later.pc, details);
+  return {
+      .kind = race.hazard == Hazard::VolatileUpdate ? FindingKind::LostUpdate : FindingKind::Race,
+      .severity = is_error(race.hazard) ? Severity::Error : Severity::Warning,
+      .space = space_of(race.allocation),
+      .kernel = launch.kernel->name,
+      .variable = variable_name(launch, race.allocation, race.shared_variable),
+      .count = race.count,
+      .places = {place_at(launch, race.earlier), place_at(launch, race.later)},
+      .details = std::move(details)};
+}
+
+}  // namespace warpbox::check

@@ -1,0 +1,93 @@
+// The details of the mistakes that the machine notices by itself. See check/mistake.h.
+#pragma once
+
+#include <warpbox/profile.h>
+
+#include <string>
+#include <vector>
+
+namespace warpbox::check {
+
+/// A load, store or atomic that reaches no memory of its own.
+struct BadAccess {
+  enum class Cause {
+    // In or near an object.
+    Overrun,
+    UseAfterFree,
+    Misaligned,
+    ReadOnly,
+    // Far from any.
+    WrappedIndex,  ///< An unsigned index has gone below zero.
+    NullPointer,
+    HostPointer,
+    FarAddress,
+  };
+  enum class Object { Variable, DynamicShared, LocalArray, Parameter };
+
+  Cause cause = Cause::Overrun;
+  Object object = Object::Variable;
+  std::string element;      ///< As in the source, for an object that has a name.
+  std::int64_t offset = 0;  ///< From the start of the object.
+  std::uint64_t object_bytes = 0;
+  std::uint32_t bytes = 0;
+  bool whole_element = false;   ///< And not a member of a struct.
+  bool from_parameter = false;  ///< The address was computed from just one of the kernel's.
+};
+
+struct BadFree {
+  bool twice = false;
+};
+
+struct BadCall {};
+struct DivisionByZero {};
+struct DivergentBarrier {};
+struct Trap {};
+
+struct WrongMask {
+  enum class Cause { NotInOwnMask, NeverMet, AbsentLane };
+
+  Cause cause = Cause::NotInOwnMask;
+  std::uint32_t mask = 0;
+  std::uint32_t lane = 0;  ///< The one that is missing from the mask, or from the call.
+};
+
+struct FailedAssertion {
+  std::string expression;
+};
+
+struct StackOverflow {
+  std::uint64_t most_calls = 0, most_bytes_per_sm = 0;
+};
+
+/// A launch that did not end.
+struct Hang {
+  enum class Cause {
+    // Deadlocks, by what the first of its places waits for.
+    StaleValue,
+    Lock,
+    AbsentBlock,
+    AbsentWriter,
+    EndlessLoop,
+    // It was stopped.
+    OverBudget,
+    Interrupted,
+  };
+  struct Threads {
+    std::uint64_t count = 0;
+    bool blocked = false;  ///< At a barrier or a warp-wide operation.
+  };
+
+  Cause cause = Cause::EndlessLoop;
+  std::vector<Threads> threads;    ///< For each place.
+  bool polls = false;              ///< The first place reads memory.
+  std::uint64_t instructions = 0;  ///< The budget, or how many it ran until it was interrupted.
+  std::uint64_t blocks_waiting = 0, block_slots = 0;
+  Occupancy occupancy;
+};
+
+/// A kernel has printed more than is kept.
+struct OutputCut {
+  std::uint64_t limit = 0, left_out = 0;
+};
+
+}  // namespace warpbox::check

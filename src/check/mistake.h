@@ -1,0 +1,64 @@
+// A mistake as a checker reports it: enums and fields, and no sentence. src/explain/ adds those.
+//
+// It points to nothing, so it outlives its launch and the memory that it is about.
+#pragma once
+
+#include <warpbox/kinds.h>
+
+#include <variant>
+
+#include "check/diagnosis/data_race.h"
+#include "check/faults/fault_details.h"
+
+namespace warpbox::check {
+
+/// One line of source that takes part in a mistake.
+struct Place {
+  SourceLocation location;
+  AccessKind access = AccessKind::Instruction;
+  std::optional<ThreadId> thread;  ///< Absent for the host, a copy, or a launch as a whole.
+  std::string function;            ///< The kernel or API call that it belongs to.
+  std::uint64_t allocated_bytes = 0;
+};
+
+struct UnwrittenRead {
+  std::string element;  ///< As in the source: "bins[17]".
+  bool on_heap = false;
+};
+
+/// Two whole operations that may overlap.
+struct StreamRace {
+  enum class Actor { Kernel, Call, Host };
+  struct Side {
+    Actor actor = Actor::Kernel;
+    std::uint32_t stream = 0;
+  };
+  Side earlier, later;
+  std::uint64_t offset = 0;
+  std::uint32_t element_bytes = 0;  ///< 0 where that is not known.
+};
+
+/// A race that ThreadSanitizer has found, and has printed itself.
+struct TsanRace {};
+
+/// What only one sort of mistake has to say. explain/sentences.h has a `tell` for each.
+using Details = std::variant<DataRace, StreamRace, TsanRace, UnwrittenRead, BadAccess, BadFree,
+                             BadCall, DivisionByZero, DivergentBarrier, WrongMask, FailedAssertion,
+                             Trap, StackOverflow, Hang, OutputCut>;
+
+/// The fields are those of a Finding.
+struct Mistake {
+  FindingKind kind = FindingKind::Race;
+  Severity severity = Severity::Error;
+  MemorySpace space = MemorySpace::None;
+  std::string kernel, variable;
+  std::uint64_t count = 1;
+  std::optional<std::uint64_t> lost_updates;
+  std::vector<Place> places;
+  Details details;
+};
+
+/// Whether a mistake is only a consequence of another of the same launch, and so goes unreported.
+bool follows_from(const Mistake& effect, const Mistake& cause);
+
+}  // namespace warpbox::check

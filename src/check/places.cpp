@@ -1,0 +1,50 @@
+#include "check/places.h"
+
+#include "machine/names.h"
+
+namespace warpbox::check {
+
+AccessKind access_kind(const ptx::Instruction& instruction) {
+  switch (instruction.op) {
+    case ptx::Op::Load: return AccessKind::Read;
+    case ptx::Op::Store: return AccessKind::Write;
+    case ptx::Op::Atomic: return AccessKind::Atomic;
+    case ptx::Op::Barrier:
+    case ptx::Op::WarpSync: return AccessKind::Barrier;
+    case ptx::Op::Call:
+    case ptx::Op::Service: return AccessKind::Call;
+    default: return AccessKind::Instruction;
+  }
+}
+
+MemorySpace space_of(const machine::Allocation* allocation) {
+  if (allocation == nullptr) return MemorySpace::Shared;
+  return allocation->kind == MemoryKind::Constant ? MemorySpace::Constant : MemorySpace::Global;
+}
+
+Place place_at(const machine::Launch& launch, const machine::Position& position) {
+  const ptx::Instruction& instruction = launch.program->code[position.pc];
+  return {.location = launch.program->locations[instruction.location],
+          .access = access_kind(instruction),
+          .thread = thread_id(launch, position.who, position.lane),
+          .function = launch.kernel->name};
+}
+
+void add_allocation_place(Mistake& mistake, const AllocationInfo& allocation) {
+  if (allocation.label.location.line == 0) return;
+  mistake.places.push_back({.location = allocation.label.location,
+                            .access = AccessKind::Allocation,
+                            .allocated_bytes = allocation.size});
+}
+
+Mistake mistake_at(const machine::Launch& launch, const machine::Access& access, unsigned lane,
+                   FindingKind kind, Details details) {
+  return {.kind = kind,
+          .space = space_of(access.allocation),
+          .kernel = launch.kernel->name,
+          .variable = variable_name(launch, access.allocation, access.shared_variable),
+          .places = {place_at(launch, {.who = access.who, .lane = lane, .pc = access.pc})},
+          .details = std::move(details)};
+}
+
+}  // namespace warpbox::check

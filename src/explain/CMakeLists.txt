@@ -1,0 +1,1 @@
+warpbox_folder(explain USES base profile check)

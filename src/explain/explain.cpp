@@ -1,0 +1,38 @@
+#include "explain/explain.h"
+
+#include "base/numbers.h"
+#include "explain/phrases.h"
+#include "explain/sentences.h"
+
+namespace warpbox::explain {
+namespace {
+
+std::string usual_label(const check::Place& place) {
+  if (place.access == AccessKind::Allocation)
+    return base::counted(place.allocated_bytes, "byte") + " allocated here";
+  if (place.access == AccessKind::Free) return "freed here";
+  return place.thread ? done_by(access_verb(place.access), *place.thread) : "";
+}
+
+}  // namespace
+
+Finding to_finding(const check::Mistake& mistake) {
+  Finding finding{.kind = to_string(mistake.kind),
+                  .severity = mistake.severity,
+                  .space = to_string(mistake.space),
+                  .kernel = mistake.kernel,
+                  .variable = mistake.variable,
+                  .count = mistake.count,
+                  .lost_updates = mistake.lost_updates};
+  for (const check::Place& place : mistake.places) {
+    finding.sites.push_back({.location = place.location,
+                             .access = to_string(place.access),
+                             .thread = place.thread,
+                             .label = usual_label(place),
+                             .function = place.function});
+  }
+  std::visit([&](const auto& details) { tell(details, mistake, finding); }, mistake.details);
+  return finding;
+}
+
+}  // namespace warpbox::explain

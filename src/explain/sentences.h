@@ -1,0 +1,36 @@
+// The sentences for each sort of details in check/mistake.h.
+//
+// A `tell` gets a finding with the mistake's fields copied in, and its sites labelled as reads and
+// writes. It adds a lowercase headline that stands alone, notes for context and helps for the cure.
+#pragma once
+
+#include <warpbox/finding.h>
+
+#include "check/mistake.h"
+
+namespace warpbox::explain {
+
+// races.cpp and stream_races.cpp
+void tell(const check::DataRace& details, const check::Mistake& mistake, Finding& finding);
+void tell(const check::StreamRace& details, const check::Mistake& mistake, Finding& finding);
+void tell(const check::TsanRace& details, const check::Mistake& mistake, Finding& finding);
+
+// memory.cpp
+void tell(const check::UnwrittenRead& details, const check::Mistake& mistake, Finding& finding);
+void tell(const check::BadAccess& details, const check::Mistake& mistake, Finding& finding);
+void tell(const check::BadFree& details, const check::Mistake& mistake, Finding& finding);
+
+// faults.cpp
+void tell(const check::BadCall& details, const check::Mistake& mistake, Finding& finding);
+void tell(const check::DivisionByZero& details, const check::Mistake& mistake, Finding& finding);
+void tell(const check::DivergentBarrier& details, const check::Mistake& mistake, Finding& finding);
+void tell(const check::WrongMask& details, const check::Mistake& mistake, Finding& finding);
+void tell(const check::FailedAssertion& details, const check::Mistake& mistake, Finding& finding);
+void tell(const check::Trap& details, const check::Mistake& mistake, Finding& finding);
+void tell(const check::StackOverflow& details, const check::Mistake& mistake, Finding& finding);
+void tell(const check::OutputCut& details, const check::Mistake& mistake, Finding& finding);
+
+// hangs.cpp
+void tell(const check::Hang& details, const check::Mistake& mistake, Finding& finding);
+
+}  // namespace warpbox::explain

@@ -1,0 +1,80 @@
+#include "explain/story.h"
+
+#include <fmt/core.h>
+
+#include <bit>
+
+#include "base/numbers.h"
+#include "explain/phrases.h"
+
+namespace warpbox::explain {
+namespace {
+
+using check::Story;
+using check::StoryEvent;
+
+// Empty for a value that is not known.
+std::string value_text(const Story& story, std::optional<std::uint64_t> bits) {
+  if (!bits) return "";
+  if (bits == story.garbage) return "garbage";
+  if (story.is_float && story.element_bytes == 8)
+    return fmt::format("{}", std::bit_cast<double>(*bits));
+  if (story.element_bytes != 4) return std::to_string(static_cast<std::int64_t>(*bits));
+  if (story.is_float)
+    return fmt::format("{}", std::bit_cast<float>(static_cast<std::uint32_t>(*bits)));
+  return std::to_string(static_cast<std::int32_t>(*bits));
+}
+
+std::string narrate(const Story& story, const StoryEvent& event) {
+  const bool shared = event.level == MemoryLevel::Shared;
+  const char* place = shared ? "shared memory" : to_string(event.level);
+  const std::string value = value_text(story, event.value), after = value_text(story, event.after);
+  std::string who = thread_text(event.thread);
+  if (!shared) who += fmt::format(" on SM {}", event.thread.sm);
+
+  if (event.access == AccessKind::Write) {
+    if (!event.missed) return fmt::format("{} writes {} to {}", who, value, place);
+    const std::string missed = value_text(story, event.missed), rival = thread_text(event.rival);
+    if (event.missed != event.before) {
+      return fmt::format("{} writes {}, without having seen the {} from {}", who, value, missed,
+                         rival);
+    }
+    return fmt::format("{} writes {} over the {} from {}, which it never saw", who, value, missed,
+                       rival);
+  }
+
+  if (event.other_writes != 0)
+    who = fmt::format("after {}, {}", base::counted(event.other_writes, "other write"), who);
+  if (event.access == AccessKind::Atomic) {
+    return fmt::format("{} atomically turns {} into {} in {}", who, value_text(story, event.before),
+                       value, place);
+  }
+  if (event.value == event.after) return fmt::format("{} reads {} from {}", who, value, place);
+  if (event.stale)
+    return fmt::format("{} reads a stale {} from L1, while L2 holds {}", who, value, after);
+  return fmt::format("{} reads {} from L2, just before {} arrives", who, value, after);
+}
+
+}  // namespace
+
+void tell_story(const Story& story, Finding& finding) {
+  // Before a write, memory may hold what a lane of the very same instruction left.
+  if (!story.events.empty() && story.events.front().access != AccessKind::Write) {
+    finding.initial_value = value_text(story, story.events.front().before);
+  }
+  for (const StoryEvent& event : story.events) {
+    finding.story.push_back({.cycle = event.cycle,
+                             .thread = event.thread,
+                             .location = event.location,
+                             .access = to_string(event.access),
+                             .value = value_text(story, event.value),
+                             .level = to_string(event.level),
+                             .memory = value_text(story, event.after),
+                             .cached = value_text(story, event.cached),
+                             .stale = event.stale,
+                             .loses_update = event.missed.has_value(),
+                             .text = narrate(story, event)});
+  }
+}
+
+}  // namespace warpbox::explain

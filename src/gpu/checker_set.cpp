@@ -1,0 +1,82 @@
+#include "gpu/checker_set.h"
+
+#include <algorithm>
+
+#include "explain/explain.h"
+
+namespace warpbox {
+
+using check::Checker;
+using check::Mistake;
+
+bool CheckerSet::any_replays(std::span<const std::unique_ptr<Checker>> checkers) {
+  return std::ranges::any_of(checkers, [](const auto& checker) { return checker->replays(); });
+}
+
+template <class Tell>
+void CheckerSet::tell_each(Tell tell) {
+  std::vector<Mistake> listed;
+  for (const std::unique_ptr<Checker>& checker : checkers_) {
+    tell(*checker);
+    for (Mistake& mistake : checker->take_mistakes()) {
+      const auto is_cause = [&](const Mistake& earlier) { return follows_from(mistake, earlier); };
+      if (std::ranges::any_of(listed, is_cause)) continue;
+      findings_.add(explain::to_finding(mistake));
+      listed.push_back(std::move(mistake));
+    }
+  }
+}
+
+std::vector<machine::Observer*> CheckerSet::observers_of_launch(const Ordering& ordering) {
+  std::vector<machine::Observer*> observers;
+  for (const std::unique_ptr<Checker>& checker : checkers_) {
+    if (checker->observes_launch(ordering)) observers.push_back(checker.get());
+  }
+  return observers;
+}
+
+void CheckerSet::review_launch(machine::Machine& machine, machine::LoadedProgram& program,
+                               const machine::Launch& launch, const machine::RunOptions& run,
+                               const machine::RunResult& result) {
+  std::span<const std::unique_ptr<Checker>> later = checkers_;
+  // Memory must end as it did the first time, so nothing can interrupt this run.
+  const auto replay = [&](const std::vector<machine::Observer*>& observers) {
+    machine.roll_back();
+    if (any_replays(later)) machine.memory().checkpoint();
+    machine::RunOptions again = run;
+    again.observers = observers;
+    machine.run(program, launch, again);
+  };
+  const auto wants_details = [this](const Mistake& mistake) {
+    return findings_.wants_details(explain::to_finding(mistake));
+  };
+  tell_each([&](Checker& checker) {
+    later = later.subspan(1);
+    check::FinishedLaunch finished{
+        .launch = launch, .result = result, .limits = run.limits, .wants_details = wants_details};
+    if (checker.replays() && !result.was_stopped()) finished.replay = replay;
+    checker.review_launch(finished);
+  });
+}
+
+void CheckerSet::transferred(const check::Transfer& transfer) {
+  tell_each([&](Checker& checker) { checker.transferred(transfer); });
+}
+
+void CheckerSet::freed(const machine::Allocation& allocation) {
+  tell_each([&](Checker& checker) { checker.freed(allocation); });
+}
+
+void CheckerSet::host_waited(const std::vector<std::uint64_t>& positions) {
+  tell_each([&](Checker& checker) { checker.host_waited(positions); });
+}
+
+std::vector<Gpu::BusyPage> CheckerSet::busy_host_pages() const {
+  std::vector<Gpu::BusyPage> all;
+  for (const std::unique_ptr<Checker>& checker : checkers_) {
+    std::ranges::copy(checker->busy_host_pages(), std::back_inserter(all));
+  }
+  return all;
+}
+
+}  // namespace warpbox

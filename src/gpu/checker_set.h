@@ -1,0 +1,41 @@
+// The checkers of one Gpu. It tells each what happens, and makes findings of what they report.
+#pragma once
+
+#include "check/checker.h"
+#include "check/finding_list.h"
+
+namespace warpbox {
+
+class CheckerSet {
+ public:
+  /// Throws UsageError for a checker that cannot work, or a bad suppression file.
+  explicit CheckerSet(const Options& options)
+      : checkers_(check::make_checkers(options)), findings_(options) {}
+
+  /// Called before each launch. Returns the checkers that want its events.
+  std::vector<machine::Observer*> observers_of_launch(const Ordering& ordering);
+  /// Whether launches have to start from a checkpoint.
+  bool replay_launches() const { return any_replays(checkers_); }
+  /// For a launch that has just run on `machine` with these options.
+  void review_launch(machine::Machine& machine, machine::LoadedProgram& program,
+                     const machine::Launch& launch, const machine::RunOptions& run,
+                     const machine::RunResult& result);
+
+  void transferred(const check::Transfer& transfer);
+  void freed(const machine::Allocation& allocation);
+  void host_waited(const std::vector<std::uint64_t>& positions);
+  std::vector<Gpu::BusyPage> busy_host_pages() const;
+
+  check::FindingList& findings() { return findings_; }
+
+ private:
+  static bool any_replays(std::span<const std::unique_ptr<check::Checker>> checkers);
+  /// Calls `tell(checker)` for each, and lists what it has reported before going on to the next.
+  template <class Tell>
+  void tell_each(Tell tell);
+
+  std::vector<std::unique_ptr<check::Checker>> checkers_;
+  check::FindingList findings_;
+};
+
+}  // namespace warpbox

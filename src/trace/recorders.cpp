@@ -1,0 +1,15 @@
+// The list of recorders.
+#include "trace/hot_addresses.h"
+#include "trace/recorder.h"
+#include "trace/timeline_recorder.h"
+
+namespace warpbox::trace {
+
+std::vector<std::unique_ptr<Recorder>> make_recorders(const Options& options) {
+  std::vector<std::unique_ptr<Recorder>> all;
+  if (options.hot_spots) all.push_back(std::make_unique<HotAddresses>());
+  if (options.timeline) all.push_back(std::make_unique<TimelineRecorder>());
+  return all;
+}
+
+}  // namespace warpbox::trace
