@@ -1,5 +1,6 @@
-// Checks every pair of programs here against labels.tsv, through the command line.
+// Checks every pair of programs here against labels.tsv and findings.tsv, through the command line.
 #include <doctest/doctest.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 #include <set>
@@ -11,60 +12,103 @@ using namespace warpbox::testing;
 
 namespace {
 
-constexpr const char* kFolder = WARPBOX_SOURCE_DIR "/tests/defects/";
+const std::string kFolder = WARPBOX_SOURCE_DIR "/tests/defects/";
 constexpr const char* kSettings[] = {"", "--schedule random", "--schedule serial", "--gpu tiny",
                                      "--no-l1"};
 
-struct Label {
-  std::string file, kind, space;
-  std::set<int> lines;
-};
+using Cells = std::vector<std::string>;
 
-std::vector<Label> labels() {
-  std::istringstream table(file_text(std::string(kFolder) + "labels.tsv"));
-  std::vector<Label> result;
-  std::string row;
-  std::getline(table, row);
-  while (std::getline(table, row)) {
-    Label& label = result.emplace_back();
-    std::istringstream cells(row);
-    cells >> label.file >> label.kind >> label.space;
-    for (int line = 0; cells >> line;) {
-      label.lines.insert(line);
-      if (cells.get() != ',') break;
-    }
-  }
-  REQUIRE(result.size() >= 60);
-  return result;
+Cells split(const std::string& text, char separator) {
+  Cells cells;
+  std::istringstream stream(text);
+  for (std::string cell; std::getline(stream, cell, separator);) cells.push_back(cell);
+  return cells;
 }
 
-bool matches(const nlohmann::json& finding, const Label& label) {
-  if (finding["kind"] != label.kind || finding["severity"] != "error") return false;
-  if (label.space != "-" && finding["space"] != label.space) return false;
-  return std::any_of(
-      finding["sites"].begin(), finding["sites"].end(),
-      [&](const nlohmann::json& site) { return label.lines.contains(site["line"].get<int>()); });
+/// A label is the defect that a program was written to have, and a finding is what warpbox says.
+struct Row {
+  std::string file, severity, kind, space, lines;
+
+  std::string text() const { return fmt::format("{} {} {} {}\n", severity, kind, space, lines); }
+};
+
+std::vector<Row> table(const std::string& name, bool has_severity) {
+  const Cells lines = split(file_text(kFolder + name), '\n');
+  std::vector<Row> rows;
+  for (std::size_t i = 1; i < lines.size(); i++) {
+    Cells cells = split(lines[i], '\t');
+    if (!has_severity) cells.insert(cells.begin() + 1, "error");
+    rows.push_back({cells.at(0), cells.at(1), cells.at(2), cells.at(3), cells.at(4)});
+  }
+  return rows;
+}
+
+std::vector<Row> labels() { return table("labels.tsv", false); }
+
+std::vector<Row> expected_of(const std::string& file) {
+  std::vector<Row> rows = table("findings.tsv", true);
+  std::erase_if(rows, [&](const Row& row) { return row.file != file; });
+  return rows;
+}
+
+std::vector<Row> found_in(const std::string& report) {
+  const nlohmann::json findings = nlohmann::json::parse(report)["findings"];
+  std::vector<Row> rows;
+  for (const nlohmann::json& finding : findings) {
+    std::set<int> lines;
+    for (const nlohmann::json& site : finding["sites"]) lines.insert(site["line"].get<int>());
+    const std::string space = finding["space"];
+    rows.push_back({.severity = finding["severity"],
+                    .kind = finding["kind"],
+                    .space = space.empty() ? "-" : space,
+                    .lines = fmt::format("{}", fmt::join(lines, ","))});
+  }
+  return rows;
+}
+
+/// The order of findings depends on the schedule.
+std::string sorted_text(const std::vector<Row>& rows) {
+  std::multiset<std::string> texts;
+  for (const Row& row : rows) texts.insert(row.text());
+  return fmt::format("{}", fmt::join(texts, ""));
+}
+
+bool shows(const Row& finding, const Row& label) {
+  const Cells found = split(finding.lines, ','), marked = split(label.lines, ',');
+  return finding.severity == "error" && finding.kind == label.kind &&
+         finding.space == label.space &&
+         std::find_first_of(found.begin(), found.end(), marked.begin(), marked.end()) != found.end();
 }
 
 }  // namespace
 
-TEST_CASE("each defect is found at its line, and its repaired twin gets no report at all") {
+TEST_CASE("every program has a label") {
+  std::string labelled;
+  for (const Row& label : labels()) labelled += label.file + "\n";
+  CHECK(Scratch().run("cd " + shell_word(kFolder) + " && LC_ALL=C ls *.cu").out == labelled);
+  CHECK_FALSE(labelled.empty());
+}
+
+TEST_CASE("each finding that we expect is of the labelled defect, at a marked line") {
+  for (const Row& label : labels()) {
+    INFO(label.file);
+    const std::vector<Row> expected = expected_of(label.file);
+    CHECK(expected.empty() == (label.kind == "none"));
+    for (const Row& finding : expected) CHECK(shows(finding, label));
+  }
+}
+
+TEST_CASE("each defect gets exactly its findings, and its repaired twin gets no report at all") {
   const Scratch scratch;
-  for (const Label& label : labels()) {
+  for (const Row& label : labels()) {
     for (const std::string settings : kSettings) {
-      const Outcome outcome = scratch.run("warpbox check --strict --json report.json " + settings +
-                                          " " + shell_word(kFolder + label.file));
+      const Outcome outcome = scratch.run("rm -f report.json; warpbox check --json report.json " +
+                                          settings + " " + shell_word(kFolder + label.file));
       INFO(label.file, " ", settings, "\n", outcome.err);
-      if (label.kind == "none") {
-        CHECK(outcome.status == 0);
-        CHECK(outcome.err.empty());
-        continue;
-      }
-      CHECK(outcome.status == 66);
-      const nlohmann::json findings =
-          nlohmann::json::parse(scratch.read("report.json"))["findings"];
-      CHECK(std::any_of(findings.begin(), findings.end(),
-                        [&](const nlohmann::json& finding) { return matches(finding, label); }));
+      CHECK(outcome.status == (label.kind == "none" ? 0 : 66));
+      CHECK(outcome.err.empty() == (label.kind == "none"));
+      CHECK(sorted_text(found_in(scratch.read("report.json"))) ==
+            sorted_text(expected_of(label.file)));
     }
   }
 }
