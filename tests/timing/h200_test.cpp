@@ -1,5 +1,8 @@
-// Holds the h200 profile against h200.txt, which is what phenomena.cu printed on a real H200.
+// Holds the h200 profile against what phenomena.cu and bench/held_out.cu printed on a real H200.
 // The times are modelled, so they are the same on every machine.
+//
+// Each kernel has its own ratio of modelled to measured time, as docs/timing.md states it. A model
+// that gets better fails too: then change the ratio here and there.
 #include <random>
 
 #include "support/kernels.h"
@@ -11,6 +14,7 @@ using namespace warpbox::testing;
 namespace {
 
 constexpr int kRecordedSize = 1 << 24, kScale = 8;
+constexpr double kSlack = 0.02;  // The stated ratios are rounded.
 
 const Module& phenomena() {
   static const Module module = compile_module({WARPBOX_SOURCE_DIR "/tests/timing/phenomena.cu"});
@@ -18,11 +22,14 @@ const Module& phenomena() {
 }
 
 // The number that ends the first line that starts with `row`, below the line `section`.
-double recorded(const std::string& section, const std::string& row) {
-  const std::string text = file_text(WARPBOX_SOURCE_DIR "/tests/timing/h200.txt");
+double number_in(const std::string& text, const std::string& section, const std::string& row) {
   const std::size_t at = text.find('\n' + row + ' ', text.find(section));
   REQUIRE(at != std::string::npos);
   return std::stod(text.substr(text.rfind(' ', text.find('\n', at + 1))));
+}
+
+double recorded(const std::string& section, const std::string& row) {
+  return number_in(file_text(WARPBOX_SOURCE_DIR "/tests/timing/h200.txt"), section, row);
 }
 
 template <class Make>
@@ -44,38 +51,74 @@ double modelled(const char* kernel, const std::vector<int>& values, int blocks, 
   return stats.microseconds + more * static_cast<double>(stats.cycles) / gpu.profile().clock_mhz;
 }
 
-void check_within_factor_two(const std::string& row, double model, double hardware) {
-  MESSAGE(row, ": ", model, " us modelled, ", hardware, " us measured");
-  CHECK(model < 2 * hardware);
-  CHECK(model > hardware / 2);
+void check_ratio(const std::string& row, double model, double hardware, double ratio) {
+  MESSAGE(row, ": ", model, " us modelled, ", hardware, " us measured: ", model / hardware);
+  CHECK(model / hardware > ratio * (1 - kSlack));
+  CHECK(model / hardware < ratio * (1 + kSlack));
+}
+
+void check_maximum(const char* kernel, const std::string& name, int regions, double ratio,
+                   int size = kRecordedSize / kScale) {
+  const std::vector<int> values = input(size, [](unsigned bits) { return bits >> 1; });
+  const std::string row = name + " " + std::to_string(regions);
+  check_ratio(row, modelled(kernel, values, size / 256, regions), recorded("random ints", row),
+              ratio);
+}
+
+void check_histograms(const char* section, unsigned (*pixel)(unsigned), double global_ratio,
+                      double shared_ratio) {
+  check_ratio(section,
+              modelled("hist_global", input(kRecordedSize / kScale, pixel),
+                       kRecordedSize / kScale / 256, 0),
+              recorded(section, "global-atomics"), global_ratio);
+  // Its grid is fixed, and so is the cost of merging, so this one runs at full size.
+  check_ratio(section, modelled("hist_shared", input(kRecordedSize, pixel), 1056, kRecordedSize),
+              recorded(section, "shared-then-global"), shared_ratio);
+}
+
+void check_held_out(const std::string& row, double ratio) {
+  static const Outcome today = Scratch().run("warpbox run --gpu h200 " +
+                                             shell_word(WARPBOX_SOURCE_DIR "/bench/held_out.cu"));
+  REQUIRE_MESSAGE(today.status == 0, today.err);
+  const std::string hardware = file_text(WARPBOX_SOURCE_DIR "/bench/held_out_h200.txt");
+  check_ratio(row, number_in(today.out, "kernel", row), number_in(hardware, "kernel", row), ratio);
 }
 
 }  // namespace
 
 TEST_CASE("the maximum takes about as long as on an H200, however it is aggregated") {
-  const std::vector<int> values =
-      input(kRecordedSize / kScale, [](unsigned bits) { return bits >> 1; });
-  const auto check = [&](const char* kernel, const std::string& name, int regions) {
-    const std::string row = name + " " + std::to_string(regions);
-    check_within_factor_two(row, modelled(kernel, values, kRecordedSize / kScale / 256, regions),
-                            recorded("random ints", row));
-  };
-  check("max_naive", "naive", 0);
-  for (const int regions : {1, 7, 32, 256, 4096}) check("max_regions", "atomic-regions", regions);
-  check("max_block", "block-shared", 0);
+  check_maximum("max_naive", "naive", 0, 1.00);
+  check_maximum("max_regions", "atomic-regions", 1, 1.00);
+  check_maximum("max_regions", "atomic-regions", 7, 1.00);
+  check_maximum("max_regions", "atomic-regions", 32, 1.25);
+  check_maximum("max_regions", "atomic-regions", 256, 1.23);
+  check_maximum("max_regions", "atomic-regions", 4096, 1.13);
+  check_maximum("max_block", "block-shared", 0, 1.09);
 }
 
 TEST_CASE("both histograms take about as long as on an H200") {
-  for (const bool equal : {false, true}) {
-    const auto pixel = [&](unsigned bits) { return equal ? 7 : bits & 255; };
-    const char* section = equal ? "equal pixels" : "random pixels";
-    check_within_factor_two(section,
-                            modelled("hist_global", input(kRecordedSize / kScale, pixel),
-                                     kRecordedSize / kScale / 256, 0),
-                            recorded(section, "global-atomics"));
-    // Its grid is fixed, and so is the cost of merging, so this one runs at full size.
-    check_within_factor_two(
-        section, modelled("hist_shared", input(kRecordedSize, pixel), 1056, kRecordedSize),
-        recorded(section, "shared-then-global"));
-  }
+  check_histograms(
+      "random pixels", [](unsigned bits) { return bits & 255; }, 0.99, 0.87);
+  check_histograms(
+      "equal pixels", [](unsigned /*bits*/) { return 7U; }, 1.00, 1.16);
+}
+
+TEST_CASE("kernels that nothing was fitted to take about as long as on an H200") {
+  check_held_out("strided-copy 1", 1.13);
+  check_held_out("transpose-padding 0", 0.82);
+  check_held_out("transpose-padding 1", 0.77);
+  check_held_out("work-queue 8", 0.94);
+  check_held_out("work-queue 256", 1.25);
+}
+
+TEST_CASE("known miss: a strided copy is about twice as quick as on an H200") {
+  check_held_out("strided-copy 4", 0.60);
+  check_held_out("strided-copy 16", 0.45);
+}
+
+TEST_CASE("known miss: a racy filter is several times quicker than on an H200") {
+  // Fewer values pass the filter as it fills, so part of the input would not scale.
+  check_maximum("max_filter", "plain-filter", 7, 0.180, kRecordedSize);
+  check_maximum("max_filter", "plain-filter", 32, 0.168, kRecordedSize);
+  check_maximum("max_filter", "plain-filter", 256, 0.315, kRecordedSize);
 }
