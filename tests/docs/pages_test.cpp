@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 #include <unistd.h>
 
+#include <map>
 #include <set>
 #include <sstream>
 
@@ -23,10 +24,23 @@ int main() {
   int total = 0, *v;
   cudaMalloc(&v, sizeof total);
   cudaMemset(v, 0, sizeof total);
-  add_five<<<2, 32>>>(v);
+  add_five<<<64, 256>>>(v);
   cudaMemcpy(&total, v, sizeof total, cudaMemcpyDeviceToHost);
   printf("%d\n", total);
 })";
+
+/// The commands that end with another status than 0. Each program that they check has a race.
+const std::map<std::string, int> kStatuses = {
+    {"warpbox check sum.cu", kExitFinding},
+    {"warpbox check sum.cu helper.cpp", kExitFinding},
+    {"warpbox check --tsan sum.cu", kExitFinding},
+    {"warpbox check --tsan tests/defects/add_to_one_cell_bad.cu", kExitFinding},
+    {"warpbox cc -fsanitize=thread tests/defects/add_to_one_cell_bad.cu -o add && ./add",
+     kExitFinding},
+    {"WARPBOX_OPTIONS='--check --seed 3' ./program", kExitFinding},
+    {R"(WARPBOX_OPTIONS="--check --seed 3 --json 'my report.json'" ./a.out)", kExitFinding},
+    {"warpbox grade my_lab my_lab/exercise.cu", 1},
+};
 
 using Lines = std::vector<std::string>;
 
@@ -71,33 +85,46 @@ Page read_page(const std::string& name) {
 void furnish(const Scratch& scratch) {
   for (const char* name : {"sum.cu", "race.cu"}) scratch.write(name, kStandIn);
   scratch.write("helper.cpp", "int helper() { return 1; }\n");
-  scratch.write("Makefile", "program: sum.cu\n\tnvcc sum.cu -o program\n");
+  scratch.write("Makefile", "NVCC = nvcc\nall:\n\t$(NVCC) sum.cu -o program\n");
   scratch.write("submissions/student.cu",
                 file_text(kRoot + std::string("labs/lab04_lost_updates/solution.cu")));
-  scratch.run("ln -s " + shell_word(kRoot) + "tests tests");
+  const std::string link = "ln -s " + shell_word(kRoot) + "tests tests";
+  REQUIRE(scratch.run(link + " && warpbox cc sum.cu").status == 0);
 }
 
-/// Runs a block's warpbox commands, and returns how many there were.
-int run_block(const Scratch& scratch, const CodeBlock& block) {
-  int count = 0;
+std::string without_comment(const std::string& line) {
+  const std::string command = line.substr(0, line.find(" #"));
+  return command.substr(0, command.find_last_not_of(' ') + 1);
+}
+
+/// Each line after a prompt, up to the next one, must be printed whole. `...` stands for any.
+void check_shown_output(const Lines& block, std::size_t prompt, const Outcome& outcome) {
+  const std::string printed = "\n" + outcome.out + "\n" + outcome.err;
+  for (std::size_t i = prompt + 1; i < block.size() && !block[i].starts_with("$ "); i++) {
+    if (block[i].ends_with("...")) continue;
+    CHECK_MESSAGE(contains(printed, "\n" + block[i] + "\n"), "not printed: ", block[i]);
+  }
+}
+
+/// Runs a block's commands, but for those that build warpbox or use its C++ API, and adds each to
+/// `commands`.
+void run_block(const Scratch& scratch, const CodeBlock& block, std::set<std::string>& commands) {
   std::string moves;
   for (std::size_t i = 0; i < block.lines.size(); i++) {
     const bool prompted = block.lines[i].starts_with("$ ");
     if (block.language != "sh" && !(block.language == "console" && prompted)) continue;
-    const std::string command = block.lines[i].substr(prompted ? 2 : 0);
+    const std::string command = without_comment(block.lines[i].substr(prompted ? 2 : 0));
     if (command.starts_with("cd ")) moves += command + "\n";
-    if (!command.starts_with("warpbox ")) continue;
+    if (!command.starts_with("warpbox ") && !command.starts_with("make ") &&
+        !command.starts_with("WARPBOX_OPTIONS="))
+      continue;
 
     const Outcome outcome = scratch.run(moves + command, "q\n");  // `watch` waits for that key.
     INFO(command, "\n", outcome.out, outcome.err);
-    const bool failed_lab = outcome.status == 1 && command.starts_with("warpbox grade ");
-    CHECK((outcome.status == 0 || outcome.status == kExitFinding || failed_lab));
-    if (prompted && i + 1 < block.lines.size() && !block.lines[i + 1].starts_with("$ ")) {
-      CHECK(contains(outcome.out + outcome.err, block.lines[i + 1]));
-    }
-    count++;
+    CHECK(outcome.status == (kStatuses.contains(command) ? kStatuses.at(command) : 0));
+    if (prompted) check_shown_output(block.lines, i, outcome);
+    commands.insert(command);
   }
-  return count;
 }
 
 /// What stands in the parentheses of each [text](target), outside `code`.
@@ -137,15 +164,16 @@ bool resolves(const std::string& page, const std::string& target) {
 
 }  // namespace
 
-TEST_CASE("the warpbox commands in the manual run, and begin their output as shown") {
-  int commands = 0;
+TEST_CASE("the warpbox commands in the manual end with their status, and print what is shown") {
+  std::set<std::string> commands;
   for (const std::string& name : pages_in("README.md docs")) {
     INFO(name);
     const Scratch scratch;
     furnish(scratch);
-    for (const CodeBlock& block : read_page(name).blocks) commands += run_block(scratch, block);
+    for (const CodeBlock& block : read_page(name).blocks) run_block(scratch, block, commands);
   }
-  CHECK(commands >= 20);
+  CHECK(commands.size() >= 20);
+  for (const auto& listed : kStatuses) CHECK_MESSAGE(commands.contains(listed.first), listed.first);
 }
 
 TEST_CASE("every relative link leads to a file, and to a heading if it names one") {
