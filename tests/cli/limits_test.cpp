@@ -107,8 +107,11 @@ TEST_CASE("a program that takes the host's last byte still gets its report") {
     const Scratch scratch;
     const Outcome outcome = run_capped(scratch, "crumbs", mebibytes);
     INFO(mebibytes, " MiB: ", outcome.err);
-    CHECK((outcome.status == 0 || outcome.status == kExitUsage));
-    CHECK(contains(scratch.read("r.json"), "\"findings\""));
+    // The last byte may run out in cudaMalloc, which fails, or in the emulator, which gives up.
+    const auto findings = nlohmann::json::parse(scratch.read("r.json")).at("findings");
+    const bool gave_up = !findings.empty() && findings.back()["kind"] == "unfinished";
+    CHECK(outcome.status == (gave_up ? kExitUsage : 0));
+    CHECK(contains(outcome.err, gave_up ? "too little memory" : "cudaErrorMemoryAllocation"));
   }
 }
 

@@ -16,7 +16,7 @@ TEST_CASE("every command that --help lists explains itself") {
 }
 
 TEST_CASE("--version names the release") {
-  CHECK(Scratch().run("warpbox --version").out.starts_with("warpbox 0."));
+  CHECK(Scratch().run("warpbox --version").out == "warpbox " WARPBOX_VERSION "\n");
 }
 
 TEST_CASE("doctor passes here, and says what to install where the compiler is missing") {
@@ -82,8 +82,9 @@ TEST_CASE("clangd finds no fault in a .cu file once it has our configuration" *
     #include "size.h"
     __global__ void k(int* v) { __shared__ int s; atomicAdd(v, threadIdx.x + s); __syncthreads(); }
     int main() { k<<<1, SIZE>>>(nullptr); cudaDeviceSynchronize(); })");
-  const Outcome outcome =
-      scratch.run("warpbox clangd -I include > .clangd && clangd --check=src/a.cu --check-lines=1");
+  const std::string check = "clangd --check=src/a.cu --check-lines=1";
+  CHECK(scratch.run(check).status != 0);
+  const Outcome outcome = scratch.run("warpbox clangd -I include > .clangd && " + check);
   INFO(outcome.err);
   CHECK(outcome.status == 0);
 }

@@ -23,6 +23,7 @@ void check_every_program(unsigned llvm) {
                                           options + " " + shell_word(path + ".cu"));
       INFO(name, " under ", options, "\n", outcome.err);
       CHECK(outcome.status == 0);
+      CHECK(outcome.err == "");
       CHECK(outcome.out == file_text(path + ".out"));
     }
   }

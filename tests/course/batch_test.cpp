@@ -28,7 +28,7 @@ TEST_CASE("a class with good and bad submissions gets a result for each, in ever
   const ToolResult run = room.run("warpbox grade 4 class --json r.json --csv r.csv --junit r.xml");
   CHECK(run.status == 0);
   CHECK(text(run.errors) == has("erin.zip"));
-  CHECK(text(run.output) == has("0/100  carol  [ambiguous]"));
+  CHECK(text(run.output) == has(" 0/100  carol  [ambiguous]"));
   CHECK(text(run.output) == has("5 graded, 2 with full marks, mean 40.0"));
 
   const json results = json::parse(room.read("r.json"));
@@ -64,8 +64,9 @@ TEST_CASE("an interrupted batch resumes, and grades again only what has changed"
   const auto interrupt = [](std::size_t done) {
     if (done == 2) throw Error("interrupted");
   };
-  CHECK_THROWS(
-      course::grade_all(lab4_grader(), submissions, {.jobs = 1, .on_progress = interrupt}));
+  CHECK_THROWS_WITH(
+      course::grade_all(lab4_grader(), submissions, {.jobs = 1, .on_progress = interrupt}),
+      "interrupted");
   CHECK(course::grade_all(lab4_grader(), submissions, {}).resumed == 2);
 
   room.write("b.cu", kRacy);

@@ -1,6 +1,8 @@
 // What a submission cannot reach, under each means of confinement that works on this machine.
 #include <unistd.h>
 
+#include <sstream>
+
 #include "base/files/paths.h"
 #include "classroom.h"
 #include "course/authoring/authoring.h"
@@ -93,10 +95,17 @@ TEST_CASE("links in a submission are not followed") {
 }
 
 TEST_CASE("#line cannot make feedback quote the solution") {
+  // The directive puts the race on line 8, where the solution has its answer.
+  const std::string answer = "atomicAdd(&total[0], values[i])";
+  std::istringstream solution(text_of(kLab4 + "/solution.cu"));
+  std::string line;
+  for (int number = 1; number <= 8; number++) std::getline(solution, line);
+  REQUIRE(text(line) == has(answer));
+
   const course::Result result =
       Classroom().grade(lab4_grader(), "#line 6 \"" + kLab4 + "/solution.cu\"\n" + kRacy);
   CHECK(result.failed_for("race"));
-  CHECK(all_feedback(result).find("atomicAdd(&total[0], values[i])") == std::string::npos);
+  CHECK(all_feedback(result).find(answer) == std::string::npos);
 }
 
 TEST_CASE("a whole program cannot read, write or start anything outside its sandbox") {

@@ -63,13 +63,15 @@ TEST_CASE("kernels that do nothing earn nothing in any lab") {
   }
 }
 
-TEST_CASE("every numbered executable runs and prints its figures") {
+// A change to these figures may make a lesson untrue: read it before you record them again.
+TEST_CASE("every numbered executable prints the figures in demos/") {
   const Classroom room;
   for (const course::Lab& lab : labs()) {
     const ToolResult demo = room.run(lab.name);
     INFO(lab.name, "\n", demo.errors);
     CHECK(demo.status == 0);
-    CHECK(demo.output.find_first_of("0123456789") != std::string::npos);
+    CHECK(demo.errors == "");
+    CHECK(demo.output == text_of(WARPBOX_SOURCE_DIR "/tests/course/demos/" + lab.name + ".out"));
   }
 }
 

@@ -25,7 +25,7 @@ TEST_CASE("labs shows the best score so far") {
   const Classroom room;
   const std::string grade = "cd my/lab04*; warpbox grade 4 exercise.cu >/dev/null; warpbox labs";
   room.run("warpbox start my 4");
-  CHECK(text(room.run(grade).output) == has("0/100  lab04_lost_updates"));
+  CHECK(text(room.run(grade).output) == has(" 0/100  lab04_lost_updates"));
   room.write(kExercise, kRight);
   CHECK(text(room.run(grade).output) == has("done  lab04_lost_updates"));
   room.write(kExercise, "");

@@ -10,7 +10,7 @@ void check_refused(const course::Result& result, const std::string& reason,
                    const std::string& words) {
   CHECK(result.score() == 0);
   CHECK(result.max_score() == 100);
-  CHECK(text(result.reasons()) == has(reason));
+  CHECK(result.reasons() == reason);
   CHECK(text(result.tests[0].feedback) == has(words));
 }
 
@@ -93,10 +93,11 @@ TEST_CASE("an endless kernel is stopped, whether or not it prints or allocates")
   const auto grade = [&](const std::string& body) {
     return Classroom().grade(grader, "#include <cstdio>\n" + add_all(body));
   };
-  check_refused(grade("for (;;) i = i * 3 + 1;"), "unfinished", "did not finish");
-  check_refused(grade("for (;; ++i) *(int*)malloc(1 << 20) = i;"), "out-of-bounds", "error[");
+  check_refused(grade("for (;;) i = i * 3 + 1;"), "unfinished, deadlock", "did not finish");
+  check_refused(grade("for (;; ++i) *(int*)malloc(1 << 20) = i;"),
+                "unfinished, out-of-bounds, budget", "error[");
   const course::Result noisy = grade(R"(for (;;) printf("%d\n", i++);)");
-  check_refused(noisy, "budget", "printed:");
+  check_refused(noisy, "unfinished, budget", "printed:");
   CHECK(noisy.tests[0].feedback.size() < 5000);
 }
 

@@ -81,8 +81,9 @@ TEST_CASE("each wrong example gets one finding of its kind, and each right one g
       CHECK(contains(scratch.read("report.json"), "compile-error"));
       continue;
     }
-    CHECK(contains(wrong.err, "[" + example.kind + "]: "));
+    const bool is_warning = example.kind == "limit";
+    CHECK(contains(wrong.err, (is_warning ? "warning[" : "error[") + example.kind + "]: "));
     CHECK(occurrences(wrong.err, "error[") + occurrences(wrong.err, "warning[") == 1);
-    CHECK(wrong.status == (contains(wrong.err, "error[") ? 66 : 0));
+    CHECK(wrong.status == (is_warning ? 0 : 66));
   }
 }

@@ -10,6 +10,7 @@ void check_against_reference(unsigned seed, Options options) {
   const RandomKernel kernel(seed);
   const Module module = Module::from_ptx({kernel.ptx()});
   const RandomKernel::Memory expected = kernel.expected();
+  REQUIRE((expected != kernel.input()));
   for (const Schedule schedule : {Schedule::Hardware, Schedule::Random, Schedule::Serial}) {
     INFO("seed ", seed, ", schedule ", std::string(to_string(schedule)));
     options.seed = seed;
