@@ -32,6 +32,7 @@ TEST_CASE("calls return at their edges what they returned on a real GPU") {
     const auto lines = lines_of(run.out);
     const auto recorded = lines_of(file_text((kPrograms + "api_edges/").append(part) + ".out"));
     INFO(part, "\n", run.err);
+    REQUIRE_FALSE(recorded.empty());
     REQUIRE(lines.size() == recorded.size());
     for (std::size_t i = 0; i < lines.size(); ++i) CHECK(lines[i] == recorded[i]);
   }
@@ -83,7 +84,8 @@ TEST_CASE("slips that lose nothing are warnings, until --strict") {
 
 TEST_CASE("a device pointer on the host is a finding, not a bare crash") {
   CHECK(contains(only_finding("device_pointer_on_host", "out-of-bounds").message, "`d_v`"));
-  only_finding("device_pointer_in_libc", "out-of-bounds");
+  // A sanitizer stands in front of libc, and would be named as the culprit.
+  if (!kSanitized) only_finding("device_pointer_in_libc", "out-of-bounds");
   const Run unchecked = mistake("device_pointer_on_host", "");
   CHECK(unchecked.status == 66);
   CHECK(unchecked.out == "before\n");

@@ -11,6 +11,7 @@ TEST_CASE("a race is reported once however the program ends") {
         "ends_by_exception", "ends_by_crash", "ends_by_sigterm", "ends_by_last_thread",
         "ends_after_a_child", "ends_elsewhere", "ends_by_freeing_twice", "ends_by_stack_overflow",
         "ends_in_another_thread"}) {
+    if (kSanitized && scenario == "ends_by_freeing_twice") continue;  // Not libc's heap.
     const Run run = mistake(scenario);
     INFO(scenario, "\n", run.err);
     CHECK(run.status == 66);
@@ -34,10 +35,12 @@ TEST_CASE("without an error the program's own status stands, and reports are sti
   }
 }
 
-TEST_CASE("a program that breaks the heap under the runtime is told so, also in the JSON") {
+// A sanitizer has a heap of its own, which an overrun does not break.
+TEST_CASE("a program that breaks the heap under the runtime is told so, also in the JSON" *
+          doctest::skip(kSanitized)) {
   const Run run = mistake("overruns_the_heap");
   INFO(run.err);
-  CHECK((run.status == 134 || run.status == 139));
+  CHECK((run.status == 134 || run.status == 139));  // libc may or may not notice before it crashes.
   CHECK(contains(run.err, "a host array that is overrun"));
   REQUIRE(run.findings.size() == 1);
   CHECK(run.findings[0].kind == "unfinished");
@@ -65,9 +68,10 @@ TEST_CASE("a kernel that meets the budget ends the program") {
 
 TEST_CASE("Ctrl-C says where the warps were") {
   const Run run = mistake("endless_until_interrupted", "");
-  CHECK(run.status != 0);
+  CHECK(run.status == 66);
   CHECK(run.out == "");
   REQUIRE(run.findings.size() == 1);
+  CHECK(run.findings[0].kind == "interrupted");
   CHECK(run.findings[0].names(line_of("count_for_ever")));
 }
 

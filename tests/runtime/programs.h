@@ -2,6 +2,7 @@
 #pragma once
 
 #include "support/process.h"
+#include "support/sanitized.h"
 
 namespace warpbox::testing {
 

@@ -67,7 +67,8 @@ TEST_CASE("a bad rule is refused with its file and line") {
 
 TEST_CASE("a suppressed race is counted, and an unused rule is pointed out") {
   workshop().write("two.supp", "race:add_five\nrace:nothing_here\n");
-  for (const char* flags : {"", "-fsanitize=thread"}) {
+  for (const std::string flags : {"", "-fsanitize=thread"}) {
+    if (kSanitized && !flags.empty()) continue;  // A program can hold only one sanitizer.
     const Run run =
         run_with("--check --suppressions two.supp", built("mistakes", flags) + " ends_by_return");
     INFO(run.err);
@@ -84,6 +85,7 @@ TEST_CASE("each suppression that we ship silences the race that it describes") {
     const std::string program = shell_word(WARPBOX_SOURCE_DIR "/tests/defects/" + name + "_bad.cu");
     const std::string file = shell_word(WARPBOX_SOURCE_DIR "/tsan_suppressions/" + name + ".supp");
     for (std::string command : {"warpbox check ", "warpbox check --tsan "}) {
+      if (kSanitized && contains(command, "--tsan")) continue;
       const Outcome outcome = workshop().run(command.append(program) + " --suppressions " + file);
       INFO(command, "\n", outcome.err);
       CHECK(outcome.status == 0);

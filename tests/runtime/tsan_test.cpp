@@ -1,6 +1,8 @@
 // ThreadSanitizer as the race checker. Set WARPBOX_LLVM to try another version's runtime.
 #include <doctest/doctest.h>
+#include <fmt/ranges.h>
 
+#include <set>
 #include <sstream>
 
 #include "programs.h"
@@ -32,6 +34,9 @@ struct Label {
 };
 
 }  // namespace
+
+// A program can hold only one sanitizer's runtime.
+TEST_SUITE_BEGIN("ThreadSanitizer" * doctest::skip(kSanitized));
 
 TEST_CASE("ThreadSanitizer names the kernel and the line, once, and the race is in the JSON") {
   const Run run = sanitized("mistakes", "ends_by_return");
@@ -133,7 +138,9 @@ TEST_CASE("ThreadSanitizer neither holds back a signal nor hangs after a crash i
 }
 
 TEST_CASE("ThreadSanitizer reports no correct program") {
-  for (const std::string& scenario : lines_of(sanitized("correct", "").out)) {
+  const std::vector<std::string> scenarios = lines_of(sanitized("correct", "").out);
+  REQUIRE(scenarios.size() > 15);
+  for (const std::string& scenario : scenarios) {
     const Run run = sanitized("correct", scenario);
     INFO(scenario, "\n", run.out);
     CHECK(run.status == 0);
@@ -141,25 +148,30 @@ TEST_CASE("ThreadSanitizer reports no correct program") {
   }
 }
 
-TEST_CASE("ThreadSanitizer finds four in five of the labelled races, and passes every twin") {
+TEST_CASE("ThreadSanitizer finds all the labelled races but one, and passes every twin") {
+  // Its lock is taken with atomicCAS and released with a plain store. The holder has used the
+  // result of an atomic on that word, which orders the word in a way that TSan cannot express.
+  const std::set<std::string> known_misses = {"lock_plain_release_bad.cu"};
+
   const std::string folder = WARPBOX_SOURCE_DIR "/tests/defects/";
-  int races = 0, found = 0;
+  std::set<std::string> missed;
   for (const std::string& row : lines_of(file_text(folder + "labels.tsv"))) {
     Label label;
     std::istringstream(row) >> label.file >> label.kind >> label.space >> label.lines;
     if (label.kind != "race" && label.kind != "none") continue;
     const Outcome outcome =
         workshop().run("warpbox check --tsan " + shell_word(folder + label.file));
-    if (label.kind == "none") {
-      CHECK_MESSAGE(outcome.status == 0, label.file, "\n", outcome.err);
+    INFO(label.file, "\n", outcome.err);
+    if (label.kind == "race" && contains(outcome.err, kReport)) {
+      CHECK(outcome.status == 66);
+      CHECK(label.named_in(outcome.err));
       continue;
     }
-    ++races;
-    const bool reported =
-        outcome.status == 66 && contains(outcome.err, kReport) && label.named_in(outcome.err);
-    WARN_MESSAGE(reported, label.file);
-    found += reported ? 1 : 0;
+    CHECK(outcome.status == 0);
+    CHECK(outcome.err == "");
+    if (label.kind == "race") missed.insert(label.file);
   }
-  CHECK(races > 0);
-  CHECK(found * 5 >= races * 4);
+  CHECK(fmt::format("{}", missed) == fmt::format("{}", known_misses));
 }
+
+TEST_SUITE_END();
