@@ -21,6 +21,15 @@ class Oracle : public machine::Observer {
   /// Conflicting pairs of accesses, of different blocks, that only fences ordered.
   std::size_t ordered_across_blocks = 0;
 
+  /// The thread of each plain read, in order.
+  std::vector<std::size_t> plain_readers() const {
+    std::vector<std::size_t> threads;
+    for (const Record& record : records_) {
+      if (!record.writes && !record.strong) threads.push_back(record.thread);
+    }
+    return threads;
+  }
+
   machine::Interests interests() const override { return {.accesses = true}; }
 
   void launch_started(const machine::Launch& launch) override {

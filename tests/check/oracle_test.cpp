@@ -152,9 +152,11 @@ struct Verdicts {
   bool must_be_found = false;
   bool all_weak = true;  ///< The oracle's races are all between plain accesses.
   bool ordered_across_blocks = false;
+  std::vector<std::size_t> plain_readers;  ///< Their threads, in the order of their reads.
 };
 
-Verdicts run(const std::string& ptx, std::uint64_t seed) {
+Verdicts run(const std::string& ptx, std::uint64_t seed,
+             const LaunchConfig& config = {{kBlocks}, {kThreads}}) {
   static const Profile profile = load_profile("tiny");
   const Options options{.seed = seed, .schedule = static_cast<Schedule>(seed % 3), .jobs = 1};
   machine::Machine machine(profile, options);
@@ -171,9 +173,8 @@ Verdicts run(const std::string& ptx, std::uint64_t seed) {
   }
   check::RaceChecker checker;
   testing::Oracle oracle;
-  const machine::Launch launch =
-      describe_launch(profile, loaded, program.kernels[0], {{kBlocks}, {kThreads}},
-                      std::as_bytes(std::span(arguments)));
+  const machine::Launch launch = describe_launch(profile, loaded, program.kernels[0], config,
+                                                 std::as_bytes(std::span(arguments)));
   const machine::RunResult outcome =
       machine.run(loaded, launch, {.observers = {&checker, &oracle}});
   REQUIRE(outcome.status == LaunchStatus::Completed);
@@ -181,7 +182,8 @@ Verdicts run(const std::string& ptx, std::uint64_t seed) {
 
   Verdicts verdicts{.oracle = oracle.races,
                     .must_be_found = oracle.must_be_found,
-                    .ordered_across_blocks = oracle.ordered_across_blocks != 0};
+                    .ordered_across_blocks = oracle.ordered_across_blocks != 0,
+                    .plain_readers = oracle.plain_readers()};
   for (const check::Race& race : checker.take_races()) {
     if (race.hazard == check::Hazard::VolatileUpdate) continue;  // A mistake, but not a race.
     verdicts.checker.insert(std::minmax(race.earlier.pc, race.later.pc));
@@ -191,6 +193,72 @@ Verdicts run(const std::string& ptx, std::uint64_t seed) {
         program.code[a].order == ptx::Order::Weak && program.code[b].order == ptx::Order::Weak;
   }
   return verdicts;
+}
+
+// Past the limit that docs/findings.md states, the checker forgets threads. In the two kernels
+// below a crowd touches one word and signs off on a counter, for which a last thread waits.
+
+constexpr unsigned kLimit = 256, kCrowdBlock = 128, kNobody = ~0U;
+
+/// The crowd is threads 0 to `size` - 1. The next block runs `first` and `last` on a thread each.
+Verdicts run_crowd(unsigned size, std::uint64_t seed, const std::string& first,
+                   const std::string& each, const std::string& last) {
+  const unsigned blocks = (size + kCrowdBlock - 1) / kCrowdBlock;
+  const std::string ptx = fmt::format(
+      R"(.version 7.0
+      .target sm_70
+      .address_size 64
+      .visible .entry k(.param .u64 data, .param .u64 flags) {{
+        .reg .pred %p; .reg .b32 %t, %b, %id, %v; .reg .b64 %g, %f;
+        ld.param.u64 %g, [data]; ld.param.u64 %f, [flags];
+        mov.u32 %t, %tid.x; mov.u32 %b, %ctaid.x; mad.lo.u32 %id, %b, {block}, %t;
+        setp.eq.u32 %p, %id, {first_id}; @%p bra FIRST;
+        setp.eq.u32 %p, %id, {last_id}; @%p bra LAST;
+        setp.ge.u32 %p, %id, {size}; @%p ret;
+        {each}
+        atom.relaxed.gpu.add.u32 %v, [%f], 1; ret;
+      FIRST:
+        {first} ret;
+      LAST:
+        ld.relaxed.gpu.u32 %v, [%f]; setp.lt.u32 %p, %v, {size}; @%p bra LAST;
+        fence.sc.gpu;
+        {last} ret;
+      }})",
+      fmt::arg("block", kCrowdBlock), fmt::arg("size", size),
+      fmt::arg("first_id", blocks * kCrowdBlock), fmt::arg("last_id", blocks * kCrowdBlock + 32),
+      fmt::arg("first", first), fmt::arg("each", each), fmt::arg("last", last));
+  return run(ptx, seed, {{blocks + 1}, {kCrowdBlock}});
+}
+
+/// All read the word, and all but the straggler fence. Then the last thread writes it.
+Verdicts run_readers(unsigned size, unsigned straggler, std::uint64_t seed) {
+  const std::string each = fmt::format(
+      "ld.u32 %v, [%g]; setp.ne.u32 %p, %v, 0; @%p ret;\n"
+      "setp.ne.u32 %p, %id, {}; @%p fence.sc.gpu;",
+      straggler);
+  return run_crowd(size, seed, "", each, "st.u32 [%g], 1;");
+}
+
+/// A word keeps up to twice the limit of readers. Each time it is full, it keeps only half the
+/// limit of the first, and as many of the latest.
+bool is_forgotten(std::size_t place, std::size_t readers) {
+  const std::size_t when_last_full = (readers - 1) / kLimit * kLimit;
+  return readers > 2 * kLimit && place >= kLimit / 2 && place < when_last_full - kLimit / 2;
+}
+
+/// All see the first thread's atomic write, and only the witness fences. Then the last thread reads
+/// the word plainly, which is ordered after the write by the witness alone.
+Verdicts run_observers(unsigned size, unsigned witness, std::uint64_t seed) {
+  // One thread of each block polls a gate, as the oracle is slow to hear hundreds of them spin.
+  const std::string each = fmt::format(
+      "setp.ne.u32 %p, %t, 0; @%p bra OPEN;\n"
+      "GATE: ld.relaxed.gpu.u32 %v, [%f+128]; setp.eq.u32 %p, %v, 0; @%p bra GATE;\n"
+      "OPEN: bar.sync 0;\n"
+      "LOOK: ld.relaxed.gpu.u32 %v, [%g]; setp.eq.u32 %p, %v, 0; @%p bra LOOK;\n"
+      "setp.eq.u32 %p, %id, {}; @%p fence.sc.gpu;",
+      witness);
+  return run_crowd(size, seed, "st.relaxed.gpu.u32 [%g], 1; st.relaxed.gpu.u32 [%f+128], 1;", each,
+                   "ld.u32 %v, [%g]; st.u32 [%g+128], %v;");
 }
 
 }  // namespace
@@ -215,4 +283,50 @@ TEST_CASE("the race checker agrees with the oracle on random kernels") {
   CHECK(racy > programs / 5);
   CHECK(racy < programs * 4 / 5);
   CHECK(saved_by_fences > programs / 200);
+}
+
+TEST_CASE("past 256 readers of a word, only a race with one in the middle is missed") {
+  machine::Random random{1};
+  std::uint64_t seed = 0, missed = 0, found = 0;
+  for (const unsigned size : {2 * kLimit, 2 * kLimit + 1, 3 * kLimit + 1}) {
+    seed++;
+    INFO(size, " readers, seed ", seed);
+    const Verdicts clean = run_readers(size, kNobody, seed);
+    REQUIRE(clean.plain_readers.size() == size);
+    CHECK(clean.oracle.empty());
+    CHECK(clean.checker.empty());
+
+    // Either side of each edge of what is forgotten, and somewhere else.
+    const unsigned latest = std::max(size - 1, 2 * kLimit) - kLimit / 2;
+    for (const unsigned wanted : {kLimit / 2 - 1, kLimit / 2, latest - 1, latest,
+                                  static_cast<unsigned>(random.below(size))}) {
+      const std::size_t straggler = clean.plain_readers[wanted];
+      const Verdicts racy = run_readers(size, straggler, seed);
+      const std::size_t place =
+          std::ranges::find(racy.plain_readers, straggler) - racy.plain_readers.begin();
+      INFO("the straggler reads in place ", place);
+      CHECK(racy.oracle.size() == 1);
+      CHECK(racy.checker == (is_forgotten(place, size) ? Pairs{} : racy.oracle));
+      ++(racy.checker.empty() ? missed : found);
+    }
+  }
+  CHECK(missed >= 4);
+  CHECK(found >= 4);
+}
+
+TEST_CASE("an atomic write that more than 256 threads have read counts as seen by all") {
+  std::uint64_t seed = 0;
+  for (const unsigned size : {kLimit, kLimit + 1, kLimit + kCrowdBlock}) {
+    INFO(size, " observers");
+    const Verdicts racy = run_observers(size, kNobody, seed++);
+    CHECK(racy.oracle.size() == 1);
+    CHECK(racy.checker == (size > kLimit ? Pairs{} : racy.oracle));
+
+    // Wherever the witness stands, even among the forgotten, there is no false alarm.
+    for (const unsigned witness : {1U, size / 2, size - 1}) {
+      const Verdicts clean = run_observers(size, witness, seed++);
+      CHECK(clean.oracle.empty());
+      CHECK(clean.checker.empty());
+    }
+  }
 }
