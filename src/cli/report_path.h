@@ -8,7 +8,7 @@
 
 namespace warpbox::cli {
 
-/// Throws UsageError unless the file can be written, and is not named like a source file.
+/// Throws UsageError if the file cannot be written, or is named like a source file.
 inline void check_report_path(const std::string& option, const std::string& path) {
   if (base::has_source_ending(path)) {
     throw UsageError(

@@ -8,8 +8,7 @@
 
 namespace warpbox::base {
 
-/// It is removed with everything in it. If the process is killed first, a later
-/// process removes it.
+/// Removed with everything in it. If the process is killed first, a later process removes it.
 class TemporaryFolder {
  public:
   /// Under TMPDIR unless a parent is given. Throws UsageError.

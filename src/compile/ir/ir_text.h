@@ -6,6 +6,9 @@
 #pragma once
 
 #include <map>
+#include <string>
+#include <string_view>
+#include <vector>
 
 namespace warpbox::compile {
 
