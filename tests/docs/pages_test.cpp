@@ -88,7 +88,8 @@ void furnish(const Scratch& scratch) {
   scratch.write("Makefile", "NVCC = nvcc\nall:\n\t$(NVCC) sum.cu -o program\n");
   scratch.write("submissions/student.cu",
                 file_text(kRoot + std::string("labs/lab04_lost_updates/solution.cu")));
-  const std::string link = "ln -s " + shell_word(kRoot) + "tests tests";
+  const std::string link =
+      "ln -s " + shell_word(kRoot) + "tests " + shell_word(kRoot) + "tsan_suppressions .";
   REQUIRE(scratch.run(link + " && warpbox cc sum.cu").status == 0);
 }
 
@@ -166,7 +167,7 @@ bool resolves(const std::string& page, const std::string& target) {
 
 TEST_CASE("the warpbox commands in the manual end with their status, and print what is shown") {
   std::set<std::string> commands;
-  for (const std::string& name : pages_in("README.md docs")) {
+  for (const std::string& name : pages_in("README.md docs tsan_suppressions")) {
     INFO(name);
     const Scratch scratch;
     furnish(scratch);
