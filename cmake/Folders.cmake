@@ -55,7 +55,7 @@ endfunction()
 
 # warpbox_tests(NAME LABEL label [USES folder...] [LIBRARIES target...]) makes the doctest
 # program test_NAME from the sources of the current folder. The label `emulator` marks suites
-# that also run under the sanitizers.
+# that run under every sanitizer; tests/sanitizers/ adds others.
 function(warpbox_tests name)
   cmake_parse_arguments(ARG "" "LABEL" "USES;LIBRARIES" ${ARGN})
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
@@ -69,6 +69,6 @@ function(warpbox_tests name)
   add_test(NAME ${name} COMMAND test_${name})
   set_tests_properties(${name} PROPERTIES LABELS "${ARG_LABEL}" TIMEOUT 900)
   if(ARG_LABEL STREQUAL "emulator")
-    add_dependencies(emulator_tests test_${name})
+    add_dependencies(sanitized_tests test_${name})
   endif()
 endfunction()

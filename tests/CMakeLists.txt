@@ -5,7 +5,7 @@ target_compile_definitions(warpbox_test_main PUBLIC
   DOCTEST_CONFIG_SUPER_FAST_ASSERTS
   WARPBOX_SOURCE_DIR="${PROJECT_SOURCE_DIR}" WARPBOX_BUILD_DIR="${PROJECT_BINARY_DIR}")
 target_link_libraries(warpbox_test_main PUBLIC warpbox doctest::doctest fmt::fmt)
-add_custom_target(emulator_tests)
+add_custom_target(sanitized_tests)
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite ${suites})

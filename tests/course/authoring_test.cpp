@@ -2,6 +2,7 @@
 #include "base/shell.h"
 #include "base/strings.h"
 #include "classroom.h"
+#include "support/sanitized.h"
 
 namespace warpbox::test {
 namespace {
@@ -126,7 +127,9 @@ TEST_CASE("a broken lab grades nobody, and says what is wrong with it") {
   CHECK_THROWS_WITH_AS(course::Grader(lab, {}), has("do not compile"), UsageError);
 }
 
-TEST_CASE("the example in docs/api.md compiles and prints what the page says") {
+// The page's command does not link a sanitizer.
+TEST_CASE("the example in docs/api.md compiles and prints what the page says" *
+          doctest::skip(testing::kSanitized)) {
   const std::string page = text_of(WARPBOX_SOURCE_DIR "/docs/api.md");
   const auto block = [&](const std::string& language) {
     const std::size_t start = page.find("```" + language + "\n") + language.size() + 4;
