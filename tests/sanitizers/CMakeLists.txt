@@ -13,7 +13,7 @@ function(sanitize suite)
 endfunction()
 
 if(WARPBOX_SANITIZE MATCHES "thread")
-  # Only what has threads. Each program that these two compile takes two passes side by side.
+  # Only what has threads. The compiler driver has some for each program that `runtime` builds.
   sanitize(course --source-file=*/batch_test.cpp --test-case-exclude=*Gradescope*)
   sanitize(runtime)
   set(library libtsan.so)
