@@ -5,6 +5,22 @@
 
 namespace warpbox::machine {
 
+/// What an instruction did beyond changing registers and memory. Time and the schedule answer it.
+enum class Effect : std::uint8_t {
+  // The group goes on to the next instruction.
+  None,
+  Access,
+  LocalAccess,  ///< Of the thread's own stack.
+  Sleep,
+  // The group has left, or waits, and its `pc` says where.
+  Move,
+  Branch,
+  ReleaseBarrier,  ///< Every warp of the block can go on.
+  Exit,
+  ExitAndReleaseBarrier,
+  Trap,
+};
+
 struct Issue {
   Sm& sm;
   Warp& warp;
@@ -14,6 +30,8 @@ struct Issue {
   std::uint64_t now;
   /// When this warp got the scheduler. Other warps may yet issue between then and `now`.
   std::uint64_t turn_start;
+  bool read_stale = false;              ///< Set by a load that L1 serves with an old value.
+  std::uint32_t sleep_nanoseconds = 0;  ///< For Effect::Sleep.
 
   const LaunchContext& launch() const { return *sm.launch; }
   const ptx::Instruction& instruction() const { return *at->instruction; }
@@ -24,19 +42,6 @@ struct Issue {
   }
   std::uint32_t pc() const { return at->pc; }
   Position position(unsigned lane) const { return {.who = warp.id, .lane = lane, .pc = pc()}; }
-};
-
-/// What an instruction did beyond changing registers and memory. Time and the schedule answer it.
-struct Effects {
-  bool moved = false;  ///< The group has left for somewhere, or waits, and its `pc` says where.
-  bool branched = false;
-  bool exited = false;
-  bool released_barrier = false;  ///< Every warp of the block can go on.
-  bool trapped = false;
-  bool accessed = false;    ///< It was a load, store or atomic,
-  bool local = false;       ///< of the thread's own stack,
-  bool read_stale = false;  ///< or one that L1 served with an old value.
-  std::optional<std::uint32_t> sleep_nanoseconds;
 };
 
 }  // namespace warpbox::machine

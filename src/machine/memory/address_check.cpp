@@ -5,7 +5,6 @@
 namespace warpbox::machine {
 namespace {
 
-using ptx::Op;
 using ptx::Space;
 
 Object global_object(Sm& sm, std::uint32_t pc, std::uint64_t address) {
@@ -50,16 +49,6 @@ Object object_at(Sm& sm, const Warp& warp, std::uint32_t pc, std::uint64_t addre
               .size = launch.arguments.size()};
     default: return {};
   }
-}
-
-bool fits(const Object& object, const Footprint& footprint, Op op) {
-  if (footprint.too_wide || !footprint.aligned ||
-      !object.holds(footprint.anchor, footprint.bytes)) {
-    return false;
-  }
-  const auto anchor = static_cast<std::int64_t>(footprint.anchor - object.base);
-  const auto last = static_cast<std::int64_t>(object.size - footprint.bytes);
-  return footprint.lowest >= -anchor && footprint.highest <= last - anchor && object.permits(op);
 }
 
 void raise_access_fault(Issue& issue, unsigned lane, std::uint64_t address, const Object& object,

@@ -26,8 +26,18 @@ struct Object {
 
 /// The object that the address belongs to. It may still be out of that object's bounds.
 Object object_at(Sm& sm, const Warp& warp, std::uint32_t pc, std::uint64_t address);
+
 /// Whether every lane is aligned, within the object, and may do this to it.
-bool fits(const Object& object, const Footprint& footprint, ptx::Op op);
+inline bool fits(const Object& object, const Footprint& footprint, ptx::Op op) {
+  if (footprint.too_wide || !footprint.aligned ||
+      !object.holds(footprint.anchor, footprint.bytes)) {
+    return false;
+  }
+  const auto anchor = static_cast<std::int64_t>(footprint.anchor - object.base);
+  const auto last = static_cast<std::int64_t>(object.size - footprint.bytes);
+  return footprint.lowest >= -anchor && footprint.highest <= last - anchor && object.permits(op);
+}
+
 /// For a lane that does not fit.
 void raise_access_fault(Issue& issue, unsigned lane, std::uint64_t address, const Object& object,
                         std::uint32_t bytes);

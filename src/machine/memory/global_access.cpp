@@ -57,7 +57,7 @@ void send_to_l2(Issue& issue, Allocation& allocation, const Footprint& footprint
 
 }  // namespace
 
-bool access_global(Issue& issue, Allocation& allocation, const Footprint& footprint) {
+void access_global(Issue& issue, Allocation& allocation, const Footprint& footprint) {
   const ptx::Instruction& instruction = issue.instruction();
   Sm& sm = issue.sm;
   if (!sm.queue.held.empty()) {
@@ -72,7 +72,6 @@ bool access_global(Issue& issue, Allocation& allocation, const Footprint& footpr
     return load_now(issue, allocation, footprint, lines);
   }
   send_to_l2(issue, allocation, footprint, lines);
-  return false;
 }
 
 void fence(Issue& issue) {

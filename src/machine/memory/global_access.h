@@ -14,9 +14,8 @@
 
 namespace warpbox::machine {
 
-/// The footprint's offsets count from the start of the allocation. Returns whether L1 served an old
-/// value, where the launch looks for that.
-bool access_global(Issue& issue, Allocation& allocation, const Footprint& footprint);
+/// The footprint's offsets count from the start of the allocation.
+void access_global(Issue& issue, Allocation& allocation, const Footprint& footprint);
 void fence(Issue& issue);
 /// printf, malloc, free and assert reach outside the SM, so they too go through its queue.
 void request_service(Issue& issue);

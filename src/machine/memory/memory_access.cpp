@@ -56,27 +56,24 @@ void load_constant(Issue& issue, const Footprint& footprint, const Object& objec
   charge_constant_load(issue, footprint);
 }
 
-// Returns whether L1 served an old value.
-bool access_object(Issue& issue, const Object& object, Footprint& footprint) {
+inline void access_object(Issue& issue, const Object& object, Footprint& footprint) {
   footprint.anchor += object.start - object.base;
   switch (object.space) {
     case Space::Global: return access_global(issue, *object.allocation, footprint);
-    case Space::Shared: access_shared(issue, object.shared_variable, footprint); break;
-    case Space::Local: access_local(issue, footprint); break;
-    default: load_constant(issue, footprint, object);
+    case Space::Shared: return access_shared(issue, object.shared_variable, footprint);
+    case Space::Local: return access_local(issue, footprint);
+    default: return load_constant(issue, footprint, object);
   }
-  return false;
 }
 
 // The rare case: the lanes reach several objects, or some reach none.
-bool access_piecewise(Issue& issue, const Addresses& from, std::uint64_t window,
+void access_piecewise(Issue& issue, const Addresses& from, std::uint64_t window,
                       const Footprint& whole) {
   const ptx::Instruction& instruction = issue.instruction();
   std::array<std::uint64_t, kWarpSize> addresses;
   for (unsigned lane = 0; lane < kWarpSize; ++lane) addresses[lane] = window + from.at(lane);
   issue.lanes.whole_row = false;
 
-  bool stale = false;
   for (LaneMask rest = whole.lanes; rest != 0;) {
     const unsigned first = std::countr_zero(rest);
     const Object object = object_at(issue.sm, issue.warp, issue.pc(), addresses[first]);
@@ -93,7 +90,7 @@ bool access_piecewise(Issue& issue, const Addresses& from, std::uint64_t window,
       issue.lanes.active = part;
       Footprint footprint;
       measure({addresses.data()}, part, whole.bytes, footprint);
-      stale |= access_object(issue, object, footprint);
+      access_object(issue, object, footprint);
     } else {
       raise_access_fault(issue, first, addresses[first], object, whole.bytes);
       for (unsigned i = 0; i < instruction.dst_count; ++i) {
@@ -102,12 +99,11 @@ bool access_piecewise(Issue& issue, const Addresses& from, std::uint64_t window,
     }
     rest &= ~part;
   }
-  return stale;
 }
 
 }  // namespace
 
-Effects access_memory(Issue& issue) {
+Effect access_memory(Issue& issue) {
   const ptx::Instruction& instruction = issue.instruction();
   const bool shared = instruction.space == Space::Shared;
   const Addresses addresses{issue.lanes.row<std::uint64_t>(instruction.src[0]),
@@ -119,10 +115,12 @@ Effects access_memory(Issue& issue) {
   footprint.anchor += window;
 
   const Object object = object_at(issue.sm, issue.warp, issue.pc(), footprint.anchor);
-  const bool stale = fits(object, footprint, instruction.op)
-                         ? access_object(issue, object, footprint)
-                         : access_piecewise(issue, addresses, window, footprint);
-  return {.accessed = true, .local = object.space == Space::Local, .read_stale = stale};
+  if (fits(object, footprint, instruction.op)) {
+    access_object(issue, object, footprint);
+  } else {
+    access_piecewise(issue, addresses, window, footprint);
+  }
+  return object.space == Space::Local ? Effect::LocalAccess : Effect::Access;
 }
 
 }  // namespace warpbox::machine

@@ -7,7 +7,7 @@
 
 namespace warpbox::machine {
 
-Effects access_memory(Issue& issue);
+Effect access_memory(Issue& issue);
 
 /// Tells the observers of an access. For global memory, pass the allocation.
 inline EventLog::Event& log_access(Issue& issue, const Footprint& footprint,

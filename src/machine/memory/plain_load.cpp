@@ -93,7 +93,7 @@ bool must_queue(const Issue& issue, const LineAccesses& lines) {
   return misses;
 }
 
-bool load_now(Issue& issue, const Allocation& allocation, const Footprint& footprint,
+void load_now(Issue& issue, const Allocation& allocation, const Footprint& footprint,
               const LineAccesses& lines) {
   const ptx::Instruction& instruction = issue.instruction();
   const LaunchContext& launch = issue.launch();
@@ -121,8 +121,8 @@ bool load_now(Issue& issue, const Allocation& allocation, const Footprint& footp
                  sm.log.values(sm.log.add_values(instruction)));
     }
   }
+  if (load.stale != 0) issue.read_stale = true;
   timer.finish();
-  return load.stale != 0;
 }
 
 }  // namespace warpbox::machine

@@ -11,8 +11,7 @@ namespace warpbox::machine {
 /// Whether the load has to get in line behind something that the queue does to its lines.
 bool must_queue(const Issue& issue, const LineAccesses& lines);
 
-/// Returns whether L1 served an old value, where the launch looks for that.
-bool load_now(Issue& issue, const Allocation& allocation, const Footprint& footprint,
+void load_now(Issue& issue, const Allocation& allocation, const Footprint& footprint,
               const LineAccesses& lines);
 
 }  // namespace warpbox::machine

@@ -44,11 +44,12 @@ void finish_lap(const Issue& issue, bool polling) {
 
 }  // namespace
 
-void note_access(Issue& issue, bool read_stale) {
+void note_access(Issue& issue) {
   issue.warp.laps.polled |= issue.planned().polls;
   if (issue.launch().probing) note_polling_read(issue);
+  if (!std::exchange(issue.read_stale, false)) return;
   auto& last_read = issue.warp.watch.last_read;
-  if (read_stale && last_read && last_read->pc == issue.pc()) last_read->stale = true;
+  if (last_read && last_read->pc == issue.pc()) last_read->stale = true;
 }
 
 void note_loop_trip(Issue& issue) {

@@ -11,7 +11,7 @@
 namespace warpbox::machine {
 
 /// After a load, store or atomic: it may be what a loop polls with.
-void note_access(Issue& issue, bool read_stale);
+void note_access(Issue& issue);
 /// After a backward branch.
 void note_loop_trip(Issue& issue);
 

@@ -39,7 +39,7 @@ unsigned passes_for(const Launch& launch, const ptx::Instruction& instruction,
   return footprint.dense() ? rows : busiest_bank(footprint, true);
 }
 
-void ready_after(Issue& issue, std::uint64_t last_pass) {
+inline void ready_after(Issue& issue, std::uint64_t last_pass) {
   issue.warp.timing.expect(issue.planned().fills,
                            last_pass + issue.launch().profile->shared_latency);
 }

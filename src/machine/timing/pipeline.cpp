@@ -26,9 +26,8 @@ bool stalls_on(Issue& issue, Scoreboard entries) {
   return ready > issue.now;
 }
 
-void after_access(Issue& issue, const Effects& effects) {
-  note_access(issue, effects.read_stale);
-  if (effects.local) return;
+void after_access(Issue& issue) {
+  note_access(issue);
   if (const auto delay = issue.launch().schedule->delay_after_access(issue.sm)) {
     pause(issue, WarpState::Sleeping, issue.now + *delay);
   }
@@ -57,21 +56,31 @@ void wake_from_barrier(Issue& issue) {
   }
 }
 
-void pay_for(Issue& issue, const Effects& effects) {
-  if (effects.accessed) return after_access(issue, effects);
-  if (effects.branched) return after_branch(issue);
-  if (effects.exited) note_exit(issue.sm, *issue.warp.block, issue.now);
-  if (effects.released_barrier) wake_from_barrier(issue);
-  if (effects.trapped) pause(issue, WarpState::Sleeping, kNever);
-  if (effects.sleep_nanoseconds) {
-    const std::uint64_t clock_mhz = issue.launch().profile->clock_mhz;
-    pause(issue, WarpState::Sleeping, issue.now + *effects.sleep_nanoseconds * clock_mhz / 1000);
+void sleep_for(Issue& issue, std::uint64_t nanoseconds) {
+  pause(issue, WarpState::Sleeping,
+        issue.now + nanoseconds * issue.launch().profile->clock_mhz / 1000);
+}
+
+// Returns whether the group goes on to the next instruction.
+bool pay_for(Issue& issue, Effect effect) {
+  switch (effect) {
+    case Effect::None: return true;
+    case Effect::Access: after_access(issue); return true;
+    case Effect::LocalAccess: note_access(issue); return true;
+    case Effect::Sleep: sleep_for(issue, issue.sleep_nanoseconds); return true;
+    case Effect::Move: break;
+    case Effect::Branch: after_branch(issue); break;
+    case Effect::ReleaseBarrier: wake_from_barrier(issue); break;
+    case Effect::ExitAndReleaseBarrier: wake_from_barrier(issue); [[fallthrough]];
+    case Effect::Exit: note_exit(issue.sm, *issue.warp.block, issue.now); break;
+    case Effect::Trap: pause(issue, WarpState::Sleeping, kNever); break;
   }
+  return false;
 }
 
 }  // namespace
 
-// This is the hottest loop. Unguarded arithmetic has no effects to pay for, so its handler is
+// This is the hottest loop. Unguarded arithmetic has no effect to pay for, so its handler is
 // called directly, and `issue` catches up only when something needs to know the time.
 IssueCost run_group(Issue& issue) {
   Warp& warp = issue.warp;
@@ -102,9 +111,7 @@ IssueCost run_group(Issue& issue) {
       continue;
     }
     catch_up();
-    const Effects effects = execute(issue);
-    pay_for(issue, effects);
-    moved = effects.moved;
+    moved = !pay_for(issue, execute(issue));
     if (moved || warp.timing.state != WarpState::Running) break;
   } while (next != join);
   catch_up();

@@ -48,7 +48,7 @@ void leave_barrier(const LaunchContext& launch, const Block& block, Warp& warp, 
 
 }  // namespace
 
-Effects arrive_at_barrier(Issue& issue) {
+Effect arrive_at_barrier(Issue& issue) {
   const ptx::Instruction& barrier = issue.instruction();
   Block& block = *issue.warp.block;
   issue.warp.groups[0].wait = Wait::Barrier;
@@ -56,7 +56,7 @@ Effects arrive_at_barrier(Issue& issue) {
   if (static_cast<BarrierOp>(barrier.variant) != BarrierOp::Sync) {
     block.votes += std::popcount(read_predicate(issue.lanes, barrier.src[0]) & issue.lanes.active);
   }
-  return {.moved = true, .released_barrier = release_barrier_if_full(issue)};
+  return release_barrier_if_full(issue) ? Effect::ReleaseBarrier : Effect::Move;
 }
 
 bool release_barrier_if_full(Issue& issue) {

@@ -8,7 +8,7 @@
 
 namespace warpbox::machine {
 
-Effects arrive_at_barrier(Issue& issue);
+Effect arrive_at_barrier(Issue& issue);
 /// Lets the block's threads go on if all of them wait. Returns whether it did.
 bool release_barrier_if_full(Issue& issue);
 

@@ -39,15 +39,15 @@ std::optional<std::uint32_t> indirect_callee(Issue& issue, const ptx::Call& site
 
 }  // namespace
 
-Effects branch(Issue& issue, LaneMask taken) {
+Effect branch(Issue& issue, LaneMask taken) {
   Warp& warp = issue.warp;
   const std::uint32_t target = issue.instruction().target;
   if (taken != warp.groups[0].lanes) ++split(warp, 0, warp.groups[0].lanes & ~taken).pc;
   warp.groups[0].pc = target;
-  return {.moved = true, .branched = true};
+  return Effect::Branch;
 }
 
-Effects call(Issue& issue) {
+Effect call(Issue& issue) {
   const ptx::Program& program = *issue.launch().program;
   const ptx::Call& site = program.calls[issue.instruction().target];
   const auto index = site.indirect ? indirect_callee(issue, site) : site.function;
@@ -77,10 +77,10 @@ Effects call(Issue& issue) {
   group.pc = callee.entry;
   copy_rows(from, site.arguments, lanes_of(warp, group, issue.launch().constants),
             callee.parameters);
-  return {.moved = true};
+  return Effect::Move;
 }
 
-Effects return_from_call(Issue& issue) {
+Effect return_from_call(Issue& issue) {
   Group& group = issue.warp.groups[0];
   if (group.calls.empty()) return exit_lanes(issue);
   const ptx::Program& program = *issue.launch().program;
@@ -90,10 +90,10 @@ Effects return_from_call(Issue& issue) {
   copy_rows(issue.lanes, program.functions[frame.function].results,
             lanes_of(issue.warp, group, issue.launch().constants),
             program.calls[program.code[frame.call_pc].target].results);
-  return {.moved = true};
+  return Effect::Move;
 }
 
-Effects exit_lanes(Issue& issue) {
+Effect exit_lanes(Issue& issue) {
   Warp& warp = issue.warp;
   Block& block = *warp.block;
   warp.alive &= ~issue.lanes.active;
@@ -102,16 +102,16 @@ Effects exit_lanes(Issue& issue) {
   block.alive -= std::popcount(issue.lanes.active);
   issue.sm.progressed = true;
   if (warp.alive == 0) issue.sm.stack_bytes -= std::exchange(warp.stack_bytes, 0);
-  if (block.alive == 0) return {.moved = true, .exited = true};
+  if (block.alive == 0) return Effect::Exit;
   // Nobody waits for a thread that has exited.
   complete_warp_syncs(issue);
-  return {.moved = true, .exited = true, .released_barrier = release_barrier_if_full(issue)};
+  return release_barrier_if_full(issue) ? Effect::ExitAndReleaseBarrier : Effect::Exit;
 }
 
-Effects trap(Issue& issue, FaultKind kind) {
+Effect trap(Issue& issue, FaultKind kind) {
   const LaneMask lanes = issue.warp.groups[0].lanes;
   raise(issue.sm, kind, issue.position(std::countr_zero(lanes)), issue.now, std::popcount(lanes));
-  return {.moved = true, .trapped = true};
+  return Effect::Trap;
 }
 
 }  // namespace warpbox::machine

@@ -8,11 +8,11 @@ namespace warpbox::machine {
 inline constexpr std::size_t kMaxCallDepth = 4096;
 inline constexpr std::size_t kMaxStackBytesPerSm = 64 << 20;
 
-Effects branch(Issue& issue, LaneMask taken);
-Effects call(Issue& issue);
-Effects return_from_call(Issue& issue);
-Effects exit_lanes(Issue& issue);
+Effect branch(Issue& issue, LaneMask taken);
+Effect call(Issue& issue);
+Effect return_from_call(Issue& issue);
+Effect exit_lanes(Issue& issue);
 /// Ends the launch with a fault of this kind.
-Effects trap(Issue& issue, FaultKind kind);
+Effect trap(Issue& issue, FaultKind kind);
 
 }  // namespace warpbox::machine

@@ -18,14 +18,15 @@ using ptx::Op;
 // PTX allows a sleep to be cut to this.
 constexpr std::uint64_t kLongestSleepNanoseconds = 1'000'000;
 
-Effects sleep(const Issue& issue) {
+Effect sleep(Issue& issue) {
   const std::uint64_t asked =
       read_lane(issue.lanes, issue.instruction().src[0], std::countr_zero(issue.lanes.active));
-  return {.sleep_nanoseconds = std::min(asked, kLongestSleepNanoseconds)};
+  issue.sleep_nanoseconds = std::min(asked, kLongestSleepNanoseconds);
+  return Effect::Sleep;
 }
 
 // For instructions after which all lanes go on to the next one.
-Effects execute_in_line(Issue& issue, const ptx::Instruction& instruction) {
+Effect execute_in_line(Issue& issue, const ptx::Instruction& instruction) {
   switch (instruction.op) {
     case Op::Load:
     case Op::Store:
@@ -38,11 +39,11 @@ Effects execute_in_line(Issue& issue, const ptx::Instruction& instruction) {
       instruction.handler(instruction, issue.lanes);
       if (issue.lanes.divided_by_zero != 0) note_division_by_zero(issue);
   }
-  return {};
+  return Effect::None;
 }
 
 // For instructions that move the running group themselves.
-Effects execute_control(Issue& issue, Op op, LaneMask enabled) {
+Effect execute_control(Issue& issue, Op op, LaneMask enabled) {
   issue.warp.groups[0].pc = issue.pc();
   if (op == Op::Branch) return branch(issue, enabled);
   if (enabled != issue.lanes.active) {
@@ -67,21 +68,21 @@ bool is_control(Op op) {
 
 }  // namespace
 
-Effects execute(Issue& issue) {
+Effect execute(Issue& issue) {
   const ptx::Instruction& instruction = issue.instruction();
   const LaneMask all = issue.lanes.active;
   const LaneMask enabled =
       instruction.guarded ? all & read_predicate(issue.lanes, instruction.guard) : all;
-  if (enabled == 0) return {};
+  if (enabled == 0) return Effect::None;
   if (is_control(instruction.op)) return execute_control(issue, instruction.op, enabled);
 
   const bool whole_row = issue.lanes.whole_row;
   issue.lanes.active = enabled;
   issue.lanes.whole_row = whole_row && enabled == all;
-  const Effects effects = execute_in_line(issue, instruction);
+  const Effect effect = execute_in_line(issue, instruction);
   issue.lanes.active = all;
   issue.lanes.whole_row = whole_row;
-  return effects;
+  return effect;
 }
 
 void note_division_by_zero(Issue& issue) {

@@ -181,10 +181,10 @@ Position position_of(const Warp& warp, unsigned lane) {
 
 }  // namespace
 
-Effects arrive_at_warp_sync(Issue& issue) {
+Effect arrive_at_warp_sync(Issue& issue) {
   issue.warp.groups[0].wait = Wait::WarpSync;
   complete_warp_syncs(issue);
-  return {.moved = true};
+  return Effect::Move;
 }
 
 void complete_warp_syncs(Issue& issue) {

@@ -8,7 +8,7 @@
 
 namespace warpbox::machine {
 
-Effects arrive_at_warp_sync(Issue& issue);
+Effect arrive_at_warp_sync(Issue& issue);
 /// Carries out every operation whose lanes have all arrived.
 void complete_warp_syncs(Issue& issue);
 
