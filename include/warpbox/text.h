@@ -21,8 +21,7 @@ std::string valid_utf8(std::string_view text);
 inline constexpr std::uint64_t kTextFileLimit = 16 << 20;
 
 /// Reads a file or a pipe through `decode_text`. Throws UsageError, naming the file and the cause,
-/// when it cannot be read, holds more than `limit` bytes, or has zero bytes as UTF-16 without a
-/// mark does.
+/// when it cannot be read or holds more than `limit` bytes.
 std::string read_text_file(const std::string& path, std::uint64_t limit = kTextFileLimit);
 
 }  // namespace warpbox

@@ -56,9 +56,12 @@ std::string decode_text(std::string_view bytes) {
 }
 
 std::string read_text_file(const std::string& path, std::uint64_t limit) {
-  std::string text = decode_text(base::read_named_file(path, limit));
-  if (!base::is_text(text))
-    throw UsageError(fmt::format("cannot read {}: {}", path, base::kNotText));
+  return decode_text(base::read_named_file(path, limit));
+}
+
+std::string base::read_plain_text(const std::string& path, std::uint64_t limit) {
+  std::string text = read_text_file(path, limit);
+  if (!is_text(text)) throw UsageError(fmt::format("cannot read {}: {}", path, kNotText));
   return text;
 }
 

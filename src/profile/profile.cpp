@@ -12,6 +12,7 @@
 #include <variant>
 
 #include "base/strings.h"
+#include "base/text_file.h"
 #include "profile/profile_file.h"
 
 namespace warpbox {
@@ -279,7 +280,7 @@ Profile load_profile(const std::string& name_or_file) {
     throw UsageError(fmt::format("there is no GPU profile `{}`; choose {}, or give a .toml file",
                                  name_or_file, base::join(builtin_profiles(), ", ")));
   }
-  return parse_profile(read_text_file(name_or_file, kProfileFileLimit), name_or_file);
+  return parse_profile(base::read_plain_text(name_or_file, kProfileFileLimit), name_or_file);
 }
 
 std::vector<std::string> builtin_profiles() {

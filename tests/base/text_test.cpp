@@ -3,6 +3,7 @@
 
 #include "base/files/output_file.h"
 #include "base/files/temporary_folder.h"
+#include "base/text_file.h"
 #include "base/unicode.h"
 
 using namespace warpbox;
@@ -35,7 +36,9 @@ TEST_CASE("UTF-16 without a byte-order mark is refused with its cause and its cu
       ": it has zero bytes, as UTF-16 without a byte-order mark does; save it as UTF-8";
   for (const std::string& bytes : {"i\0n\0t\0"s, "\0i\0n\0t"s}) {
     base::write_file(path, bytes);
-    CHECK_THROWS_WITH_AS(read_text_file(path), message.c_str(), UsageError);
+    CHECK_THROWS_WITH_AS(base::read_plain_text(path), message.c_str(), UsageError);
+    // Data, such as the input of a lab's test, may hold any byte.
+    CHECK(read_text_file(path) == bytes);
   }
 }
 

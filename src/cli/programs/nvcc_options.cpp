@@ -8,6 +8,7 @@
 #include "base/files/file_system.h"
 #include "base/files/paths.h"
 #include "base/strings.h"
+#include "base/text_file.h"
 #include "compile/diagnostics/unsupported.h"
 
 namespace warpbox::cli {
@@ -251,7 +252,7 @@ class Parser {
 
   void take_options_file(const std::string& path) {
     if (++options_files_ > 100) throw UsageError(path + " names itself as a file of options");
-    take_all(split_list(read_text_file(path), " \t\n"));
+    take_all(split_list(base::read_plain_text(path), " \t\n"));
   }
 
   static bool truth(std::string_view name, const std::string& value) {

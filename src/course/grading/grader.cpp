@@ -11,6 +11,7 @@
 #include "base/files/temporary_folder.h"
 #include "base/shell.h"
 #include "base/strings.h"
+#include "base/text_file.h"
 #include "base/unicode.h"
 #include "compile/cache/cache.h"
 #include "compile/driver/front_end.h"
@@ -52,7 +53,7 @@ void copy_profiles(Attempt& attempt) {
   for (PlannedTest& test : attempt.plan) {
     if (!test.gpu.ends_with(".toml")) continue;
     const std::string copy = fmt::format("{}/.gpu{}.toml", attempt.folder, test.number);
-    base::write_file(copy, read_text_file(attempt.lab.file(test.gpu)));
+    base::write_file(copy, base::read_plain_text(attempt.lab.file(test.gpu)));
     test.gpu = copy;
   }
 }

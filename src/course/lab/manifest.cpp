@@ -8,6 +8,7 @@
 
 #include "base/files/paths.h"
 #include "base/strings.h"
+#include "base/text_file.h"
 #include "course/lab/lab.h"
 
 namespace warpbox::course {
@@ -165,7 +166,7 @@ void read_heading(Section& top, Lab& lab) {
 toml::table parse(const std::string& file) {
   try {
     // Comments may be in a legacy code page.
-    return toml::parse(valid_utf8(read_text_file(file)), std::string_view(file));
+    return toml::parse(valid_utf8(base::read_plain_text(file)), std::string_view(file));
   } catch (const toml::parse_error& error) {
     throw UsageError(
         fmt::format("{}:{}: {}", file, error.source().begin.line, error.description()));

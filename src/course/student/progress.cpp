@@ -11,6 +11,7 @@
 #include "base/files/folder_lock.h"
 #include "base/files/output_file.h"
 #include "base/strings.h"
+#include "base/text_file.h"
 
 namespace warpbox::course {
 namespace {
@@ -25,7 +26,7 @@ bool has_progress(const std::string& folder) { return base::exists(folder + kRec
 Progress read_progress(const std::string& folder) {
   if (!has_progress(folder)) return {};
   const std::string file = folder + kRecord;
-  const std::string text = read_text_file(file);
+  const std::string text = base::read_plain_text(file);
   const auto lines = base::split(text, '\n');
   const auto damaged = [&](std::size_t line) {
     return UsageError(
