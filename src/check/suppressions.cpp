@@ -6,16 +6,13 @@
 
 #include <algorithm>
 
+#include "base/strings.h"
+#include "base/text_file.h"
+
 namespace warpbox::check {
 namespace {
 
 constexpr std::size_t kMaxFileBytes = 1 << 20;
-
-std::string_view trim(std::string_view text) {
-  const std::size_t first = text.find_first_not_of(" \t\r");
-  if (first == std::string_view::npos) return {};
-  return text.substr(first, text.find_last_not_of(" \t\r") - first + 1);
-}
 
 /// A `#` within a word is part of a name, as in `lab#3.cu`.
 std::string_view without_comment(std::string_view line) {
@@ -63,7 +60,7 @@ bool pattern_matches(std::string_view pattern, std::string_view name) {
 Suppressions::Suppressions(const std::vector<std::string>& files) {
   for (auto file = files.begin(); file != files.end(); ++file) {
     if (std::find(files.begin(), file, *file) == file) {
-      add(*file, read_text_file(*file, kMaxFileBytes));
+      add(*file, base::read_plain_text(*file, kMaxFileBytes));
     }
   }
 }
@@ -71,15 +68,14 @@ Suppressions::Suppressions(const std::vector<std::string>& files) {
 void Suppressions::add(const std::string& file, std::string_view bytes) {
   const std::string text = decode_text(bytes);
   std::uint32_t number = 0;
-  for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
-    end = std::min(text.find('\n', start), text.size());
+  for (const std::string_view whole_line : base::split(text, '\n')) {
     ++number;
-    const std::string_view line = trim(without_comment({&text[start], end - start}));
+    const std::string_view line = base::trim(without_comment(whole_line));
     if (line.empty()) continue;
 
     const std::size_t colon = line.find(':');
     const std::string_view kind =
-        colon == std::string_view::npos ? "" : trim(line.substr(0, colon));
+        colon == std::string_view::npos ? "" : base::trim(line.substr(0, colon));
     if (is_host_kind(kind)) continue;
     if ((kind != "race" && kind != "race_top") || colon + 1 == line.size()) {
       throw UsageError(fmt::format(
@@ -88,7 +84,7 @@ void Suppressions::add(const std::string& file, std::string_view bytes) {
           file, number, line.substr(0, 80)));
     }
     rules_.push_back(
-        {std::string(trim(line.substr(colon + 1))), {std::string(line), {file, number, 1}}});
+        {std::string(base::trim(line.substr(colon + 1))), {std::string(line), {file, number, 1}}});
   }
 }
 

@@ -8,9 +8,9 @@ namespace warpbox {
 
 class CheckerSet {
  public:
-  /// Throws UsageError for a checker that cannot work, or a bad suppression file.
-  explicit CheckerSet(const Options& options)
-      : checkers_(check::make_checkers(options)), findings_(options) {}
+  /// Throws UsageError for a bad suppression file.
+  CheckerSet(std::vector<std::unique_ptr<check::Checker>> checkers, const Options& options)
+      : checkers_(std::move(checkers)), findings_(options) {}
 
   /// Called before each launch. Returns the checkers that want its events.
   std::vector<machine::Observer*> observers_of_launch(const Ordering& ordering);

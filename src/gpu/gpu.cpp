@@ -42,7 +42,7 @@ Gpu::State::State(const Options& chosen)
     : options(chosen),
       profile(load_profile(chosen.gpu)),
       machine(profile, options),
-      checkers(options),
+      checkers(check::make_checkers(options), options),
       recorders(trace::make_recorders(options)) {}
 
 machine::LoadedProgram& Gpu::State::load(const std::shared_ptr<const ptx::Program>& program,

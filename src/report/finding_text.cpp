@@ -11,6 +11,7 @@
 //     = note: context
 //     = help: the next step
 #include <fmt/core.h>
+#include <warpbox/kinds.h>
 #include <warpbox/text.h>
 
 #include <algorithm>
@@ -179,8 +180,8 @@ class FindingWriter {
 
   void write_tally() {
     // A hang happens once. It counts threads, and its labels already give those.
-    const bool repeats =
-        finding_.count > 1 && finding_.kind != "deadlock" && finding_.kind != "budget";
+    const bool repeats = finding_.count > 1 && !is(finding_, FindingKind::Deadlock) &&
+                         !is(finding_, FindingKind::Budget);
     std::string tally =
         repeats ? "this mistake was made " + base::counted(finding_.count, "time") : "";
     if (finding_.lost_updates.value_or(0) != 0) {

@@ -116,6 +116,7 @@ Json describe_site(const Site& site, Sources& sources) {
 }
 
 /// A hash of what the finding's lines say and not of where they are, so that it survives edits.
+/// Code scanning stores it to know an alert again, so it must never change, as `base::digest` may.
 std::uint64_t fingerprint(const Finding& finding, Sources& sources) {
   std::string identity = finding.kind + finding.kernel;
   for (const Site& site : finding.sites) identity += sources.line(site.location).value_or("");

@@ -8,6 +8,7 @@
 // identifiers and nothing more: at worst an underline is too short or too long.
 #include "report/source.h"
 
+#include <warpbox/kinds.h>
 #include <warpbox/text.h>
 
 #include <algorithm>
@@ -169,16 +170,14 @@ std::optional<std::string> read_source(const std::string& file) {
   // Reading a pipe or a terminal again would wait for ever, or eat the program's input.
   if (!base::is_regular_file(file)) return std::nullopt;
   try {
-    // Not `read_text_file`: Clang accepts a header with a stray zero byte, so we quote it.
-    return decode_text(base::read_named_file(file, kTextFileLimit));
+    return read_text_file(file);
   } catch (const UsageError&) {
     return std::nullopt;
   }
 }
 
 const Site* primary_site(const Finding& finding) {
-  const bool is_race = finding.kind == "race" || finding.kind == "lost-update";
-  if (is_race && finding.sites.size() >= 2 && finding.sites[1].location.line != 0) {
+  if (is_race(finding) && finding.sites.size() >= 2 && finding.sites[1].location.line != 0) {
     return &finding.sites[1];
   }
   for (const Site& site : finding.sites) {

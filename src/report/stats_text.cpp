@@ -1,5 +1,6 @@
 // The --stats tables: where each launch's time went.
 #include <fmt/core.h>
+#include <warpbox/kinds.h>
 
 #include <algorithm>
 
@@ -117,7 +118,8 @@ std::vector<ChartRow> address_rows(const LaunchStats& launch) {
     if (rows.size() == kTopRows) break;
     rows.push_back({address.name, static_cast<double>(address.atomics),
                     base::with_commas(address.atomics),
-                    address.space == "shared" ? "shared, summed over blocks" : address.space});
+                    address.space == to_string(MemorySpace::Shared) ? "shared, summed over blocks"
+                                                                    : address.space});
   }
   return rows;
 }

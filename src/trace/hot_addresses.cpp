@@ -1,5 +1,7 @@
 #include "trace/hot_addresses.h"
 
+#include <warpbox/kinds.h>
+
 #include <algorithm>
 #include <tuple>
 #include <utility>
@@ -50,9 +52,11 @@ void HotAddresses::launch_finished() {
       });
   hottest_.clear();
   for (const auto& [place, tally] : top) {
-    hottest_.push_back({machine::element_name(*launch_, place.allocation, tally.shared_variable,
-                                              place.offset, tally.bytes),
-                        place.allocation == nullptr ? "shared" : "global", tally.atomics});
+    hottest_.push_back(
+        {machine::element_name(*launch_, place.allocation, tally.shared_variable, place.offset,
+                               tally.bytes),
+         to_string(place.allocation == nullptr ? MemorySpace::Shared : MemorySpace::Global),
+         tally.atomics});
   }
   tallies_ = decltype(tallies_)();  // clear() would keep the buckets, and walk them every launch.
 }

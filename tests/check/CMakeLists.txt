@@ -1,1 +1,1 @@
-warpbox_tests(check LABEL emulator USES ptx machine check)
+warpbox_tests(check LABEL emulator USES ptx machine check gpu)

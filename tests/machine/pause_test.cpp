@@ -1,6 +1,7 @@
 // The machine's own seams: pausing a launch, and running it under a schedule of the caller's.
 #include "machine/running_launch.h"
 #include "support/kernels.h"
+#include "support/rig.h"
 
 using namespace warpbox;
 using namespace warpbox::testing;
@@ -23,28 +24,6 @@ __global__ void wait_for_host(volatile int* v) {
 __global__ void take_ticket(int* v) { v[1 + atomicAdd(v, 1)] = blockIdx.x; }
 )");
 
-/// One kernel on a machine of its own, with an array of 16 zeros.
-struct Rig {
-  Rig(const std::string& name, const LaunchConfig& config, Schedule schedule = Schedule::Hardware)
-      : options{.schedule = schedule}, program(seam_kernels[name].program, profile) {
-    machine::Allocation& array = *gpu.memory().allocate(16 * sizeof(int), MemoryKind::Device, {});
-    gpu.memory().fill_fresh(array);
-    values = {reinterpret_cast<int*>(array.data), 16};
-    std::ranges::fill(values, 0);
-    argument = array.base;
-    launch = describe_launch(profile, program, program.program->kernels[seam_kernels[name].index],
-                             config, std::as_bytes(std::span(&argument, 1)));
-  }
-
-  Profile profile = load_profile("tiny");
-  Options options;
-  machine::Machine gpu{profile, options};
-  machine::LoadedProgram program;
-  std::span<int> values;
-  DevicePointer argument = 0;
-  machine::Launch launch;
-};
-
 struct AccessLog : machine::Observer {
   std::vector<std::array<std::uint64_t, 4>> heard;
 
@@ -58,7 +37,8 @@ struct AccessLog : machine::Observer {
 
 TEST_CASE("pausing after every epoch changes no value, cycle or event") {
   for (const Schedule schedule : kSchedules) {
-    Rig whole("racy", {{12}, {64}}, schedule), paused("racy", {{12}, {64}}, schedule);
+    Rig whole(seam_kernels["racy"], {{12}, {64}}, schedule),
+        paused(seam_kernels["racy"], {{12}, {64}}, schedule);
     AccessLog whole_log, paused_log;
     const auto expected = whole.gpu.run(whole.program, whole.launch, {.observers = {&whole_log}});
 
@@ -75,7 +55,7 @@ TEST_CASE("pausing after every epoch changes no value, cycle or event") {
 }
 
 TEST_CASE("during a pause the observers have heard of all that memory has seen") {
-  Rig rig("take_ticket", {{15}, {1}}, Schedule::Serial);
+  Rig rig(seam_kernels["take_ticket"], {{15}, {1}}, Schedule::Serial);
   AccessLog log;
   machine::RunningLaunch running(rig.gpu, rig.program, rig.launch, {.observers = {&log}});
   const auto is_atomic = [&](const auto& event) {
@@ -86,7 +66,7 @@ TEST_CASE("during a pause the observers have heard of all that memory has seen")
 }
 
 TEST_CASE("a paused launch sees what the host writes meanwhile") {
-  Rig rig("wait_for_host", {{1}, {1}});
+  Rig rig(seam_kernels["wait_for_host"], {{1}, {1}});
   machine::RunningLaunch running(rig.gpu, rig.program, rig.launch, {});
   REQUIRE(running.resume(50));
   CHECK(rig.values[1] == 0);
@@ -96,7 +76,7 @@ TEST_CASE("a paused launch sees what the host writes meanwhile") {
 }
 
 TEST_CASE("a paused launch can be interrupted, and says where its threads were") {
-  Rig rig("wait_for_host", {{1}, {32}});
+  Rig rig(seam_kernels["wait_for_host"], {{1}, {32}});
   machine::RunningLaunch running(rig.gpu, rig.program, rig.launch, {});
   REQUIRE(running.resume(50));
   running.interrupt();
@@ -116,7 +96,7 @@ TEST_CASE("a schedule of the caller's own decides in which order blocks run") {
     }
     std::uint64_t block_delay(machine::Random& /*random*/) override { return delay += 10'000; }
   } schedule;
-  Rig rig("take_ticket", {{4}, {1}});
+  Rig rig(seam_kernels["take_ticket"], {{4}, {1}});
   rig.gpu.run(rig.program, rig.launch, {.schedule = &schedule});
   CHECK(std::vector(&rig.values[1], &rig.values[5]) == std::vector{3, 2, 1, 0});
 }

@@ -12,10 +12,6 @@ namespace {
 using ptx::Op;
 using Line = std::pair<std::string_view, std::uint32_t>;
 
-bool contains(const std::vector<std::uint32_t>& list, std::uint32_t pc) {
-  return std::find(list.begin(), list.end(), pc) != list.end();
-}
-
 // A pair of lines is reported under the hazard that has most to tell.
 int how_telling(Hazard hazard) {
   switch (hazard) {
@@ -95,7 +91,7 @@ class Grouper {
   }
 
   bool feeds(std::uint32_t load, std::uint32_t store) const {
-    return contains(facts(store).fed_by, load);
+    return std::ranges::count(facts(store).fed_by, load) != 0;
   }
   std::ptrdiff_t racing_loads_feeding(std::uint32_t store) const {
     const std::vector<std::uint32_t>& fed_by = facts(store).fed_by;
@@ -111,7 +107,8 @@ class Grouper {
 
   void add_update(std::uint32_t store, std::uint32_t other, RaceGroup& group) const {
     if (!is_store(store) || facts(store).fed_by.empty() || !contended_.contains(store)) return;
-    if (contains(group.updates, store) || (is_load(other) && !feeds(other, store))) return;
+    if (std::ranges::count(group.updates, store) != 0 || (is_load(other) && !feeds(other, store)))
+      return;
     group.updates.push_back(store);
     group.combines_elements |= racing_loads_feeding(store) > 1;
   }
@@ -159,7 +156,7 @@ std::vector<RaceGroup> group_races(const machine::Launch& launch, const std::vec
     if (!has_atomic(group)) continue;
     std::erase_if(group.updates, [&](std::uint32_t store) {
       return std::any_of(groups.begin(), groups.end(), [&](const RaceGroup& other) {
-        return !has_atomic(other) && contains(other.updates, store);
+        return !has_atomic(other) && std::ranges::count(other.updates, store) != 0;
       });
     });
   }

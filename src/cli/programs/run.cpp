@@ -4,6 +4,7 @@
 // the reports and sets the exit status, so signals and the standard streams need no go-between.
 #include <fmt/core.h>
 #include <unistd.h>
+#include <warpbox/kinds.h>
 
 #include <cstring>
 
@@ -42,7 +43,8 @@ po::options_description run_options() {
 
 /// A script must not find an earlier run's report, or none, because this one did not compile.
 void write_failure_reports(const Settings& settings, const std::string& messages) {
-  Finding finding{.kind = "compile-error", .message = "the program does not compile"};
+  Finding finding{.kind = to_string(FindingKind::CompileError),
+                  .message = "the program does not compile"};
   for (std::string_view line : base::split(messages, '\n')) {
     if (!base::contains(line, "error: ")) continue;
     finding.message = base::after(line, "error: ");

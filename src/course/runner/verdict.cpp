@@ -1,5 +1,6 @@
 // The checks that every trial gets, and the feedback for one that failed.
 #include <fmt/core.h>
+#include <warpbox/kinds.h>
 #include <warpbox/text.h>
 
 #include <algorithm>
@@ -32,11 +33,11 @@ void check_inputs(Trial::State& trial) {
 void check_findings(Trial::State& trial) {
   std::size_t count = 0;
   for (Finding& finding : trial.gpu.findings()) {
-    const bool allowed =
-        finding.kind == "race" && base::contains(trial.test.spec.allow_race, finding.variable);
+    const bool allowed = is(finding, FindingKind::Race) &&
+                         base::contains(trial.test.spec.allow_race, finding.variable);
     if (allowed || finding.severity != Severity::Error) continue;
     // The usual advice is to raise the budget, which a student cannot.
-    if (finding.kind == "budget") finding.helps = {"look for a loop that never ends"};
+    if (is(finding, FindingKind::Budget)) finding.helps = {"look for a loop that never ends"};
     const std::string text = ++count <= kShownFindings
                                  ? "\n" + report::finding_text(finding, false, read_submitted)
                                  : "";

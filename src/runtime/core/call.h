@@ -3,6 +3,7 @@
 
 #include <cuda/cuda_runtime_api.h>
 #include <warpbox/gpu.h>
+#include <warpbox/kinds.h>
 
 #include <utility>
 
@@ -34,7 +35,7 @@ struct Failure {
   std::string help;
   Blame blame = Blame::Unchecked;
   std::optional<AllocationInfo> allocation;
-  const char* kind = "api-error";
+  FindingKind kind = FindingKind::ApiError;
   std::string kernel;
 };
 

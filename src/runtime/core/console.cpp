@@ -7,6 +7,7 @@
 #include <cstdio>
 
 #include "base/unicode.h"
+#include "check/finding_list.h"
 #include "report/report.h"
 
 namespace warpbox::runtime {
@@ -18,16 +19,9 @@ using std::chrono::steady_clock;
 constexpr std::size_t kMaxHeldBytes = 1 << 20;
 constexpr const char* kClearLine = "\r\x1b[K";
 
-/// What stays the same while a finding's count grows.
-std::string identity(const Finding& finding) {
-  std::set<std::string> lines;
-  for (const Site& site : finding.sites) {
-    lines.insert(fmt::format(" {}:{}", site.location.file, site.location.line));
-  }
-  std::string key = fmt::format("{} {} {} {} {}", finding.kind, to_string(finding.severity),
-                                finding.space, finding.kernel, finding.variable);
-  for (const std::string& line : lines) key += line;
-  return key;
+/// A finding is printed again only when a warning has become an error.
+std::string printed_as(const Finding& finding) {
+  return to_string(finding.severity) + check::identity_of(finding);
 }
 
 }  // namespace
@@ -44,7 +38,7 @@ void print_error(std::string_view text) {
 
 bool Console::has_new_error(const std::vector<Finding>& findings) const {
   return std::any_of(findings.begin(), findings.end(), [this](const Finding& finding) {
-    return finding.severity == Severity::Error && !printed_.contains(identity(finding));
+    return finding.severity == Severity::Error && !printed_.contains(printed_as(finding));
   });
 }
 
@@ -53,7 +47,7 @@ void Console::print_new(const std::vector<Finding>& findings) {
     return source_.text(file);
   };
   for (const Finding& finding : findings) {
-    if (!printed_.insert(identity(finding)).second) continue;
+    if (!printed_.insert(printed_as(finding)).second) continue;
     if (finding.from_tsan) continue;
     print_error(report::finding_text(finding, report::wants_colour(STDERR_FILENO), reader) + "\n");
   }

@@ -74,7 +74,7 @@ void flush_program_output() {
 /// The emulator shares the program's heap, so a crash in our code usually began in the program's.
 Finding announce_crash_in_runtime() {
   Finding finding{
-      .kind = "unfinished",
+      .kind = to_string(FindingKind::Unfinished),
       .message = "the program crashed inside the CUDA runtime, so not all of it was checked",
       .helps = {
           "look for a bad pointer in a call, or a host array that is overrun or freed twice"}};
@@ -223,7 +223,9 @@ void end_with_error(const std::exception& error) {
       no_memory ? "the host has too little memory to emulate this program" : error.what();
   const bool labelled = unsupported && dynamic_cast<const NoDeviceCode*>(&error) == nullptr;
   print_error((labelled ? "" : "error: ") + message + (message.ends_with('\n') ? "" : "\n"));
-  const Finding cut_short{.kind = unsupported ? "compile-error" : "unfinished", .message = message};
+  const Finding cut_short{
+      .kind = to_string(unsupported ? FindingKind::CompileError : FindingKind::Unfinished),
+      .message = message};
   conclude(false, &cut_short);
   flush_program_output();
   exit_at_once(unsupported ? kExitCompile : kExitUsage);

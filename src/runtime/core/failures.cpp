@@ -18,21 +18,23 @@ std::string name_of(const AllocationInfo& allocation) {
 }
 
 void add_allocation_sites(Finding& finding, const AllocationInfo& allocation) {
-  finding.space = allocation.kind == MemoryKind::Constant ? "constant" : "global";
+  finding.space = to_string(allocation.kind == MemoryKind::Constant ? MemorySpace::Constant
+                                                                    : MemorySpace::Global);
   finding.variable = allocation.label.name;
   if (allocation.label.location.line != 0) {
     finding.sites.push_back({.location = allocation.label.location,
-                             .access = "allocation",
+                             .access = to_string(AccessKind::Allocation),
                              .label = fmt::format("{} bytes allocated here", allocation.size)});
   }
   if (allocation.freed && allocation.freed_at.line != 0) {
-    finding.sites.push_back(
-        {.location = allocation.freed_at, .access = "free", .label = "freed here"});
+    finding.sites.push_back({.location = allocation.freed_at,
+                             .access = to_string(AccessKind::Free),
+                             .label = "freed here"});
   }
 }
 
 Finding describe(const Call& call, const Failure& failure) {
-  Finding finding{.kind = failure.kind, .kernel = failure.kernel};
+  Finding finding{.kind = to_string(failure.kind), .kernel = failure.kernel};
   const std::string subject = failure.kernel.empty()
                                   ? fmt::format("`{}`", call.name)
                                   : fmt::format("the launch of `{}`", failure.kernel);
@@ -40,8 +42,10 @@ Finding describe(const Call& call, const Failure& failure) {
   const std::string label = failure.code == cudaSuccess
                                 ? "called here"
                                 : fmt::format("fails with {}", cudaGetErrorName(failure.code));
-  finding.sites.push_back(
-      {.location = location_of(call), .access = "call", .label = label, .function = call.name});
+  finding.sites.push_back({.location = location_of(call),
+                           .access = to_string(AccessKind::Call),
+                           .label = label,
+                           .function = call.name});
   if (failure.allocation) add_allocation_sites(finding, *failure.allocation);
   if (!failure.help.empty()) finding.helps.push_back(failure.help);
   return finding;

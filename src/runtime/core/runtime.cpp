@@ -108,7 +108,7 @@ void Runtime::host_accessed(DevicePointer address, std::uint64_t bytes, bool wri
   if (!owner || owner->freed) return;
   const Ordering host{.concurrent = true,
                       .after = streams.host_clock(),
-                      .call = "host",
+                      .call = Ordering::kHost,
                       .location = line_on_stack()};
   gpu.host_access(address, std::min(bytes, owner->base + owner->size - address), write, host);
   print_findings();

@@ -158,7 +158,7 @@ void start(Runtime& state, Work work, AsyncIn stream, bool blocks, double time,
           describe(call, {.code = cudaSuccess,
                           .reason = "uses memory that a `cudaFreeAsync` has freed by then",
                           .help = "free it in the stream that uses it last, after that use",
-                          .kind = "use-after-free"}));
+                          .kind = FindingKind::UseAfterFree}));
     }
     return time;
   };
@@ -180,7 +180,7 @@ Failure overrun(const AllocationInfo& allocation, std::uint64_t offset, std::uin
                           bytes, from, name_of(allocation), allocation.size),
               "sizes count bytes: both the allocation and this call need `n * sizeof(element)`",
               allocation);
-  failure.kind = "out-of-bounds";
+  failure.kind = FindingKind::OutOfBounds;
   return failure;
 }
 

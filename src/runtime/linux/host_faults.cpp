@@ -53,12 +53,12 @@ bool pass_guard(DevicePointer address, ucontext_t& context) {
   return true;
 }
 
-Finding host_finding(const char* kind, bool write) {
-  Finding finding{.kind = kind, .space = "global"};
+Finding host_finding(FindingKind kind, bool write) {
+  Finding finding{.kind = to_string(kind), .space = to_string(MemorySpace::Global)};
   finding.sites.push_back({.location = line_on_stack(),
-                           .access = write ? "write" : "read",
+                           .access = to_string(write ? AccessKind::Write : AccessKind::Read),
                            .label = write ? "written by the host" : "read by the host",
-                           .function = "host"});
+                           .function = Ordering::kHost});
   return finding;
 }
 
@@ -67,7 +67,7 @@ std::optional<Finding> explain(DevicePointer address, bool write, const Call* ca
   Runtime& state = runtime();
   const char* verb = write ? "writes" : "reads";
   if (Gpu::is_device_address(address)) {
-    Finding finding = host_finding("out-of-bounds", write);
+    Finding finding = host_finding(FindingKind::OutOfBounds, write);
     const auto allocation = state.gpu.find(address);
     finding.message = fmt::format("the host {} {}, which is in device memory", verb,
                                   allocation ? name_of(*allocation) : "an address");
@@ -77,7 +77,7 @@ std::optional<Finding> explain(DevicePointer address, bool write, const Call* ca
     return finding;
   }
   if (const auto owner = state.memory.owner(address); owner && owner->freed) {
-    Finding finding = host_finding("use-after-free", write);
+    Finding finding = host_finding(FindingKind::UseAfterFree, write);
     finding.message = fmt::format("the host {} {} after it was freed", verb, name_of(*owner));
     add_allocation_sites(finding, *owner);
     finding.helps = {"free it after its last use"};
@@ -88,7 +88,7 @@ std::optional<Finding> explain(DevicePointer address, bool write, const Call* ca
                   {.code = cudaSuccess,
                    .reason = fmt::format("{} outside the host's memory", verb),
                    .help = "check that the host buffer is allocated, and is as large as the copy",
-                   .kind = "out-of-bounds"});
+                   .kind = FindingKind::OutOfBounds});
 }
 
 void on_fault(int signal, siginfo_t* info, void* raw_context) {
