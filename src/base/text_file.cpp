@@ -24,8 +24,9 @@ std::string from_wide(std::string_view bytes, order byte_order,
                       int (*decode)(ucs4_t*, const Unit*, std::size_t)) {
   std::vector<Unit> units(bytes.size() / sizeof(Unit));
   std::memcpy(units.data(), bytes.data(), units.size() * sizeof(Unit));
-  for (Unit& unit : units)
+  for (Unit& unit : units) {
     unit = boost::endian::conditional_reverse(unit, byte_order, order::native);
+  }
   std::string text;
   for (std::size_t at = 1; at < units.size();) {  // Unit 0 is the mark.
     ucs4_t character = 0;

@@ -6,13 +6,8 @@
 #include <algorithm>
 
 namespace warpbox::check {
-namespace {
 
-constexpr std::size_t kLeftOut = ~std::size_t{0};
-
-}  // namespace
-
-// Where memory was allocated or freed is context, not part of the mistake.
+// Where memory was allocated is context, not part of the mistake.
 std::string identity_of(const Finding& finding) {
   std::vector<std::string> lines;
   for (const Site& site : finding.sites) {

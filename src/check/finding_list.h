@@ -19,7 +19,8 @@ class FindingList {
 
   explicit FindingList(const Options& options);
 
-  /// Whether `add` would keep this finding's story, or add up its lost updates.
+  /// Whether `add` would keep this finding's story, or add up its lost updates. If a suppression
+  /// covers it, this counts it there, as `add` would.
   bool wants_details(const Finding& finding);
   void add(Finding finding);
 
@@ -29,6 +30,8 @@ class FindingList {
  private:
   /// Counts the finding against a suppression that matches it, if there is one.
   bool suppress(const Finding& finding);
+
+  static constexpr std::size_t kLeftOut = ~std::size_t{0};  ///< A place in `places_`.
 
   bool strict_;
   Suppressions suppressions_;

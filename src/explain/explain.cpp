@@ -8,8 +8,9 @@ namespace warpbox::explain {
 namespace {
 
 std::string usual_label(const check::Place& place) {
-  if (place.access == AccessKind::Allocation)
+  if (place.access == AccessKind::Allocation) {
     return base::counted(place.allocated_bytes, "byte") + " allocated here";
+  }
   if (place.access == AccessKind::Free) return "freed here";
   return place.thread ? done_by(access_verb(place.access), *place.thread) : "";
 }

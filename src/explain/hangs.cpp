@@ -12,8 +12,9 @@ namespace {
 using check::Hang;
 
 std::string whereabouts_label(const Hang::Threads& threads, const ThreadId& example) {
-  if (threads.count == 1)
+  if (threads.count == 1) {
     return fmt::format("{} {} here", thread_text(example), threads.blocked ? "waits" : "is");
+  }
   return fmt::format("{} {} here, such as {}", base::counted(threads.count, "thread"),
                      threads.blocked ? "wait" : "are", thread_text(example));
 }

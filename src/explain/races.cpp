@@ -279,8 +279,9 @@ void tell(const DataRace& details, const Mistake& mistake, Finding& finding) {
   tell_race_cause(details, mistake, finding);
   if (mistake.lost_updates && details.unordered) tell_update(details, finding);
   if (details.settled) finding.notes.emplace_back(kSettledNote);
-  if (mistake.lost_updates == 0U)
+  if (mistake.lost_updates == 0U) {
     finding.notes.emplace_back("no update was lost in this run, but only by luck of timing");
+  }
   tell_story(details.story, finding);
 }
 

@@ -17,11 +17,13 @@ using check::StoryEvent;
 std::string value_text(const Story& story, std::optional<std::uint64_t> bits) {
   if (!bits) return "";
   if (bits == story.garbage) return "garbage";
-  if (story.is_float && story.element_bytes == 8)
+  if (story.is_float && story.element_bytes == 8) {
     return fmt::format("{}", std::bit_cast<double>(*bits));
+  }
   if (story.element_bytes != 4) return std::to_string(static_cast<std::int64_t>(*bits));
-  if (story.is_float)
+  if (story.is_float) {
     return fmt::format("{}", std::bit_cast<float>(static_cast<std::uint32_t>(*bits)));
+  }
   return std::to_string(static_cast<std::int32_t>(*bits));
 }
 
@@ -43,15 +45,17 @@ std::string narrate(const Story& story, const StoryEvent& event) {
                        rival);
   }
 
-  if (event.other_writes != 0)
+  if (event.other_writes != 0) {
     who = fmt::format("after {}, {}", base::counted(event.other_writes, "other write"), who);
+  }
   if (event.access == AccessKind::Atomic) {
     return fmt::format("{} atomically turns {} into {} in {}", who, value_text(story, event.before),
                        value, place);
   }
   if (event.value == event.after) return fmt::format("{} reads {} from {}", who, value, place);
-  if (event.stale)
+  if (event.stale) {
     return fmt::format("{} reads a stale {} from L1, while L2 holds {}", who, value, after);
+  }
   return fmt::format("{} reads {} from L2, just before {} arrives", who, value, after);
 }
 

@@ -13,8 +13,9 @@ using check::StreamRace;
 std::string operation_label(const check::Place& place, const StreamRace::Side& side) {
   const char* verb = access_verb(place.access);
   if (side.actor == StreamRace::Actor::Host) return fmt::format("{} by the host", verb);
-  if (side.stream == 0)
+  if (side.stream == 0) {
     return fmt::format("{} by `{}` in the default stream", verb, place.function);
+  }
   return fmt::format("{} by `{}` in stream {}", verb, place.function, side.stream);
 }
 

@@ -104,11 +104,10 @@ void Gpu::host_access(DevicePointer address, std::uint64_t bytes, bool write,
                       const Ordering& ordering) {
   Allocation* allocation = state_->machine.memory().find(address);
   if (allocation == nullptr || !allocation->holds(address, bytes)) return;
-  check::Transfer transfer{.ordering = ordering};
-  (write ? transfer.to : transfer.from)
-      .emplace(ByteRange{
-          .allocation = *allocation, .offset = address - allocation->base, .bytes = bytes});
-  state_->checkers.transferred(transfer);
+  const ByteRange range{
+      .allocation = *allocation, .offset = address - allocation->base, .bytes = bytes};
+  if (write) return state_->checkers.transferred({.to = range, .ordering = ordering});
+  state_->checkers.transferred({.from = range, .ordering = ordering});
 }
 
 std::vector<Gpu::BusyPage> Gpu::busy_host_pages() const {

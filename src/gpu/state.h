@@ -1,4 +1,4 @@
-// What stands behind a Gpu: a machine, and the observers that the options ask for.
+// What stands behind a Gpu: a machine, and the checkers and recorders that the options ask for.
 #pragma once
 
 #include <warpbox/gpu.h>

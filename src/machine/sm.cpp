@@ -15,8 +15,9 @@ void account_for_drain(Sm& sm, Warp& warp) {
   const std::uint64_t done = std::exchange(warp.timing.requests_done_at, 0);
   if (done <= warp.timing.paused_at) return;
   sm.stats.stalls.memory += done - warp.timing.paused_at;
-  if (sm.launch->count_lines)
+  if (sm.launch->count_lines) {
     sm.costs[warp.timing.slowest_pc].waited += done - warp.timing.paused_at;
+  }
 }
 
 void start_warp(Sm& sm, Block& block, Warp& warp, unsigned index) {
@@ -74,14 +75,15 @@ void start_launch(Sm& sm, const LaunchContext& launch, std::uint16_t id, std::ui
   if (sm.warps.size() < warps) sm.warps.resize(warps);
   for (std::size_t slot = 0; slot < blocks; ++slot) {
     Block& block = sm.blocks[slot];
-    block.id = {0, static_cast<std::uint32_t>(id * launch.occupancy.blocks_per_sm + slot), id, 0};
+    block.id = {
+        .block_slot = static_cast<std::uint32_t>(id * launch.occupancy.blocks_per_sm + slot),
+        .sm = id};
     block.phase = Block::Phase::Empty;
     block.ends_at = block.held_stores = 0;
     block.warps =
         std::span(sm.warps).subspan(slot * launch.warps_per_block, launch.warps_per_block);
     for (Warp& warp : block.warps) {
       warp.block = &block;
-
       warp.timing.requests_done_at = 0;
       warp.slot = static_cast<std::uint32_t>(&warp - sm.warps.data());
     }

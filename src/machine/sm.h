@@ -31,7 +31,6 @@ struct LaunchContext : Launch {
   SchedulePolicy* schedule = nullptr;
   bool use_l1 = true;
   bool count_lines = false;
-
   Interests interests;
   // These change between epochs.
   std::uint64_t epoch_start = 0, epoch_end = 0;

@@ -136,8 +136,9 @@ class Reader {
 
   void start_from(const toml::node& base) {
     const Builtin* builtin = find_builtin(base.value_or(std::string_view{}));
-    if (builtin == nullptr)
+    if (builtin == nullptr) {
       fail({"base"}, "`base` must be one of " + base::join(builtin_profiles(), ", "));
+    }
     profile_ = parse_profile(builtin->text, std::string(builtin->name()));
   }
 

@@ -106,8 +106,9 @@ std::vector<ChartRow> stall_rows(const Stalls& stalls) {
   for (const auto& [reason, cycles] : reasons) total += cycles;
   std::vector<ChartRow> rows;
   for (const auto& [reason, cycles] : reasons) {
-    if (cycles != 0)
+    if (cycles != 0) {
       rows.push_back({reason, static_cast<double>(cycles), base::percent(cycles, total)});
+    }
   }
   return rows;
 }

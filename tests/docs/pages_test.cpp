@@ -117,8 +117,9 @@ void run_block(const Scratch& scratch, const CodeBlock& block, std::set<std::str
     const std::string command = without_comment(block.lines[i].substr(prompted ? 2 : 0));
     if (command.starts_with("cd ")) moves += command + "\n";
     if (!command.starts_with("warpbox ") && !command.starts_with("make ") &&
-        !command.starts_with("WARPBOX_OPTIONS="))
+        !command.starts_with("WARPBOX_OPTIONS=")) {
       continue;
+    }
 
     const Outcome outcome = scratch.run(moves + command, "q\n");  // `watch` waits for that key.
     INFO(command, "\n", outcome.out, outcome.err);

@@ -18,8 +18,10 @@ std::string source(const std::string& path) { return WARPBOX_SOURCE_DIR "/" + pa
 std::set<std::string> matches(const std::string& text, const char* pattern) {
   std::set<std::string> found;
   const std::regex expression(pattern);
-  for (std::sregex_iterator match(text.begin(), text.end(), expression), end; match != end; ++match)
+  for (std::sregex_iterator match(text.begin(), text.end(), expression), end; match != end;
+       ++match) {
     found.insert((*match)[1]);
+  }
   return found;
 }
 
@@ -72,8 +74,9 @@ TEST_CASE("a folder that uses one it has not declared does not build") {
 TEST_CASE("no folder of the source holds more than 30 files") {
   std::map<fs::path, int> files;
   for (const auto& entry : fs::recursive_directory_iterator(source("src"))) {
-    if (entry.is_regular_file() && !contains(entry.path(), "node_modules"))
+    if (entry.is_regular_file() && !contains(entry.path(), "node_modules")) {
       ++files[entry.path().parent_path()];
+    }
   }
   REQUIRE(files.size() > 20);
   for (const auto& folder : files) CHECK_MESSAGE(folder.second <= 30, folder.first.string());

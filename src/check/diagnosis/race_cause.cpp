@@ -26,10 +26,12 @@ RaceCause cause_of_unordered(const ptx::Program& program, const RaceGroup& group
   }
   if (has_store && race.earlier.pc == race.later.pc && !habits.waits) return RaceCause::SameWrite;
   if (group.tests_then_stores && !habits.waits) return RaceCause::TestThenStore;
-  if (far && (decides(first) || decides(second)) && !habits.polls)
+  if (far && (decides(first) || decides(second)) && !habits.polls) {
     return RaceCause::TestAcrossBlocks;
-  if (far)
+  }
+  if (far) {
     return habits.block_fence && habits.polls ? RaceCause::BlockFence : RaceCause::AcrossBlocks;
+  }
   const bool guarded = race.allocation != nullptr ? habits.waits : habits.waits_in_block;
   return guarded ? RaceCause::UnfencedLock : RaceCause::MissingBarrier;
 }
@@ -80,8 +82,9 @@ Mistake diagnose_race(const machine::Launch& launch, const RaceGroup& group) {
                    .unordered = race.hazard == Hazard::Unordered,
                    .combines_elements = group.combines_elements,
                    .settled = race.settled};
-  if (details.cause == RaceCause::MissingBarrier)
+  if (details.cause == RaceCause::MissingBarrier) {
     place_barrier(*launch.program, race.earlier.pc, race.later.pc, details);
+  }
   return {
       .kind = race.hazard == Hazard::VolatileUpdate ? FindingKind::LostUpdate : FindingKind::Race,
       .severity = is_error(race.hazard) ? Severity::Error : Severity::Warning,

@@ -107,8 +107,9 @@ class Grouper {
 
   void add_update(std::uint32_t store, std::uint32_t other, RaceGroup& group) const {
     if (!is_store(store) || facts(store).fed_by.empty() || !contended_.contains(store)) return;
-    if (std::ranges::count(group.updates, store) != 0 || (is_load(other) && !feeds(other, store)))
+    if (std::ranges::count(group.updates, store) != 0 || (is_load(other) && !feeds(other, store))) {
       return;
+    }
     group.updates.push_back(store);
     group.combines_elements |= racing_loads_feeding(store) > 1;
   }

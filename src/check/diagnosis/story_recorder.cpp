@@ -46,8 +46,9 @@ void StoryRecorder::launch_started(const machine::Launch& launch) {
 
 // A reader cannot tell one NaN from another of its sign, so the story does not either.
 std::uint64_t StoryRecorder::canonical(std::uint64_t value) const {
-  if (is_float_ && size_ == 8 && std::isnan(std::bit_cast<double>(value)))
+  if (is_float_ && size_ == 8 && std::isnan(std::bit_cast<double>(value))) {
     return value | ~std::uint64_t{0} >> 1;
+  }
   const auto low = static_cast<std::uint32_t>(value);
   return is_float_ && size_ == 4 && std::isnan(std::bit_cast<float>(low)) ? low | ~0U >> 1 : value;
 }

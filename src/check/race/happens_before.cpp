@@ -241,8 +241,9 @@ void HappensBefore::strong_write(const Access& access, unsigned lane) {
 
 void HappensBefore::weak_write(const Access& access) {
   if ((access.allocation != nullptr ? sequences_ : blocks_[access.who.block_slot].sequences)
-          .empty())
+          .empty()) {
     return;
+  }
   for (const unsigned lane : EachLane{access.lanes}) end_sequence(access, lane);
 }
 

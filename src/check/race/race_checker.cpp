@@ -35,8 +35,9 @@ void RaceChecker::launch_finished() {
 }
 
 void RaceChecker::review_launch(const FinishedLaunch& finished) {
-  for (Mistake& mistake : race_mistakes(finished, take_races(), use_l1_))
+  for (Mistake& mistake : race_mistakes(finished, take_races(), use_l1_)) {
     report(std::move(mistake));
+  }
 }
 
 void RaceChecker::block_started(const WarpId& block, std::uint64_t /*cycle*/) {

@@ -84,8 +84,9 @@ class Driver {
   }
 
   void note_file(const std::string& file) {
-    if (!base::exists(file))
+    if (!base::exists(file)) {
       throw UsageError(fmt::format("cannot read {}: {}", file, strerror(errno)));
+    }
     if (base::real_path(file) == base::real_path(command_.output)) {
       throw UsageError(fmt::format("-o would overwrite the input file {}", file));
     }

@@ -125,8 +125,9 @@ void examine_sandbox(Examination& examination) {
 
 int doctor_command(const Arguments& arguments) {
   if (!arguments.empty()) {
-    if (!base::is_one_of(arguments[0], "--help -h"))
+    if (!base::is_one_of(arguments[0], "--help -h")) {
       throw UsageError("`doctor` takes no arguments");
+    }
     fmt::print("{}", kDoctorHelp);
     return 0;
   }

@@ -64,8 +64,9 @@ std::string to_index(const CacheEntry& entry, std::size_t size) {
 std::optional<CacheEntry> find_in(const std::string& folder, const std::string& key) {
   const std::string index = base::read_file(folder + "/" + key).value_or("");
   const auto lines = base::split(base::before(index, "\n\n"), '\n');
-  if (lines.size() < 2 || !base::contains(index, "\n\n") || !is_trusted(folder))
+  if (lines.size() < 2 || !base::contains(index, "\n\n") || !is_trusted(folder)) {
     return std::nullopt;
+  }
 
   CacheEntry entry{fmt::format("{}/{}", folder, lines[0]), std::string(base::after(index, "\n\n"))};
   if (base::before(base::file_signature(entry.path), ":") != lines[1]) return std::nullopt;

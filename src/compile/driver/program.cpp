@@ -82,8 +82,9 @@ std::string link_program(const Build& build, const Link& link, const std::string
       tools.clang, "--driver-mode=g++",      "--cuda-path=/nonexistent",         "-o",
       output,      "-fno-color-diagnostics", "-Wno-unused-command-line-argument"};
   // Writing through a mapping, the linker would crash on a full disk instead of saying so.
-  if (!tools.lld.empty())
+  if (!tools.lld.empty()) {
     base::append(command, {"--ld-path=" + tools.lld, "-Wl,--no-mmap-output-file"});
+  }
   // Only the link has this flag: the emulator tells ThreadSanitizer what the kernels do.
   if (link.thread_sanitizer) {
     base::append(command, {"-fsanitize=thread", "-rdynamic", "-Wl,--whole-archive",

@@ -52,8 +52,9 @@ IrBlocks read_blocks(const IrLines& lines, std::size_t begin, std::size_t end) {
 /// Sorts each edge that can be reached into `predecessors` or `loop_ends`.
 void classify_edges(IrBlocks& blocks) {
   base::Successors graph;
-  for (const IrBlock& block : blocks)
+  for (const IrBlock& block : blocks) {
     graph.emplace_back(block.successors.begin(), block.successors.end());
+  }
   std::vector<bool> passed(blocks.size());
   for (const std::uint32_t from : base::reverse_postorder(graph)) {
     passed[from] = true;

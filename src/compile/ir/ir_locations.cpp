@@ -26,8 +26,9 @@ bool is_numbered_metadata(std::string_view line) {
 Metadata read_metadata(const IrLines& lines) {
   Metadata metadata;
   for (std::string_view line : lines) {
-    if (is_numbered_metadata(line))
+    if (is_numbered_metadata(line)) {
       metadata[base::leading_number(line.substr(1))] = base::after(line, " = ");
+    }
   }
   return metadata;
 }

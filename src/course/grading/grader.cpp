@@ -74,8 +74,9 @@ std::vector<std::string> narrowed(const std::vector<std::string>& reads) {
 /// Feedback quotes the submission, which may hold escape sequences or be in any encoding.
 std::string safe_to_show(const std::string& feedback) {
   std::string safe;
-  for (const std::string_view line : base::split(feedback, '\n'))
+  for (const std::string_view line : base::split(feedback, '\n')) {
     safe += base::printable(line) + "\n";
+  }
   return safe;
 }
 

@@ -45,8 +45,9 @@ base::Words readable_paths(const Job& job) {
   wanted.push_back(job.submission);
   base::Words all;
   for (const std::string& path : wanted) {
-    if (const std::string real = base::real_path(path); !real.empty())
+    if (const std::string real = base::real_path(path); !real.empty()) {
       base::append(all, {path, real});
+    }
   }
   std::sort(all.begin(), all.end());
   base::Words outermost;

@@ -14,19 +14,20 @@ namespace warpbox::machine {
 inline constexpr std::size_t kHostLineBytes = 64;
 inline constexpr int kToRead = 0, kToWrite = 1;
 
-/// The part of a transfer that an access of four bytes a lane uses.
+/// The part of a payload that an access of four bytes a lane uses.
 template <int Intent>
-[[gnu::always_inline]] inline void prefetch_transfer(const Transfer& transfer) {
+[[gnu::always_inline]] inline void prefetch_payload(const Payload& payload) {
 #pragma GCC unroll 8
-  for (std::size_t at = 0; at < offsetof(Transfer, packet) + kLineBytes; at += kHostLineBytes) {
-    __builtin_prefetch(reinterpret_cast<const char*>(&transfer) + at, Intent);
+  for (std::size_t at = 0; at < offsetof(Payload, packet) + kLineBytes; at += kHostLineBytes) {
+    __builtin_prefetch(reinterpret_cast<const char*>(&payload) + at, Intent);
   }
 }
 
-[[gnu::always_inline]] inline void prefetch_next_transfer(const RequestQueue& queue,
-                                                          std::uint32_t index) {
-  if (index + 1 < queue.transfers().size())
-    prefetch_transfer<kToWrite>(queue.transfers()[index + 1]);
+[[gnu::always_inline]] inline void prefetch_next_payload(const RequestQueue& queue,
+                                                         std::uint32_t index) {
+  if (index + 1 < queue.payloads().size()) {
+    prefetch_payload<kToWrite>(queue.payloads()[index + 1]);
+  }
 }
 
 [[gnu::always_inline]] inline void prefetch_for_access(const Issue& issue,
@@ -65,14 +66,15 @@ template <int Intent>
   const RequestQueue& queue = sms[later.sm]->queue;
   const Request& request = queue.requests[later.request];
   if (request.target == nullptr) return;
-  prefetch_transfer<kToRead>(queue.transfers()[request.transfer]);
+  prefetch_payload<kToRead>(queue.payloads()[request.payload]);
   __builtin_prefetch(request.target, kToWrite);
   __builtin_prefetch(request.target + kHostLineBytes, kToWrite);
 }
 
 [[gnu::always_inline]] inline void prefetch_for_timing(const Sm& sm) {
-  for (const QueuedTransaction& queued : sm.queue.transactions)
+  for (const QueuedTransaction& queued : sm.queue.transactions) {
     __builtin_prefetch(&queued, kToWrite);
+  }
   for (const Block& block : sm.blocks) __builtin_prefetch(&block.ends_at, kToWrite);
 }
 

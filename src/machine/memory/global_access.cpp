@@ -13,13 +13,13 @@ namespace {
 using ptx::Op;
 
 // A store patches L1. Anything else that goes to L2 may bring back something newer than L1 has.
-void update_l1(Sm& sm, Op op, Transfer& transfer, const LineAccesses& lines) {
+void update_l1(Sm& sm, Op op, Payload& payload, const LineAccesses& lines) {
   for (const LineAccess& access : lines) {
     L1Cache::Line* line = sm.l1.find(access.line);
     if (line == nullptr) continue;
     if (op == Op::Store) {
-      scatter(transfer.footprint, access.lanes, sm.l1.data(*line),
-              transfer.allocation->line_start(access.line), transfer.packet.data());
+      scatter(payload.footprint, access.lanes, sm.l1.data(*line),
+              payload.allocation->line_start(access.line), payload.packet.data());
     } else {
       line->sectors &= ~access.sectors;
     }
@@ -33,25 +33,25 @@ void send_to_l2(Issue& issue, Allocation& allocation, const Footprint& footprint
   Request& request = start_access(issue, footprint, lines);
   request.target = allocation.data + footprint.anchor;
 
-  Transfer& transfer = sm.queue.transfer(request.transfer);
-  transfer.lanes = issue.lanes;
-  transfer.allocation = &allocation;
-  transfer.footprint = footprint;
-  if (instruction.op == Op::Store) pack(instruction, issue.lanes, transfer.packet.data());
-  if (instruction.op == Op::Atomic) pack_operands(instruction, issue.lanes, transfer.packet.data());
-  update_l1(sm, instruction.op, transfer, lines);
+  Payload& payload = sm.queue.payload(request.payload);
+  payload.lanes = issue.lanes;
+  payload.allocation = &allocation;
+  payload.footprint = footprint;
+  if (instruction.op == Op::Store) pack(instruction, issue.lanes, payload.packet.data());
+  if (instruction.op == Op::Atomic) pack_operands(instruction, issue.lanes, payload.packet.data());
+  update_l1(sm, instruction.op, payload, lines);
 
   if (issue.launch().interests.accesses) log_access(issue, footprint, &allocation);
   if (issue.launch().interests.values) {
-    transfer.values = sm.log.add_values(instruction);
+    payload.values = sm.log.add_values(instruction);
     if (instruction.op == Op::Store) {
-      log_values(instruction, footprint.lanes, transfer.packet.data(),
-                 sm.log.values(transfer.values));
+      log_values(instruction, footprint.lanes, payload.packet.data(),
+                 sm.log.values(payload.values));
     }
   }
 
-  if (instruction.op == Op::Store && hold_back(issue, transfer)) return;
-  add_transactions(sm, instruction, transfer, lines);
+  if (instruction.op == Op::Store && hold_back(issue, payload)) return;
+  add_transactions(sm, instruction, payload, lines);
   enqueue(sm, request);
 }
 
@@ -91,7 +91,7 @@ void request_service(Issue& issue) {
   Sm& sm = issue.sm;
   release_all_stores(sm);
   Request& request = start_service(issue);
-  sm.queue.transfer(request.transfer).lanes = issue.lanes;
+  sm.queue.payload(request.payload).lanes = issue.lanes;
   enqueue(sm, request);
 }
 

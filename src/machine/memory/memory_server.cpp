@@ -12,14 +12,14 @@ namespace {
 
 constexpr std::size_t kRequestsWorthSharing = 64;
 
-void before_write(GlobalMemory& memory, const Transfer& transfer) {
-  const Footprint& footprint = transfer.footprint;
+void before_write(GlobalMemory& memory, const Payload& payload) {
+  const Footprint& footprint = payload.footprint;
   if (footprint.last_byte() - footprint.first_byte() < 4096) {
-    return memory.before_write(*transfer.allocation, footprint.first_byte(), footprint.last_byte());
+    return memory.before_write(*payload.allocation, footprint.first_byte(), footprint.last_byte());
   }
   for (const unsigned lane : EachLane{footprint.lanes}) {
     const std::uint64_t offset = footprint.offset(lane);
-    memory.before_write(*transfer.allocation, offset, offset + footprint.bytes - 1);
+    memory.before_write(*payload.allocation, offset, offset + footprint.bytes - 1);
   }
 }
 
@@ -33,29 +33,29 @@ void take_effect(Services& services, Sm& sm, const Request& request) {
   const ptx::Instruction& instruction = *launch.plan[request.pc].instruction;
   if (empties_l1(instruction)) sm.l1.drop_all();
   if (request.kind == RequestKind::Fence) return;
-  Transfer& transfer = sm.queue.transfer(request.transfer);
+  Payload& payload = sm.queue.payload(request.payload);
   if (request.kind == RequestKind::Service) {
-    return serve_call(services, sm, request, transfer.lanes);
+    return serve_call(services, sm, request, payload.lanes);
   }
 
-  const Footprint& footprint = transfer.footprint;
-  std::byte* memory = transfer.allocation->data;
-  if (request.kind != RequestKind::Load) before_write(*launch.memory, transfer);
+  const Footprint& footprint = payload.footprint;
+  std::byte* memory = payload.allocation->data;
+  if (request.kind != RequestKind::Load) before_write(*launch.memory, payload);
   if (request.kind == RequestKind::Store) {
-    if (launch.probing) sm.progressed |= would_change(footprint, memory, transfer.packet.data());
-    return scatter(footprint, footprint.lanes, memory, 0, transfer.packet.data());
+    if (launch.probing) sm.progressed |= would_change(footprint, memory, payload.packet.data());
+    return scatter(footprint, footprint.lanes, memory, 0, payload.packet.data());
   }
 
-  std::uint64_t* values = launch.interests.values ? sm.log.values(transfer.values) : nullptr;
+  std::uint64_t* values = launch.interests.values ? sm.log.values(payload.values) : nullptr;
   Packet spare;
-  std::byte* result = landing_place(instruction, transfer.lanes, spare);
+  std::byte* result = landing_place(instruction, payload.lanes, spare);
   if (request.kind == RequestKind::Load) {
     gather(footprint, footprint.lanes, memory, 0, result);
   } else {
-    sm.progressed |= apply_atomic(instruction, footprint, true, memory, transfer.packet.data(),
+    sm.progressed |= apply_atomic(instruction, footprint, true, memory, payload.packet.data(),
                                   result, values != nullptr ? values + kWarpSize : nullptr);
   }
-  unpack(instruction, transfer.lanes, result);
+  unpack(instruction, payload.lanes, result);
   if (values != nullptr) log_values(instruction, footprint.lanes, result, values);
 }
 

@@ -30,7 +30,7 @@ struct QueuedTransaction {
 };
 
 /// What a request needs in order to touch memory when it is served.
-struct alignas(64) Transfer {
+struct alignas(64) Payload {
   ptx::Lanes lanes;
   Allocation* allocation = nullptr;
   std::uint32_t values = 0;  ///< Where the event log wants them.
@@ -48,7 +48,7 @@ struct Request {
   std::uint64_t not_before = 0;       ///< The earliest that the SM itself lets it be done.
   Scoreboard fills = 0;
   std::uint32_t first_transaction = 0, end_transaction = 0;
-  std::uint32_t transfer = 0;
+  std::uint32_t payload = 0;
   std::uint32_t events_before = 0;  ///< The size of the SM's event log when it joined.
 };
 
@@ -63,7 +63,7 @@ struct ServedRequest {
 struct HeldStore {
   std::uint64_t until = 0;
   Request request;
-  Transfer transfer;
+  Payload payload;
 };
 
 class RequestQueue {
@@ -71,17 +71,16 @@ class RequestQueue {
   std::vector<Request> requests;
   std::vector<QueuedTransaction> transactions;
   std::vector<HeldStore> held;
-
   std::uint64_t served_at = 0;  ///< The end of the epoch in which these requests were made.
 
   /// A place for a request's data, whose index is returned. It is reused, not cleared.
-  std::uint32_t add_transfer() {
-    if (transfers_used_ == transfers_.size()) transfers_.emplace_back();
-    return transfers_used_++;
+  std::uint32_t add_payload() {
+    if (payloads_used_ == payloads_.size()) payloads_.emplace_back();
+    return payloads_used_++;
   }
-  Transfer& transfer(std::uint32_t index) { return transfers_[index]; }
+  Payload& payload(std::uint32_t index) { return payloads_[index]; }
   /// All places, used or not.
-  std::span<const Transfer> transfers() const { return transfers_; }
+  std::span<const Payload> payloads() const { return payloads_; }
 
   // A load of a line that the queue will write or read afresh must get in line behind that.
   // Lines share these bits; a false match only sends a load the slow way.
@@ -89,17 +88,17 @@ class RequestQueue {
   bool claimed(std::uint64_t line) const { return claimed_[line % kClaimBits]; }
 
   void clear() {
-    if (transfers_used_ != 0) claimed_.reset();
+    if (payloads_used_ != 0) claimed_.reset();
     requests.clear();
     transactions.clear();
-    transfers_used_ = 0;
+    payloads_used_ = 0;
   }
 
  private:
   static constexpr std::size_t kClaimBits = 4093;  // A prime, so that no stride collides often.
 
-  std::vector<Transfer> transfers_;
-  std::uint32_t transfers_used_ = 0;
+  std::vector<Payload> payloads_;
+  std::uint32_t payloads_used_ = 0;
   std::bitset<kClaimBits> claimed_;
 };
 

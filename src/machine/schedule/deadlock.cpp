@@ -138,8 +138,8 @@ bool differs_only_idly(const ptx::Program& program, Warp& warp) {
 bool holds_a_change(std::span<Sm* const> sms) {
   for (Sm* sm : sms) {
     for (HeldStore& store : sm->queue.held) {
-      Transfer& transfer = store.transfer;
-      if (would_change(transfer.footprint, transfer.allocation->data, transfer.packet.data())) {
+      Payload& payload = store.payload;
+      if (would_change(payload.footprint, payload.allocation->data, payload.packet.data())) {
         return true;
       }
     }

@@ -14,12 +14,12 @@ void release_stores(Sm& sm, Predicate is_due) {
     if (!is_due(store)) return false;
     Request& request = sm.queue.requests.emplace_back(store.request);
     request.first_transaction = static_cast<std::uint32_t>(sm.queue.transactions.size());
-    request.transfer = sm.queue.add_transfer();
+    request.payload = sm.queue.add_payload();
     request.cycle = std::min(store.until, sm.launch->epoch_end);
-    sm.queue.transfer(request.transfer) = store.transfer;
+    sm.queue.payload(request.payload) = store.payload;
     LineAccesses lines;
-    coalesce(store.transfer.footprint, store.transfer.allocation->physical, lines);
-    add_transactions(sm, sm.launch->program->code[request.pc], store.transfer, lines);
+    coalesce(store.payload.footprint, store.payload.allocation->physical, lines);
+    add_transactions(sm, sm.launch->program->code[request.pc], store.payload, lines);
     --request.warp->block->held_stores;
     enqueue(sm, request);
     return true;
@@ -28,13 +28,13 @@ void release_stores(Sm& sm, Predicate is_due) {
 
 }  // namespace
 
-bool hold_back(Issue& issue, const Transfer& transfer) {
+bool hold_back(Issue& issue, const Payload& payload) {
   Sm& sm = issue.sm;
   const std::optional<std::uint64_t> delay = sm.launch->schedule->store_delay(issue);
   if (!delay) return false;
   ++issue.warp.block->held_stores;
   sm.queue.held.push_back(
-      {.until = issue.now + *delay, .request = sm.queue.requests.back(), .transfer = transfer});
+      {.until = issue.now + *delay, .request = sm.queue.requests.back(), .payload = payload});
   sm.queue.requests.pop_back();
   return true;
 }
@@ -45,8 +45,8 @@ void release_all_stores(Sm& sm) {
 
 void release_stores_near(Sm& sm, const Allocation& allocation, const Footprint& footprint) {
   release_stores(sm, [&](const HeldStore& store) {
-    const Footprint& held = store.transfer.footprint;
-    return store.transfer.allocation == &allocation &&
+    const Footprint& held = store.payload.footprint;
+    return store.payload.allocation == &allocation &&
            held.first_byte() < footprint.last_byte() + kLineBytes &&
            footprint.first_byte() < held.last_byte() + kLineBytes;
   });

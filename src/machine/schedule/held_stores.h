@@ -9,7 +9,7 @@
 namespace warpbox::machine {
 
 /// May take the queue's last request, a store, out again and hold it. Returns whether it did.
-bool hold_back(Issue& issue, const Transfer& transfer);
+bool hold_back(Issue& issue, const Payload& payload);
 
 void release_all_stores(Sm& sm);
 void release_stores_near(Sm& sm, const Allocation& allocation, const Footprint& footprint);

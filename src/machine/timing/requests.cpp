@@ -24,9 +24,9 @@ std::uint64_t settle(RequestQueue& queue, const Request& request) {
   return done;
 }
 
-std::uint32_t add_transfer(RequestQueue& queue) {
-  const std::uint32_t index = queue.add_transfer();
-  prefetch_next_transfer(queue, index);
+std::uint32_t add_payload(RequestQueue& queue) {
+  const std::uint32_t index = queue.add_payload();
+  prefetch_next_payload(queue, index);
   return index;
 }
 
@@ -62,7 +62,7 @@ Request& start_access(Issue& issue, const Footprint& footprint, const LineAccess
   Request& request =
       new_request(issue, kind, issue.planned().fills | (instruction.acquires() ? kHoldEntry : 0));
   request.not_before = cross_link(issue, last_pass, sectors);
-  request.transfer = add_transfer(issue.sm.queue);
+  request.payload = add_payload(issue.sm.queue);
   issue.warp.timing.data_in_flight |= instruction.dst_count != 0;
   return request;
 }
@@ -76,7 +76,7 @@ Request& start_fence(const Issue& issue) {
 Request& start_service(const Issue& issue) {
   Request& request = new_request(issue, RequestKind::Service, kHoldEntry);
   request.not_before = issue.now + issue.launch().profile->dram_latency;
-  request.transfer = add_transfer(issue.sm.queue);
+  request.payload = add_payload(issue.sm.queue);
   return request;
 }
 
@@ -87,7 +87,7 @@ Transaction& add_transaction(Sm& sm, std::uint64_t line, std::uint8_t sectors,
       .transaction;
 }
 
-void add_transactions(Sm& sm, const ptx::Instruction& instruction, const Transfer& transfer,
+void add_transactions(Sm& sm, const ptx::Instruction& instruction, const Payload& payload,
                       const LineAccesses& lines) {
   const bool atomic = instruction.op == ptx::Op::Atomic;
   const bool merged = atomic && merged_by_compiler(*sm.launch, instruction);
@@ -99,7 +99,7 @@ void add_transactions(Sm& sm, const ptx::Instruction& instruction, const Transfe
       transaction.atomic_steps = 1;
     } else if (atomic) {
       transaction.atomic_steps = static_cast<std::uint8_t>(
-          atomic_steps(transfer.footprint, line, transfer.allocation->physical));
+          atomic_steps(payload.footprint, line, payload.allocation->physical));
     }
     if (transaction.writes || instruction.order != ptx::Order::Weak) sm.queue.claim(line.line);
   }
@@ -120,8 +120,9 @@ void enqueue(Sm& sm, Request& request) {
 
 void time_request(Sm& sm, Request& request, std::uint64_t epoch_end, L2Cache& l2,
                   LaunchStats& counters) {
-  if (request.kind == RequestKind::Fence)
+  if (request.kind == RequestKind::Fence) {
     request.not_before = std::max(request.not_before, sm.quiet_at);
+  }
   std::uint64_t done = std::max(request.not_before, epoch_end);
   for (std::uint32_t i = request.first_transaction; i < request.end_transaction; ++i) {
     QueuedTransaction& queued = sm.queue.transactions[i];

@@ -17,7 +17,7 @@ Request& start_service(const Issue& issue);
 Transaction& add_transaction(Sm& sm, std::uint64_t line, std::uint8_t sectors,
                              L1Cache::Line* filling = nullptr);
 /// Sends it to all lines of an access that L2 carries out itself.
-void add_transactions(Sm& sm, const ptx::Instruction& instruction, const Transfer& transfer,
+void add_transactions(Sm& sm, const ptx::Instruction& instruction, const Payload& payload,
                       const LineAccesses& lines);
 
 /// Completes the queue's last request, once its transactions and its event are there.

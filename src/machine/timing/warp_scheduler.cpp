@@ -93,8 +93,9 @@ void take_turn(Sm& sm, Warp& warp, std::uint64_t start) {
   warp.timing.paused_at = issue.now;
   warp.timing.last_pc = issue.pc();
   scheduler.free_at = start + std::max(cost.busy, 1U);
-  if (warp.timing.wakes_at != kNever)
+  if (warp.timing.wakes_at != kNever) {
     scheduler.queue.insert(Wakeup::at(warp.timing.wakes_at, warp.slot));
+  }
   plan_next_turn(scheduler);
 }
 

@@ -29,7 +29,7 @@ struct alignas(64) Warp : ThreadState {
   /// Where the running group meets the next one, so that they can merge.
   std::uint32_t join_pc = 0;
 
-  // These belong to timing/ and schedule/. No instruction's result depends on them.
+  // These belong to timing/ and schedule/. Nothing in this folder reads them.
   LapCounter laps;
   WarpTiming timing;
   RepeatWatch watch;

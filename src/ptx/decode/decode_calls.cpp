@@ -335,8 +335,9 @@ void Decoder::call_undefined(std::string_view name, std::span<const Argument> ar
     operation.src[operation.src_count++] =
         call_argument(arguments[index], math_type(signature[index + 1], real));
   }
-  if (signature[0] != 'v')
+  if (signature[0] != 'v') {
     operation.dst[operation.dst_count++] = body_.new_register(bank_of(result));
+  }
   operation.location = location_;
   add(operation.op) = operation;
   if (!results.empty()) set_call_result(results[0], operation.dst[0], result);

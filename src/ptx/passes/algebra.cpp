@@ -49,14 +49,16 @@ void simplify_with_constant(Operation& operation, const DataFlow& flow, Constant
   const Opcode opcode = operation.formula.opcode;
   const Type type = operation.formula.type;
   const bool commutes = opcode != Subtract && opcode != ShiftLeft && opcode != ShiftRight;
-  if (commutes && constants.value_of(operation.src[0]))
+  if (commutes && constants.value_of(operation.src[0])) {
     std::swap(operation.src[0], operation.src[1]);
+  }
   const auto known = constants.value_of(operation.src[1]);
   if (!known) return;
   const Operand other = operation.src[0];
   const std::uint64_t value = *known, ones = low_mask(is_wide(type) ? 64 : 32);
-  if (value == (opcode == Multiply ? 1 : opcode == And ? ones : 0))
+  if (value == (opcode == Multiply ? 1 : opcode == And ? ones : 0)) {
     return become_copy(operation, other);
+  }
   if (opcode == Or ? value == ones : value == 0) return become_copy(operation, operation.src[1]);
   if (opcode == Xor && value == ones) return operation.become({Not, type}, {other});
   if (opcode == Multiply && type == U64 && std::has_single_bit(value)) {
@@ -156,8 +158,9 @@ void apply_algebra(Operation& operation, const DataFlow& flow, ConstantPool& con
     return;
   }
   if (operation.op != Op::Arithmetic || is_float(operation.formula.type) ||
-      operation.formula.saturate)
+      operation.formula.saturate) {
     return;
+  }
   switch (operation.formula.opcode) {
     case Add:
     case Subtract:
@@ -171,8 +174,9 @@ void apply_algebra(Operation& operation, const DataFlow& flow, ConstantPool& con
     case Compare: simplify_comparison(operation, flow, constants); break;
     default: break;
   }
-  if (operation.formula == Formula{Multiply, U64})
+  if (operation.formula == Formula{Multiply, U64}) {
     simplify_long_product(operation, flow, constants);
+  }
   const Operation* undone = operation.computes(Not) ? flow.computed_by(operation.src[0], Not)
                             : operation.formula == Formula{Convert, U32, U64}
                                 ? widening_of(operation.src[0], flow)

@@ -16,8 +16,9 @@ void for_each_mention(Body& body, Visit visit) {
         visit(2 * operand.offset, Mention{&operation, block, position});
       }
       for (const Operand operand : operation.sources()) {
-        if (is_register(operand))
+        if (is_register(operand)) {
           visit(2 * operand.offset + 1, Mention{&operation, block, position});
+        }
       }
       ++position;
     }

@@ -234,8 +234,9 @@ class FactFinder {
     if (operation.op != Op::Arithmetic || operation.computes(Math)) return;
     const auto is_real = [](Type type) { return type == Type::F32 || type == Type::F64; };
     if (is_real(operation.formula.type)) floating[operation.dst[0].offset] = true;
-    if (!is_real(operation.computes(Convert) ? operation.formula.source : operation.formula.type))
+    if (!is_real(operation.computes(Convert) ? operation.formula.source : operation.formula.type)) {
       return;
+    }
     for (const Operand source : operation.sources()) {
       if (is_register(source)) floating[source.offset] = true;
     }

@@ -63,8 +63,9 @@ class Propagator {
     }
     if (!fold(operation)) apply_algebra(operation, flow_, constants_);
     if (!operation.is_pure() || !flow_.is_stable(operation.dst[0]) ||
-        !flow_.has_stable_sources(operation))
+        !flow_.has_stable_sources(operation)) {
       return;
+    }
     if (operation.computes(Opcode::Move)) {
       replacements_[operation.dst[0].offset] = operation.src[0];
       return;
