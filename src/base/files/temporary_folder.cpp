@@ -8,6 +8,7 @@
 #include <warpbox/basics.h>
 
 #include <atomic>
+#include <ctime>
 #include <cstring>
 
 #include "base/files/file_system.h"
