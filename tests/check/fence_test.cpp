@@ -190,10 +190,9 @@ TEST_CASE("Peterson's lock on plain variables races on its flags, and does not h
   // Each thread polls its own SM's copy of the other's flag, so the run ends in a diagnosis.
   CHECK(result.status == LaunchStatus::Deadlock);
   CHECK(says(gpu.findings().back(), "stale value"));
-  const std::vector<Finding> findings = gpu.findings();
-  for (const char* flag : {"wants", "turn"}) {
-    CHECK(std::any_of(findings.begin(), findings.end(), [&](const Finding& finding) {
-      return finding.kind == "race" && finding.variable == flag;
-    }));
-  }
+  std::string found;
+  for (const Finding& finding : gpu.findings())
+    found += finding.kind + " " + finding.variable + ";";
+  // `turn` is written by both and read by both; each `wants` is read, and written at two lines.
+  CHECK(found == "race turn;race wants;race turn;race wants;deadlock ;");
 }

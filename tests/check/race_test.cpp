@@ -226,8 +226,8 @@ TEST_CASE("a plain regional filter gives the right maximum, and races on the reg
   const auto best = zeros(gpu, "best");
   launch(gpu, race_kernels["regional_max"], {32, 128}, zeros(gpu, "regions", 8), best);
   CHECK(best.read()[0] == 4000);
-  REQUIRE(!gpu.findings().empty());
-  for (const Finding& finding : gpu.findings()) CHECK(finding.variable == "regions");
+  CHECK(kinds(gpu) == "error race");
+  CHECK(only_finding(gpu).variable == "regions");
 }
 
 TEST_CASE("atomics of block scope race between blocks only") {

@@ -42,7 +42,7 @@ TEST_CASE("only headers that nothing could have changed are precompiled") {
   CHECK(leading_headers("#include \"vector\"").empty());
   CHECK(leading_headers("// continued \\\n#include <vector>").empty());
   CHECK(leading_headers("#include").empty());
-  CHECK(leading_headers("#include <vector").size() <= 1);
+  CHECK(leading_headers("#include <vector") == base::Words{"vector"});
 }
 
 TEST_CASE("a file that is missing, huge or binary is refused by its cause") {

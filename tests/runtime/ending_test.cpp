@@ -11,8 +11,7 @@ TEST_CASE("a race is reported once however the program ends") {
         "ends_by_exception", "ends_by_crash", "ends_by_sigterm", "ends_by_last_thread",
         "ends_after_a_child", "ends_elsewhere", "ends_by_freeing_twice", "ends_by_stack_overflow",
         "ends_in_another_thread"}) {
-    if (kSanitized && scenario == "ends_by_freeing_twice") continue;      // Not libc's heap.
-    if (kThreadSanitized && scenario == "ends_by_last_thread") continue;  // See below.
+    if (kSanitized && scenario == "ends_by_freeing_twice") continue;  // Not libc's heap.
     const Run run = mistake(scenario);
     INFO(scenario, "\n", run.err);
     CHECK(run.status == 66);
@@ -51,9 +50,7 @@ TEST_CASE("the program's exit handlers run and its output is flushed before stat
   CHECK(mistake("ends_by_exit").out == "handler");
 }
 
-// ThreadSanitizer has a thread of its own, which the runtime would wait for.
-TEST_CASE("after pthread_exit in main the program ends with its last thread" *
-          doctest::skip(kThreadSanitized)) {
+TEST_CASE("after pthread_exit in main the program ends with its last thread") {
   CHECK(mistake("ends_by_last_thread").out == "last");
 }
 

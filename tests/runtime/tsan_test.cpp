@@ -125,9 +125,11 @@ TEST_CASE("our other checkers stay on beside ThreadSanitizer") {
   }
 }
 
-TEST_CASE("ThreadSanitizer neither holds back a signal nor hangs after a crash inside it") {
+TEST_CASE("ThreadSanitizer holds back no signal, and no ending hangs on it") {
   const std::pair<const char*, const char*> endings[] = {
-      {"ends_by_sigterm_in_a_loop", "race"}, {"frees_a_device_pointer", "out-of-bounds"}};
+      {"ends_by_sigterm_in_a_loop", "race"},
+      {"ends_by_last_thread", "race"},
+      {"frees_a_device_pointer", "out-of-bounds"}};
   for (const auto& ending : endings) {
     const Run run = sanitized("mistakes", ending.first);
     INFO(ending.first, "\n", run.err);

@@ -139,7 +139,6 @@ void on_stop_signal(int signal) {
 }
 
 void wait_for_stop_signal() {
-  pthread_setname_np(pthread_self(), kThreadName);
   end_requests.wait(0);
   if (crash_signal != 0) {
     // An alarm would not do: ThreadSanitizer holds signals back from a thread that is stuck in it.
@@ -150,6 +149,16 @@ void wait_for_stop_signal() {
   alarm(kSecondsForReports);
   const RuntimeLock lock;
   end_by_signal(stop_signal);
+}
+
+/// A new thread takes its creator's name. That also names the thread which ThreadSanitizer starts
+/// beside a process's first, and which never ends.
+void start_own_thread(void (*body)()) {
+  char name[16] = "";
+  pthread_getname_np(pthread_self(), name, sizeof name);
+  pthread_setname_np(pthread_self(), kThreadName);
+  std::thread(body).detach();
+  pthread_setname_np(pthread_self(), name);
 }
 
 /// Ours, here and in the machine's pool, all have the same name.
@@ -187,7 +196,7 @@ void watch_for_endings() {
   sigset_t all, before;
   sigfillset(&all);
   pthread_sigmask(SIG_BLOCK, &all, &before);  // The new thread must not take the program's signals.
-  std::thread(wait_for_stop_signal).detach();
+  start_own_thread(wait_for_stop_signal);
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
 
   for (int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXCPU}) {
