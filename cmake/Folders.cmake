@@ -4,7 +4,7 @@
 # declared one can bring another in. And CheckUses.cmake looks at what its objects call, which
 # catches a way round through include/warpbox/.
 
-add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
+add_compile_options(-Wall -Wextra -Wshadow -Werror=switch -Wno-missing-field-initializers
                     -fno-semantic-interposition $<$<BOOL:${WARPBOX_WERROR}>:-Werror>)
 if(WARPBOX_SANITIZE)
   add_compile_options(-fsanitize=${WARPBOX_SANITIZE} -fno-sanitize-recover=all)

@@ -52,6 +52,7 @@ class Checker : public machine::Observer {
   virtual void review_launch(const FinishedLaunch& /*finished*/) {}
 
   virtual void transferred(const Transfer& /*transfer*/) {}
+  /// For memory of every kind: also a mapping that ends, and a block of a kernel's heap.
   virtual void freed(const machine::Allocation& /*allocation*/) {}
   /// See Gpu::host_waited.
   virtual void host_waited(const std::vector<std::uint64_t>& /*positions*/) {}
@@ -59,25 +60,38 @@ class Checker : public machine::Observer {
   virtual std::vector<Gpu::BusyPage> busy_host_pages() const { return {}; }
 
   std::vector<Mistake> take_mistakes() {
-    by_instruction_.clear();
+    by_key_.clear();
     return std::exchange(mistakes_, {});
   }
 
  protected:
   void report(Mistake mistake) { mistakes_.push_back(std::move(mistake)); }
 
-  /// For what a million threads may do at one instruction. `describe()` makes the mistake the first
-  /// time in a launch; after that only its count grows.
+  /// For what a million threads may do. `describe()` makes the mistake the first time in a launch
+  /// that this instruction reaches this variable; after that only its count grows, by the lanes.
   template <class Describe>
-  void report_at(std::uint32_t pc, std::uint64_t threads, Describe describe) {
-    const auto [place, is_new] = by_instruction_.try_emplace(pc, mistakes_.size());
+  void report_access(const machine::Access& access, Describe describe) {
+    // The blocks of a kernel's heap may be thousands, and count as one variable.
+    std::uint64_t variable = access.shared_variable;
+    if (access.allocation != nullptr) {
+      variable =
+          access.allocation->kind == MemoryKind::Heap ? ~std::uint64_t{0} : access.allocation->base;
+    }
+    report_once({access.pc, variable}, std::popcount(access.lanes), describe);
+  }
+
+  /// The same for any two numbers that tell the checker's mistakes apart.
+  using Key = std::pair<std::uint64_t, std::uint64_t>;
+  template <class Describe>
+  void report_once(Key key, std::uint64_t count, Describe describe) {
+    const auto [place, is_new] = by_key_.try_emplace(key, mistakes_.size());
     if (is_new) mistakes_.emplace_back(describe()).count = 0;
-    mistakes_[place->second].count += threads;
+    mistakes_[place->second].count += count;
   }
 
  private:
   std::vector<Mistake> mistakes_;
-  std::map<std::uint32_t, std::size_t> by_instruction_;  ///< Places in `mistakes_`.
+  std::map<Key, std::size_t> by_key_;  ///< Places in `mistakes_`.
 };
 
 /// Those that the options ask for. Throws UsageError if one cannot work.

@@ -30,6 +30,11 @@ Place place_at(const machine::Launch& launch, const machine::Position& position)
           .function = launch.kernel->name};
 }
 
+void add_free_place(Mistake& mistake, const AllocationInfo& allocation) {
+  if (!allocation.freed || allocation.freed_at.line == 0) return;
+  mistake.places.push_back({.location = allocation.freed_at, .access = AccessKind::Free});
+}
+
 void add_allocation_place(Mistake& mistake, const AllocationInfo& allocation) {
   if (allocation.label.location.line == 0) return;
   mistake.places.push_back({.location = allocation.label.location,

@@ -11,7 +11,8 @@ AccessKind access_kind(const ptx::Instruction& instruction);
 MemorySpace space_of(const machine::Allocation* allocation);
 
 Place place_at(const machine::Launch& launch, const machine::Position& position);
-/// Adds a place for where the allocation was made, if that is known.
+/// These add a place for where the allocation was freed or made, if that is known.
+void add_free_place(Mistake& mistake, const AllocationInfo& allocation);
 void add_allocation_place(Mistake& mistake, const AllocationInfo& allocation);
 
 /// An error by one lane of an access, with its space, kernel, variable and place filled in.

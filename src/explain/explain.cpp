@@ -15,6 +15,13 @@ std::string usual_label(const check::Place& place) {
   return place.thread ? done_by(access_verb(place.access), *place.thread) : "";
 }
 
+template <class Details>
+void tell_details(const Details& details, const check::Mistake& mistake, Finding& finding) {
+  constexpr bool kHasSentences = requires { tell(details, mistake, finding); };
+  static_assert(kHasSentences, "declare a `tell` for these details in explain/sentences.h");
+  if constexpr (kHasSentences) tell(details, mistake, finding);
+}
+
 }  // namespace
 
 Finding to_finding(const check::Mistake& mistake) {
@@ -32,7 +39,8 @@ Finding to_finding(const check::Mistake& mistake) {
                              .label = usual_label(place),
                              .function = place.function});
   }
-  std::visit([&](const auto& details) { tell(details, mistake, finding); }, mistake.details);
+  std::visit([&](const auto& details) { tell_details(details, mistake, finding); },
+             mistake.details);
   return finding;
 }
 

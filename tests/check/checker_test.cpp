@@ -11,6 +11,10 @@ namespace {
 
 Kernels plug_in_kernels(R"(
 __global__ void count(int* v) { atomicAdd(v, 1); }
+__global__ void mark_both(int* v) {
+  __shared__ int other;
+  *(threadIdx.x < 8 ? v : &other) = 1;
+}
 __global__ void update_heap(int** v) {
   if (threadIdx.x == 0) *(*v = (int*)malloc(4)) = 0;
   __syncthreads();
@@ -38,7 +42,7 @@ struct ObjectsToAccesses : check::Checker {
 
   void launch_started(const machine::Launch& started) override { launch = &started; }
   void access(const machine::Access& access) override {
-    report_at(access.pc, std::popcount(access.lanes), [&] {
+    report_access(access, [&] {
       return check::mistake_at(*launch, access, 0, FindingKind::Uninitialized,
                                check::UnwrittenRead{.element = "v[0]"});
     });
@@ -92,6 +96,16 @@ TEST_CASE("what a checker reports at one instruction is one finding, counted ove
   CHECK(finding.variable == "v");
   CHECK(finding.sites.at(0).location.line == plug_in_kernels.line("atomicAdd"));
   CHECK(finding.sites.at(0).label == "updated atomically by thread (0,0,0) of block (0,0,0)");
+}
+
+TEST_CASE("one instruction that reaches two variables gives a finding for each") {
+  Rig rig(plug_in_kernels["mark_both"], {{1}, {32}});
+  CheckerSet checkers = set_of_checkers(std::make_unique<ObjectsToAccesses>());
+  run_checked(rig, checkers);
+  std::map<std::string, std::uint64_t> counts;
+  for (const Finding& finding : checkers.findings().findings())
+    counts[finding.variable] = finding.count;
+  CHECK(counts == std::map<std::string, std::uint64_t>{{"other", 24}, {"v", 8}});
 }
 
 TEST_CASE("each checker that replays a launch starts from the same memory") {

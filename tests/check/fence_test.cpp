@@ -193,6 +193,6 @@ TEST_CASE("Peterson's lock on plain variables races on its flags, and does not h
   std::string found;
   for (const Finding& finding : gpu.findings())
     found += finding.kind + " " + finding.variable + ";";
-  // `turn` is written by both and read by both; each `wants` is read, and written at two lines.
+  // Each of the two races at two pairs of lines.
   CHECK(found == "race turn;race wants;race turn;race wants;deadlock ;");
 }

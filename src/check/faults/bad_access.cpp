@@ -141,9 +141,7 @@ Mistake bad_access(const Launch& launch, const Fault& fault) {
   } else if (fault.kind == FaultKind::UseAfterFree) {
     mistake.kind = FindingKind::UseAfterFree;
     access.cause = BadAccess::Cause::UseAfterFree;
-    if (const SourceLocation& freed_at = fault.allocation->freed_at; freed_at.line != 0) {
-      mistake.places.push_back({.location = freed_at, .access = AccessKind::Free});
-    }
+    add_free_place(mistake, *fault.allocation);
   } else if (fault.kind == FaultKind::Misaligned) {
     mistake.kind = FindingKind::Misaligned;
     access.cause = BadAccess::Cause::Misaligned;

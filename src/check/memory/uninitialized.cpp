@@ -171,7 +171,7 @@ void UninitializedChecker::convict(const Access& write) {
 
 void UninitializedChecker::report_read(const Access& access, unsigned lane, std::uint64_t offset,
                                        std::uint64_t count) {
-  report_at(access.pc, count, [&] {
+  report_once({access.pc, 0}, count, [&] {
     const Allocation* allocation = access.allocation;
     const UnwrittenRead read{
         .element = element_name(*launch_, allocation, access.shared_variable, offset, access.bytes),

@@ -1,8 +1,8 @@
 // Which accesses of a launch are sure to come before which: the causality order of PTX,
 // section 8.9.
 //
-// Each block has a clock that ticks when it synchronises, and an access is stamped with its thread
-// and that tick. Most questions are then settled by the hierarchy:
+// Each block has a clock that ticks when it synchronises or makes a strong write, and an access is
+// stamped with its thread and that tick. Most questions are then settled by the hierarchy:
 //
 //   same thread                  program order
 //   same block                   a barrier since the stamp

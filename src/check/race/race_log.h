@@ -1,4 +1,4 @@
-// The races of one launch, with one record for each pair of instructions.
+// The races of one launch, with one record for each pair of instructions and hazard.
 //
 // A race that has happened kEnoughRaces times is settled: its instructions need no more checking on
 // that memory. This is what keeps a racy launch nearly as quick to check as a correct one.

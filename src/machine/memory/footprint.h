@@ -1,7 +1,7 @@
 // The 32 addresses of one warp's memory instruction.
 //
-// Hardware coalesces: it serves a warp with one transaction for each 32-byte sector that any lane
-// touches. Neighbouring lanes on neighbouring addresses are therefore cheap there, and the same
+// Hardware coalesces: it serves a warp by moving each 32-byte sector that any lane touches
+// once. Neighbouring lanes on neighbouring addresses are therefore cheap there, and the same
 // shape is the fast path here.
 #pragma once
 

@@ -2,7 +2,8 @@
 //
 // Nothing tells this cache when another SM writes to memory, so a plain load can keep returning an
 // old value. That is deliberate: it is why a kernel that polls an ordinary `int` flag may wait
-// forever. Only a fence, an atomic or volatile access to the same sector, or eviction ends that.
+// forever. Only a device-wide fence or acquire, an atomic or volatile access to the same sector, or
+// eviction ends that.
 //
 // It is write-through: the SM's own stores patch lines that are here, and never bring one in.
 //
