@@ -8,8 +8,8 @@
 #include <warpbox/basics.h>
 
 #include <atomic>
-#include <ctime>
 #include <cstring>
+#include <ctime>
 
 #include "base/files/file_system.h"
 #include "base/files/paths.h"
