@@ -72,8 +72,8 @@ std::string slot_rows(const Timeline& timeline, const Scale& scale) {
     cells.replace(first, box.size(), box);
   }
   std::string text;
-  for (const auto& [seat, cells] : rows) {
-    text += row(fmt::format("SM {} slot {}", seat.first, seat.second), cells);
+  for (const auto& [slot, cells] : rows) {
+    text += row(fmt::format("SM {} slot {}", slot.first, slot.second), cells);
   }
   return text;
 }
@@ -111,17 +111,17 @@ std::string blocks_picture(const LaunchStats& launch, const Profile& profile) {
     for (const auto& [sm, start] : last_start) end = std::min(end, start);
   }
   const Scale scale(end);
-  const std::uint64_t seats = resident_blocks(profile, launch.occupancy);
-  const bool by_slot = std::min(seats, launch.grid.volume()) <= kMostRows;
+  const std::uint64_t slots = resident_blocks(profile, launch.occupancy);
+  const bool by_slot = std::min(slots, launch.grid.volume()) <= kMostRows;
 
   std::string text = fmt::format(
       "  blocks: {} per SM, limited by {}{}\n", launch.occupancy.blocks_per_sm,
       limiter_text(launch.occupancy.limited_by), by_slot ? "" : "; a full column is a full SM");
   text += (by_slot ? slot_rows(timeline, scale) : sm_rows(launch, scale)) + axis(scale);
-  if (launch.grid.volume() > seats) {
+  if (launch.grid.volume() > slots) {
     text += fmt::format("  {} at once; {} had to wait for a place\n",
-                        base::counted(seats, "block fits", "blocks fit"),
-                        base::with_commas(launch.grid.volume() - seats));
+                        base::counted(slots, "block fits", "blocks fit"),
+                        base::with_commas(launch.grid.volume() - slots));
   }
   if (timeline.blocks_left_out != 0) {
     text +=
