@@ -35,6 +35,8 @@ struct Options {
 
   bool hot_spots = false;  ///< Fill LaunchStats::lines and LaunchStats::hot_addresses.
   bool timeline = false;   ///< Fill LaunchStats::timeline.
+
+  bool lockstep = false;  ///< The lanes of a warp run in step, as before sm_70.
 };
 
 }  // namespace warpbox

@@ -102,6 +102,7 @@ void describe_machine_options(po::options_description& description) {
   add("seed", value("N"), "fixes every choice that the schedule leaves open (default 1)");
   add("schedule", value("NAME"), "hardware (default), random or serial");
   add("no-l1", flag(), "plain loads bypass the L1 cache");
+  add("lockstep", flag(), "the lanes of a warp run in step, as before sm_70");
   add("jobs", value("N"), "host threads (default one per core); never changes a result");
   add("max-instructions", value("N"), budget.c_str());
 }
@@ -154,6 +155,7 @@ Settings read_settings(const po::variables_map& values) {
     options.max_instructions = parse_number("max-instructions", *text, 1, UINT64_MAX);
   }
   options.l1 = values.count("no-l1") == 0;
+  options.lockstep = values.count("lockstep") != 0;
   options.tsan = values.count("tsan") != 0;
   options.check = options.tsan || values.count("check") != 0;
   options.strict = values.count("strict") != 0;
@@ -202,6 +204,7 @@ std::string to_string(const Settings& settings) {
       std::string("schedule ") + to_string(options.schedule));
   add(options.seed != defaults.seed, "seed " + std::to_string(options.seed));
   add(!options.l1, "no-l1");
+  add(options.lockstep, "lockstep");
   add(options.jobs != defaults.jobs, "jobs " + std::to_string(options.jobs));
   add(options.max_instructions != defaults.max_instructions,
       "max-instructions " + std::to_string(options.max_instructions));

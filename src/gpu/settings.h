@@ -23,7 +23,7 @@ struct Settings {
   bool stats = false, timeline = false;
 };
 
-/// Adds --gpu, --seed, --schedule, --no-l1, --jobs and --max-instructions.
+/// Adds --gpu, --seed, --schedule, --no-l1, --lockstep, --jobs and --max-instructions.
 void describe_machine_options(boost::program_options::options_description& description);
 /// Adds --check, --tsan, --strict and --suppressions.
 void describe_check_options(boost::program_options::options_description& description);

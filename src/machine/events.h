@@ -3,6 +3,8 @@
 // Observers hear of a launch as one sequence of events, on the thread that started the launch, so
 // they need no locks. The sequence is the same for any number of host threads. It keeps each warp's
 // program order, and gives atomics and volatile accesses in the order in which memory served them.
+// Where later accesses overtake one, the two orders differ, and it has an event in each: see
+// `access_held`.
 #pragma once
 
 #include <warpbox/gpu.h>
@@ -73,6 +75,7 @@ struct Access {
   LaneMask from_l1 = 0;     ///< Lanes that the SM's L1 served; known where `stale` or `values` is.
   LaneMask stale = 0;       ///< Those of them that got something else than L2 holds.
   std::uint32_t bytes = 0;  ///< Per lane.
+  bool was_held = false;    ///< `access_held` has told of it already.
 
   // Offsets count from the start of the allocation, or of the block's shared memory. They are
   // `first + lane * stride`, unless `scattered` lists each lane's distance from `first`.
@@ -125,6 +128,11 @@ class Observer {
 
   /// An acquire or release access comes as one event; its instruction has the order and scope.
   virtual void access(const Access& /*access*/) {}
+  /// A strong access is made, but later ones may overtake it. It has no values yet: `access`
+  /// follows, for the same lanes, when memory serves it. Only writes without a result stay held
+  /// past a barrier or a block's fence, and nothing does past any other fence, a __syncwarp or the
+  /// end of its block.
+  virtual void access_held(const Access& /*access*/) {}
   virtual void fence(const WarpId& /*who*/, LaneMask /*lanes*/, ptx::Scope /*scope*/) {}
   /// Every thread of the block has reached a barrier or has exited.
   virtual void barrier(const WarpId& /*block*/) {}

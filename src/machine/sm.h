@@ -30,6 +30,7 @@ struct LaunchContext : Launch {
   std::uint64_t first_cycle = 0;  ///< What the GPU's clock shows when the launch starts.
   SchedulePolicy* schedule = nullptr;
   bool use_l1 = true;
+  bool lockstep = false;
   bool count_lines = false;
   Interests interests;
   // These change between epochs.
