@@ -1,28 +1,11 @@
 #include "machine/warp/warp_sync.h"
 
+#include "machine/warp/lane_exchange.h"
+
 namespace warpbox::machine {
 namespace {
 
 using ptx::WarpOp;
-
-/// Lanes that wait in the same operation with the same mask.
-struct Meeting {
-  WarpOp op = WarpOp::Sync;
-  LaneMask mask = 0;
-  LaneMask members = 0;
-  LaneMask votes = 0;
-  std::array<std::uint64_t, kWarpSize> values;
-};
-
-bool is_shuffle(WarpOp op) {
-  return op == WarpOp::ShuffleIndex || op == WarpOp::ShuffleUp || op == WarpOp::ShuffleDown ||
-         op == WarpOp::ShuffleXor;
-}
-
-bool is_vote(WarpOp op) {
-  return op == WarpOp::VoteAll || op == WarpOp::VoteAny || op == WarpOp::VoteUniform ||
-         op == WarpOp::Ballot;
-}
 
 const ptx::Instruction& instruction_of(const Issue& issue, const Group& group) {
   return issue.launch().program->code[group.pc];
@@ -63,19 +46,6 @@ void convene(Issue& issue, LaneMask among, Meeting& meeting) {
   }
 }
 
-// The lane that `lane` reads, by PTX's rule for shfl; itself where that is out of range.
-std::pair<unsigned, bool> shuffle_source(WarpOp op, int lane, std::uint32_t b, std::uint32_t c) {
-  const int step = static_cast<int>(b & 31), clamp = static_cast<int>(c & 31);
-  const int segment = static_cast<int>(c >> 8 & 31);
-  const int bound = (lane & segment) | (clamp & ~segment);
-  int source = (lane & segment) | (step & ~segment);
-  if (op == WarpOp::ShuffleUp) source = lane - step;
-  if (op == WarpOp::ShuffleDown) source = lane + step;
-  if (op == WarpOp::ShuffleXor) source = lane ^ step;
-  const bool in_range = op == WarpOp::ShuffleUp ? source >= bound : source <= bound;
-  return {in_range ? source : lane, in_range};
-}
-
 void shuffle(Issue& issue, const Meeting& meeting, std::uint32_t pc, const ptx::Lanes& lanes) {
   const ptx::Instruction& instruction = issue.launch().program->code[pc];
   const auto* b = lanes.row<std::uint32_t>(instruction.src[2]);
@@ -85,8 +55,7 @@ void shuffle(Issue& issue, const Meeting& meeting, std::uint32_t pc, const ptx::
       meeting.op == WarpOp::ShuffleIndex ? kAllLanes : meeting.mask & issue.warp.born;
   LaneMask in_range = 0;
   for (const unsigned lane : EachLane{lanes.active}) {
-    const auto [source, valid] =
-        shuffle_source(meeting.op, static_cast<int>(lane), b[lane], c[lane]);
+    const auto [value, valid, source] = shuffle_result(meeting, lane, b[lane], c[lane]);
     const bool present = (meeting.members >> source & 1) != 0;
     if (!present && (expected >> source & 1) != 0) {
       if (Fault* fault =
@@ -95,35 +64,28 @@ void shuffle(Issue& issue, const Meeting& meeting, std::uint32_t pc, const ptx::
         fault->address = meeting.mask;
       }
     }
-    write_lane(lanes, instruction.dst[0], lane, present ? meeting.values[source] : 0);
+    write_lane(lanes, instruction.dst[0], lane, value);
     in_range |= static_cast<LaneMask>(valid) << lane;
   }
   if (instruction.dst_count > 1) write_predicate(lanes, instruction.dst[1], in_range);
 }
 
 void vote(const Meeting& meeting, const ptx::Instruction& instruction, const ptx::Lanes& lanes) {
-  if (meeting.op == WarpOp::Ballot) {
-    for (const unsigned lane : EachLane{lanes.active}) {
-      write_lane(lanes, instruction.dst[0], lane, meeting.votes & meeting.mask);
-    }
-    return;
+  const LaneResult result = vote_result(meeting);
+  if (meeting.op != WarpOp::Ballot) {
+    return write_predicate(lanes, instruction.dst[0], result.predicate ? kAllLanes : 0);
   }
-  const bool all = meeting.votes == meeting.members, any = meeting.votes != 0;
-  bool result = all || !any;
-  if (meeting.op == WarpOp::VoteAll) result = all;
-  if (meeting.op == WarpOp::VoteAny) result = any;
-  write_predicate(lanes, instruction.dst[0], result ? kAllLanes : 0);
+  for (const unsigned lane : EachLane{lanes.active}) {
+    write_lane(lanes, instruction.dst[0], lane, result.value);
+  }
 }
 
 void match(const Meeting& meeting, const ptx::Instruction& instruction, const ptx::Lanes& lanes) {
   bool all = false;
   for (const unsigned lane : EachLane{lanes.active}) {
-    LaneMask same = 0;
-    for (const unsigned other : EachLane{meeting.members}) {
-      if (meeting.values[other] == meeting.values[lane]) same |= 1U << other;
-    }
-    all = same == meeting.members;
-    write_lane(lanes, instruction.dst[0], lane, meeting.op == WarpOp::MatchAny || all ? same : 0);
+    const LaneResult result = match_result(meeting, lane);
+    write_lane(lanes, instruction.dst[0], lane, result.value);
+    all = result.predicate;
   }
   if (instruction.dst_count > 1) write_predicate(lanes, instruction.dst[1], all ? kAllLanes : 0);
 }
