@@ -4,7 +4,9 @@
 // they need no locks. The sequence is the same for any number of host threads. It keeps each warp's
 // program order, and gives atomics and volatile accesses in the order in which memory served them.
 // Where later accesses overtake one, the two orders differ, and it has an event in each: see
-// `access_held`.
+// `access_held`. A plain access has only one. That of a store is in program order. That of a load
+// comes when it is served, which is before anything that depends on it, overlaps it or
+// synchronises.
 #pragma once
 
 #include <warpbox/gpu.h>

@@ -28,6 +28,7 @@ LaunchContext make_context(LoadedProgram& program, const Launch& launch, const O
   }
   context.first_cycle = run.first_cycle;
   context.schedule = schedule;
+  context.holds_accesses = schedule->holds_accesses();
   context.use_l1 = options.l1;
   context.lockstep = options.lockstep;
   context.count_lines = options.hot_spots;

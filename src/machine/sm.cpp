@@ -30,6 +30,7 @@ void start_warp(Sm& sm, Block& block, Warp& warp, unsigned index) {
   warp.id.warp = static_cast<std::uint16_t>(index);
   start_threads(warp, threads, kernel);
   warp.laps = {};
+  warp.left_behind = 0;
   warp.watch.repeats = warp.watch.due = false;
   warp.watch.last_read.reset();
 
@@ -79,7 +80,7 @@ void start_launch(Sm& sm, const LaunchContext& launch, std::uint16_t id, std::ui
         .block_slot = static_cast<std::uint32_t>(id * launch.occupancy.blocks_per_sm + slot),
         .sm = id};
     block.phase = Block::Phase::Empty;
-    block.ends_at = block.held_stores = 0;
+    block.ends_at = block.held_accesses = 0;
     block.warps =
         std::span(sm.warps).subspan(slot * launch.warps_per_block, launch.warps_per_block);
     for (Warp& warp : block.warps) {
@@ -143,7 +144,7 @@ unsigned retire_blocks(Sm& sm) {
   unsigned retired = 0;
   for (Block& block : sm.blocks) {
     if (block.phase != Block::Phase::Draining) continue;
-    if (block.held_stores != 0) {
+    if (block.held_accesses != 0) {
       sm.has_draining = true;
       continue;
     }

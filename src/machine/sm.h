@@ -29,6 +29,7 @@ struct LaunchContext : Launch {
   std::uint64_t run = 0;          ///< Counts from 1. A launch that is run again gets a new one.
   std::uint64_t first_cycle = 0;  ///< What the GPU's clock shows when the launch starts.
   SchedulePolicy* schedule = nullptr;
+  bool holds_accesses = false;  ///< What the schedule has answered.
   bool use_l1 = true;
   bool lockstep = false;
   bool count_lines = false;
@@ -50,7 +51,7 @@ struct Block {
   std::uint32_t alive = 0;    ///< Threads that have not exited,
   std::uint32_t arrived = 0;  ///< those of them that wait at a barrier,
   std::uint32_t votes = 0;    ///< and those of these that came with a true predicate.
-  std::uint32_t held_stores = 0;
+  std::uint32_t held_accesses = 0;
   std::uint64_t starts_at = 0;
   std::uint64_t ends_at = 0;  ///< When its last thread has exited and its last request is done.
 };

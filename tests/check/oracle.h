@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 #include <vector>
 
 #include "machine/events.h"
@@ -60,10 +61,20 @@ class Oracle : public machine::Observer {
     }
   }
 
+  // A held access keeps its place in program order: its time, and what its thread knew then.
+  void access_held(const machine::Access& access) override {
+    for (const unsigned lane : machine::EachLane{access.lanes}) {
+      const std::size_t me = thread_of(access.who, lane);
+      held_[{me, address_of(access, lane)}] = threads_[me];
+      ++threads_[me].known[me];
+    }
+  }
+
   void access(const machine::Access& access) override {
     for (unsigned step = 0; step < machine::kWarpSize; ++step) {
       const unsigned lane = access.reads() ? step : machine::kWarpSize - 1 - step;
-      if ((access.lanes >> lane & 1) != 0) one_access(access, lane);
+      if ((access.lanes >> lane & 1) == 0) continue;
+      access.was_held ? late_access(access, lane) : one_access(access, lane);
     }
   }
 
@@ -144,17 +155,31 @@ class Oracle : public machine::Observer {
     }
   }
 
+  static std::uint64_t address_of(const machine::Access& access, unsigned lane) {
+    const std::uint64_t base =
+        access.allocation != nullptr ? access.allocation->base : (access.who.block + 1) << 20;
+    return base + access.offset(lane);
+  }
+
+  void late_access(const machine::Access& access, unsigned lane) {
+    const std::size_t me = thread_of(access.who, lane);
+    Thread present = std::exchange(threads_[me], held_.at({me, address_of(access, lane)}));
+    held_.erase({me, address_of(access, lane)});
+    one_access(access, lane);
+    join(present.seen_in_block, threads_[me].seen_in_block);
+    join(present.seen_in_device, threads_[me].seen_in_device);
+    threads_[me] = present;
+  }
+
   void one_access(const machine::Access& access, unsigned lane) {
     const ptx::Instruction& instruction = *access.instruction;
     const std::size_t me = thread_of(access.who, lane), block = access.who.block;
     Thread& thread = threads_[me];
-    const std::uint64_t base =
-        access.allocation != nullptr ? access.allocation->base : (block + 1) << 20;
     const Record now{me,
                      block,
                      ++thread.known[me],
                      access.pc,
-                     base + access.offset(lane),
+                     address_of(access, lane),
                      access.bytes,
                      access.writes(),
                      access.strong(),
@@ -200,6 +225,7 @@ class Oracle : public machine::Observer {
 
   std::size_t block_size_ = 0;
   std::vector<Thread> threads_;
+  std::map<std::pair<std::size_t, std::uint64_t>, Thread> held_;  ///< By thread and address.
   std::vector<Record> records_;
   std::map<std::uint64_t, Location> locations_;
 };

@@ -19,6 +19,11 @@ bool is_fed_by(const ptx::Program& program, const ptx::Instruction& store, std::
   return std::find(loads.begin(), loads.end(), load) != loads.end();
 }
 
+bool only_overwrites(const ptx::Instruction& instruction) {
+  return instruction.op == ptx::Op::Store ||
+         (instruction.is_atomic(ptx::AtomicOp::Exchange) && instruction.dst_count == 0);
+}
+
 std::uint32_t warp_key(const machine::WarpId& who) { return who.block_slot << 8 | who.warp; }
 
 }  // namespace
@@ -75,7 +80,21 @@ void UninitializedChecker::block_started(const machine::WarpId& block, std::uint
 }
 
 void UninitializedChecker::access(const Access& access) {
+  if (access.was_held) {
+    if (!only_overwrites(*access.instruction)) follow(access);
+    return;
+  }
   if (!suspects_.empty() && access.writes()) convict(access);
+  follow(access);
+}
+
+// A value that was merely late has been written: who missed it lacks a fence, and is told so.
+void UninitializedChecker::access_held(const Access& access) {
+  if (!suspects_.empty() && access.writes()) convict(access);
+  if (only_overwrites(*access.instruction)) follow(access);
+}
+
+inline void UninitializedChecker::follow(const Access& access) {
   const bool shared = access.allocation == nullptr;
   WrittenBytes& bytes = shared ? shared_[access.who.block_slot * shared_variables_.size() +
                                          shared_index_[access.shared_variable]]
@@ -103,7 +122,7 @@ void UninitializedChecker::check_read(const Access& access, const WrittenBytes& 
   const bool load = instruction.op == ptx::Op::Load;
   const auto op = instruction.atomic_op();
   if (load && facts.part_of_copy && facts.only_moved) return;
-  if (!load && op == ptx::AtomicOp::Exchange && instruction.dst_count == 0) return;
+  if (only_overwrites(instruction)) return;
   // A wide load may cover padding or a ragged end, and a word-sized swap the byte next door.
   const bool needs_all =
       load ? !facts.part_of_copy && !facts.only_moved && !facts.seeds_cas && instruction.vector == 1

@@ -24,6 +24,7 @@ class UninitializedChecker : public Checker {
   }
   void block_started(const machine::WarpId& block, std::uint64_t cycle) override;
   void access(const machine::Access& access) override;
+  void access_held(const machine::Access& access) override;
 
   void transferred(const Transfer& transfer) override;
   void freed(const machine::Allocation& allocation) override;
@@ -36,6 +37,7 @@ class UninitializedChecker : public Checker {
     std::array<std::uint64_t, machine::kWarpSize> offsets{}, counts{};
   };
 
+  void follow(const machine::Access& access);
   bool matters_only_if_stored(std::uint32_t pc);
   void suspect(const machine::Access& access, unsigned lane);
   void convict(const machine::Access& write);

@@ -247,6 +247,46 @@ void HappensBefore::weak_write(const Access& access) {
   for (const unsigned lane : EachLane{access.lanes}) end_sequence(access, lane);
 }
 
+Standpoint HappensBefore::hold(const Access& access) {
+  BlockOrder& block = blocks_[access.who.block_slot];
+  Standpoint standpoint{.tick = block.tick, .barrier_tick = block.barrier_tick};
+  if (has_warp_syncs_) standpoint.lane_ticks = block.warps[access.who.warp].lane_ticks;
+  if (!has_fences_) return standpoint;
+  // Each lane's release will tick, and must not cover what the lane does meanwhile.
+  if (access.instruction->releases()) block.tick += std::popcount(access.lanes);
+  standpoint.known = block.known;
+  standpoint.fenced = block.fenced;
+  standpoint.threads.resize(std::popcount(access.lanes));
+  const std::vector<ThreadOrder>& threads = block.warps[access.who.warp].threads;
+  if (threads.empty()) return standpoint;
+  auto saved = standpoint.threads.begin();
+  for (const unsigned lane : EachLane{access.lanes}) {
+    const ThreadOrder& thread = threads[lane];
+    *saved++ = {.known = thread.known,
+                .fenced = thread.fenced,
+                .sequence_written = thread.sequence_written};
+  }
+  return standpoint;
+}
+
+void HappensBefore::swap_standpoint(const Access& access, Standpoint& standpoint) {
+  BlockOrder& block = blocks_[access.who.block_slot];
+  std::swap(block.tick, standpoint.tick);
+  std::swap(block.barrier_tick, standpoint.barrier_tick);
+  if (has_warp_syncs_) block.warps[access.who.warp].lane_ticks.swap(standpoint.lane_ticks);
+  if (!has_fences_) return;
+  std::swap(block.known, standpoint.known);
+  std::swap(block.fenced, standpoint.fenced);
+  auto saved = standpoint.threads.begin();
+  for (const unsigned lane : EachLane{access.lanes}) {
+    ThreadOrder& thread = thread_order(access.who, lane);
+    std::swap(thread.known, saved->known);
+    std::swap(thread.fenced, saved->fenced);
+    std::swap(thread.sequence_written, saved->sequence_written);
+    ++saved;
+  }
+}
+
 bool HappensBefore::covers(const Knowledge& knowledge, Stamp stamp) const {
   return stamp.tick < knowledge.blocks.at(block_of(stamp.thread)) || knowledge.covers_thread(stamp);
 }

@@ -64,6 +64,35 @@ struct Knowledge {
   }
 };
 
+/// Knowledge that may be used within one block, and the part that may be used in any.
+struct Scoped {
+  Knowledge block, device;
+
+  void join(const Scoped& other) {
+    block.join(other.block);
+    device.join(other.device);
+  }
+};
+
+using LaneTicks = std::array<std::uint32_t, kWarpSize>;
+
+/// Where the lanes of an access stood when they made it. An access that the machine holds back is
+/// judged from there, whatever barriers and fences its threads have passed since.
+struct Standpoint {
+  struct Thread {
+    Knowledge known;
+    Scoped fenced;
+    std::uint64_t sequence_written = 0;
+  };
+
+  std::uint32_t tick = 0, barrier_tick = 0;
+  std::vector<LaneTicks> lane_ticks;  ///< From partial __syncwarps, which a barrier forgets.
+  // The rest only if the kernel has fences.
+  Knowledge known;
+  Scoped fenced;
+  std::vector<Thread> threads;  ///< One for each lane of the access, lowest first.
+};
+
 class HappensBefore {
  public:
   void start_launch(const Launch& launch);
@@ -78,6 +107,12 @@ class HappensBefore {
   void strong_read(const Access& access, unsigned lane);
   void strong_write(const Access& access, unsigned lane);
   void weak_write(const Access& access);
+
+  /// For a strong access that is made now, and served later.
+  Standpoint hold(const Access& access);
+  /// Puts the access's threads where they stood, and leaves their present place in `standpoint`.
+  /// A second call brings them back. What they have read in between stays with them.
+  void swap_standpoint(const Access& access, Standpoint& standpoint);
 
   Stamp stamp(const WarpId& who, unsigned lane) const {
     return {static_cast<std::uint32_t>(who.block << block_shift_) + who.warp * kWarpSize + lane,
@@ -105,15 +140,6 @@ class HappensBefore {
   bool precedes_after_fence(Stamp earlier, const WarpId& who, unsigned lane) const;
 
  private:
-  /// Knowledge that may be used within one block, and the part that may be used in any.
-  struct Scoped {
-    Knowledge block, device;
-
-    void join(const Scoped& other) {
-      block.join(other.block);
-      device.join(other.device);
-    }
-  };
   /// What barriers and __syncwarp pass on.
   struct Clocks {
     Knowledge known;
@@ -131,7 +157,6 @@ class HappensBefore {
 
     void settle_last_read();
   };
-  using LaneTicks = std::array<std::uint32_t, kWarpSize>;
   struct WarpOrder {
     std::uint32_t sync_tick = 0;        ///< Of the last __syncwarp of all 32 lanes.
     std::vector<LaneTicks> lane_ticks;  ///< What each lane knows of the others from partial ones.

@@ -32,6 +32,7 @@ void RaceChecker::launch_finished() {
   allocations_.clear();
   recent_ = {};
   volatile_loads_.clear();
+  held_.clear();
 }
 
 void RaceChecker::review_launch(const FinishedLaunch& finished) {
@@ -73,6 +74,7 @@ void RaceChecker::fence(const WarpId& who, LaneMask lanes, ptx::Scope scope) {
 
 void RaceChecker::access(const Access& access) {
   if (access.strong()) {
+    if (access.was_held) return access_late(access);
     if (order_.has_fences()) enter_put_off_reads(access.who);
     if (access.writes()) order_.tick(access.who);  // Observers must know this write from the last.
   } else if (access.writes() && order_.has_fences()) {
@@ -83,6 +85,28 @@ void RaceChecker::access(const Access& access) {
   } else {
     access_shared(access);
   }
+}
+
+// Which write a read sees is known only when it is served, so that is when it is checked.
+void RaceChecker::access_held(const Access& access) {
+  if (order_.has_fences()) enter_put_off_reads(access.who);
+  if (access.writes()) order_.tick(access.who);
+  held_[held_key(access)] = order_.hold(access);
+  if (access.instruction->op == Op::Store) {
+    volatile_loads_.hold(access, launch_->program->accesses[access.instruction->target].fed_by);
+  }
+}
+
+void RaceChecker::access_late(const Access& access) {
+  auto held = held_.extract(held_key(access));
+  if (access.allocation == nullptr) enter_put_off_reads(access.who);
+  order_.swap_standpoint(access, held.mapped());
+  if (access.allocation != nullptr) {
+    access_global(access);
+  } else {
+    access_shared(access);
+  }
+  order_.swap_standpoint(access, held.mapped());
 }
 
 // The lanes of a strong store that write back to where they made a strong read.

@@ -28,6 +28,7 @@ class RaceChecker : public Checker {
   }
   void block_started(const WarpId& block, std::uint64_t cycle) override;
   void access(const Access& access) override;
+  void access_held(const Access& access) override;
   void fence(const WarpId& who, LaneMask lanes, ptx::Scope scope) override;
   void barrier(const WarpId& block) override;
   void warp_sync(const WarpId& who, LaneMask lanes) override;
@@ -59,6 +60,7 @@ class RaceChecker : public Checker {
   };
 
   Tracked& tracked(const machine::Allocation& allocation);
+  void access_late(const Access& access);
   void pass_on_order(const Access& access);
   void access_global(const Access& access);
   LaneMask record_runs(const Access& access, LineTable& lines);
@@ -76,6 +78,7 @@ class RaceChecker : public Checker {
   RaceLog log_{order_};
   ConflictFilter filter_;
   RecentLoads<std::monostate> volatile_loads_;
+  std::map<HeldKey, Standpoint> held_;
 
   GlobalShadow global_;
   std::unordered_map<const machine::Allocation*, Tracked> allocations_;

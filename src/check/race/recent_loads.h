@@ -4,6 +4,7 @@
 // address that is now written is only known while running, so each warp's latest are kept.
 #pragma once
 
+#include <map>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -16,6 +17,13 @@ namespace warpbox::check {
 inline std::uint64_t cell_address(const machine::Access& access, unsigned lane) {
   if (access.allocation != nullptr) return access.allocation->base + access.offset(lane);
   return std::uint64_t{1} << 63 | access.who.block << 20 | access.offset(lane);
+}
+
+/// Matches a held access with its second event. No warp holds two accesses to one byte.
+using HeldKey = std::pair<std::uint32_t, std::uint64_t>;
+inline HeldKey held_key(const machine::Access& access) {
+  return {access.who.block_slot << 8 | access.who.warp,
+          cell_address(access, std::countr_zero(access.lanes))};
 }
 
 /// A `Note` is whatever the caller wants to keep about each lane's load.
@@ -39,12 +47,30 @@ class RecentLoads {
     return recent;
   }
 
+  /// For a store that is held back: by the time it is served, its loads may have run again.
+  void hold(const machine::Access& store, const std::vector<std::uint32_t>& loads) {
+    if (loads.empty()) return;
+    std::vector<std::pair<unsigned, Note>> updates;
+    for_each_update(store, loads,
+                    [&](unsigned lane, const Note& note) { updates.emplace_back(lane, note); });
+    held_[held_key(store)] = std::move(updates);
+  }
+
   /// Calls `visit(lane, note)` for each lane of the store that read its address in one of `loads`,
   /// highest lane first, as stores take effect. Returns those lanes.
   template <class Visit>
   machine::LaneMask for_each_update(const machine::Access& store,
-                                    const std::vector<std::uint32_t>& loads, Visit visit) const {
+                                    const std::vector<std::uint32_t>& loads, Visit visit) {
     machine::LaneMask updates = 0;
+    if (store.was_held && !loads.empty()) {
+      if (const auto held = held_.extract(held_key(store))) {
+        for (const auto& [lane, note] : held.mapped()) {
+          updates |= 1U << lane;
+          visit(lane, note);
+        }
+        return updates;
+      }
+    }
     for (const std::uint32_t pc : loads) {
       const auto found = loads_.find(key(store.who, pc));
       if (found == loads_.end() || found->second.block != store.who.block) continue;
@@ -58,7 +84,10 @@ class RecentLoads {
     return updates;
   }
 
-  void clear() { loads_.clear(); }
+  void clear() {
+    loads_.clear();
+    held_.clear();
+  }
 
  private:
   static std::uint64_t key(const machine::WarpId& who, std::uint32_t pc) {
@@ -66,6 +95,7 @@ class RecentLoads {
   }
 
   std::unordered_map<std::uint64_t, Load> loads_;
+  std::map<HeldKey, std::vector<std::pair<unsigned, Note>>> held_;  ///< Lanes that update.
 };
 
 }  // namespace warpbox::check

@@ -145,7 +145,38 @@ class Bridge final : public Checker {
     fibers_.meet(block.loan, threads_);
   }
 
+  // TSan takes a thread's accesses to be in program order, so a held one is shown where it is made.
+  // Only what it acquires has to wait until it has read.
+  void access_held(const Access& access) override { show(access, false); }
   void access(const Access& access) override {
+    if (!access.was_held) return show(access, true);
+    if (!acquires(access)) return;
+    FiberBlock& block = blocks_[access.who.block_slot];
+    for (unsigned lane : EachLane{access.lanes}) {
+      fibers_.enter(block.loan, access.who.warp * kWarpSize + lane);
+      const std::uint64_t first = base_of(access, block) + access.offset(lane);
+      for (std::uint64_t at = first; at < first + access.bytes; at += kWordBytes) {
+        acquire(at / kWordBytes, block, block.warps[access.who.warp], LaneMask{1} << lane);
+      }
+    }
+    fibers_.leave();
+  }
+
+  void transferred(const Transfer& transfer) override {
+    if (transfer.from) replay_range(*transfer.from, false, transfer.ordering);
+    if (transfer.to) replay_range(*transfer.to, true, transfer.ordering);
+    report_races();
+  }
+
+ private:
+  static bool acquires(const Access& strong) {
+    return strong.reads() && strong.instruction->dst_count != 0;
+  }
+  static std::uint64_t base_of(const Access& access, const FiberBlock& block) {
+    return access.allocation != nullptr ? access.allocation->base : block.key;
+  }
+
+  void show(const Access& access, bool served) {
     // A wrong guess only makes the compare-and-swap go round again.
     const bool seeds_cas = !access.strong() && !access.writes() &&
                            launch_->program->accesses[access.instruction->target].seeds_cas;
@@ -161,19 +192,13 @@ class Bridge final : public Checker {
                    global != nullptr ? MemorySpace::Global : MemorySpace::Shared);
     for (unsigned lane : EachLane{access.lanes}) {
       const bool shown = mirror != nullptr && !reports_.muted(origin);
-      if (shown || access.strong()) replay(access, lane, block, shown ? mirror : nullptr, origin);
+      if (!shown && !access.strong()) continue;
+      replay(access, served, lane, block, shown ? mirror : nullptr, origin);
     }
     fibers_.leave();
     reports_.end();
   }
 
-  void transferred(const Transfer& transfer) override {
-    if (transfer.from) replay_range(*transfer.from, false, transfer.ordering);
-    if (transfer.to) replay_range(*transfer.to, true, transfer.ordering);
-    report_races();
-  }
-
- private:
   /// Those that a suppression covers are reported too, to be counted.
   void report_races() {
     for (Mistake& race : reports_.take_races()) report(std::move(race));
@@ -218,11 +243,11 @@ class Bridge final : public Checker {
   }
 
   /// One lane's access, word by word. Without a mirror, only the order that it creates is replayed.
-  void replay(const Access& access, unsigned lane, FiberBlock& block, std::byte* mirror,
-              std::uint32_t origin) {
+  void replay(const Access& access, bool served, unsigned lane, FiberBlock& block,
+              std::byte* mirror, std::uint32_t origin) {
     const unsigned thread = access.who.warp * kWarpSize + lane;
     void* pc = TsanReports::pc(origin, access.who.block * launch_->threads_per_block + thread);
-    const std::uint64_t base = access.allocation != nullptr ? access.allocation->base : block.key;
+    const std::uint64_t base = base_of(access, block);
     const std::uint32_t bytes = std::min(access.bytes, kWordBytes);
     const std::uint64_t first = access.offset(lane);
     if (first % bytes != 0) return;  // A misaligned access is a finding of its own.
@@ -233,7 +258,7 @@ class Bridge final : public Checker {
       const std::uint64_t word = (base + offset) / kWordBytes;
       fibers_.enter(block.loan, thread);
       if (access.strong()) {
-        if (access.reads() && access.instruction->dst_count != 0) acquire(word, block, past, me);
+        if (served && acquires(access)) acquire(word, block, past, me);
         if (mirror != nullptr) {
           atomic_or_volatile_access_by(mirror + offset, bytes, access.writes(), pc);
         }

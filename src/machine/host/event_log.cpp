@@ -25,24 +25,23 @@ std::uint32_t EventLog::add_values(const ptx::Instruction& instruction) {
   return place;
 }
 
-void EventLog::deliver_access(const Event& event, const WarpId& who, const Launch& launch,
-                              std::span<Observer* const> observers) const {
+[[gnu::always_inline]] inline Access EventLog::unpack(const Event& event, const WarpId& who,
+                                                      const Launch& launch) const {
   const ptx::Instruction& instruction = launch.program->code[event.pc];
-  const Access access{.who = who,
-                      .cycle = event.cycle,
-                      .instruction = &instruction,
-                      .allocation = event.allocation,
-                      .pc = event.pc,
-                      .shared_variable = event.shared_variable,
-                      .lanes = event.lanes,
-                      .from_l1 = event.from_l1,
-                      .stale = event.stale,
-                      .bytes = instruction.bytes(),
-                      .first = event.first,
-                      .stride = event.scattered ? 0 : event.stride,
-                      .scattered = event.scattered ? distances_[event.stride].data() : nullptr,
-                      .values = event.values != 0 ? &values_[event.values - 1] : nullptr};
-  for (Observer* observer : observers) observer->access(access);
+  return {.who = who,
+          .cycle = event.cycle,
+          .instruction = &instruction,
+          .allocation = event.allocation,
+          .pc = event.pc,
+          .shared_variable = event.shared_variable,
+          .lanes = event.lanes,
+          .from_l1 = event.from_l1,
+          .stale = event.stale,
+          .bytes = instruction.bytes(),
+          .first = event.first,
+          .stride = event.scattered ? 0 : event.stride,
+          .scattered = event.scattered ? distances_[event.stride].data() : nullptr,
+          .values = event.values != 0 ? &values_[event.values - 1] : nullptr};
 }
 
 void EventLog::deliver(std::uint32_t end, const Launch& launch,
@@ -52,11 +51,19 @@ void EventLog::deliver(std::uint32_t end, const Launch& launch,
     if (delivered_ + 2 < size()) __builtin_prefetch(&event + 2);
     const WarpId who{event.block, event.block_slot, event.sm, event.warp};
     if (event.kind == Kind::Access) {
-      deliver_access(event, who, launch, observers);
+      const Access access = unpack(event, who, launch);
+      for (Observer* observer : observers) observer->access(access);
       continue;
     }
     for (Observer* observer : observers) {
       switch (event.kind) {
+        case Kind::AccessHeld: observer->access_held(unpack(event, who, launch)); break;
+        case Kind::AccessLetGo: {
+          Access access = unpack(event, who, launch);
+          access.was_held = true;
+          observer->access(access);
+          break;
+        }
         case Kind::Fence:
           observer->fence(who, event.lanes, static_cast<ptx::Scope>(event.pc));
           break;

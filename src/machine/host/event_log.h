@@ -11,7 +11,16 @@ namespace warpbox::machine {
 
 class EventLog {
  public:
-  enum class Kind : std::uint8_t { Access, Fence, Barrier, WarpSync, BlockStarted, BlockFinished };
+  enum class Kind : std::uint8_t {
+    Access,
+    AccessHeld,
+    AccessLetGo,
+    Fence,
+    Barrier,
+    WarpSync,
+    BlockStarted,
+    BlockFinished
+  };
 
   /// A packed Access, which fills one line of the host's cache. Other kinds use a part of it.
   struct Event {
@@ -58,8 +67,7 @@ class EventLog {
   void clear();
 
  private:
-  void deliver_access(const Event& event, const WarpId& who, const Launch& launch,
-                      std::span<Observer* const> observers) const;
+  Access unpack(const Event& event, const WarpId& who, const Launch& launch) const;
 
   std::vector<Event> events_;
   std::vector<std::array<std::int32_t, kWarpSize>> distances_;

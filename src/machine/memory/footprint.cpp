@@ -87,4 +87,18 @@ void coalesce(const Footprint& footprint, std::uint64_t physical, LineAccesses& 
   }
 }
 
+bool overlap(const Footprint& a, const Footprint& b) {
+  if (a.last_byte() < b.first_byte() || b.last_byte() < a.first_byte()) return false;
+  if (a.dense() && b.dense()) return true;
+  // An inactive lane lies at the anchor, as an active one does, so all 32 can be compared.
+  for (const unsigned lane : EachLane{a.lanes}) {
+    const auto start = static_cast<std::int64_t>(a.offset(lane) - b.anchor);
+    const std::int64_t below = start - b.bytes, above = start + a.bytes;
+    if (above <= b.lowest || below >= b.highest) continue;
+    const auto meets = [=](std::int32_t delta) { return delta > below && delta < above; };
+    if (std::any_of(b.delta.begin(), b.delta.end(), meets)) return true;
+  }
+  return false;
+}
+
 }  // namespace warpbox::machine

@@ -52,6 +52,9 @@ void measure(const Addresses& addresses, LaneMask lanes, std::uint32_t bytes, Fo
 void measure_plainly(const Addresses& addresses, LaneMask lanes, std::uint32_t bytes,
                      Footprint& footprint);
 
+/// Whether two footprints in the same memory have a byte in common.
+bool overlap(const Footprint& a, const Footprint& b);
+
 /// The part of a footprint that lies in one cache line.
 struct LineAccess {
   std::uint64_t line;  ///< Its physical address divided by kLineBytes.

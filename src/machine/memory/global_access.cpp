@@ -1,10 +1,9 @@
 #include "machine/memory/global_access.h"
 
 #include "machine/host/prefetch.h"
-#include "machine/memory/atomics.h"
 #include "machine/memory/memory_access.h"
 #include "machine/memory/plain_load.h"
-#include "machine/schedule/held_stores.h"
+#include "machine/schedule/held_accesses.h"
 #include "machine/timing/requests.h"
 
 namespace warpbox::machine {
@@ -13,7 +12,7 @@ namespace {
 using ptx::Op;
 
 // A store patches L1. Anything else that goes to L2 may bring back something newer than L1 has.
-void update_l1(Sm& sm, Op op, Payload& payload, const LineAccesses& lines) {
+inline void update_l1(Sm& sm, Op op, Payload& payload, const LineAccesses& lines) {
   for (const LineAccess& access : lines) {
     L1Cache::Line* line = sm.l1.find(access.line);
     if (line == nullptr) continue;
@@ -34,23 +33,11 @@ void send_to_l2(Issue& issue, Allocation& allocation, const Footprint& footprint
   request.target = allocation.data + footprint.anchor;
 
   Payload& payload = sm.queue.payload(request.payload);
-  payload.lanes = issue.lanes;
-  payload.allocation = &allocation;
-  payload.footprint = footprint;
-  if (instruction.op == Op::Store) pack(instruction, issue.lanes, payload.packet.data());
-  if (instruction.op == Op::Atomic) pack_operands(instruction, issue.lanes, payload.packet.data());
+  fill_payload(issue, &allocation, footprint, payload);
   update_l1(sm, instruction.op, payload, lines);
 
   if (issue.launch().interests.accesses) log_access(issue, footprint, &allocation);
-  if (issue.launch().interests.values) {
-    payload.values = sm.log.add_values(instruction);
-    if (instruction.op == Op::Store) {
-      log_values(instruction, footprint.lanes, payload.packet.data(),
-                 sm.log.values(payload.values));
-    }
-  }
-
-  if (instruction.op == Op::Store && hold_back(issue, payload)) return;
+  if (issue.launch().interests.values) add_values(sm, instruction, payload);
   add_transactions(sm, instruction, payload, lines);
   enqueue(sm, request);
 }
@@ -59,11 +46,7 @@ void send_to_l2(Issue& issue, Allocation& allocation, const Footprint& footprint
 
 void access_global(Issue& issue, Allocation& allocation, const Footprint& footprint) {
   const ptx::Instruction& instruction = issue.instruction();
-  Sm& sm = issue.sm;
-  if (!sm.queue.held.empty()) {
-    if (instruction.releases()) release_all_stores(sm);
-    release_stores_near(sm, allocation, footprint);
-  }
+  if (issue.launch().holds_accesses && hold_back(issue, &allocation, 0, footprint)) return;
 
   prefetch_for_access(issue, allocation, footprint);
   LineAccesses lines;
@@ -72,6 +55,20 @@ void access_global(Issue& issue, Allocation& allocation, const Footprint& footpr
     return load_now(issue, allocation, footprint, lines);
   }
   send_to_l2(issue, allocation, footprint, lines);
+}
+
+void send_late(Sm& sm, const Request& held, const Payload& data) {
+  const ptx::Instruction& instruction = sm.launch->program->code[held.pc];
+  Request& request = resume_request(sm, held);
+  request.payload = sm.queue.add_payload();
+  Payload& payload = sm.queue.payload(request.payload) = data;
+  LineAccesses lines;
+  coalesce(payload.footprint, payload.allocation->physical, lines);
+  update_l1(sm, instruction.op, payload, lines);
+  add_transactions(sm, instruction, payload, lines);
+  // Even after a plain load, the next one must not get what memory held before.
+  for (const LineAccess& line : lines) sm.queue.claim(line.line);
+  enqueue(sm, request);
 }
 
 void fence(Issue& issue) {
@@ -83,13 +80,11 @@ void fence(Issue& issue) {
   }
   // A block's threads share one L1 and one queue, so they already agree on the order of things.
   if (scope == ptx::Scope::Block) return;
-  release_all_stores(sm);
   enqueue(sm, start_fence(issue));
 }
 
 void request_service(Issue& issue) {
   Sm& sm = issue.sm;
-  release_all_stores(sm);
   Request& request = start_service(issue);
   sm.queue.payload(request.payload).lanes = issue.lanes;
   enqueue(sm, request);

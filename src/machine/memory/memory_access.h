@@ -4,6 +4,7 @@
 #pragma once
 
 #include "machine/issue.h"
+#include "machine/memory/atomics.h"
 
 namespace warpbox::machine {
 
@@ -13,6 +14,27 @@ Effect access_memory(Issue& issue);
 inline EventLog::Event& log_access(Issue& issue, const Footprint& footprint,
                                    const Allocation* allocation) {
   return issue.sm.log.add_access(issue.warp.id, issue.now, issue.pc(), footprint, allocation);
+}
+
+/// Takes from the warp what an access needs in order to be carried out later.
+inline void fill_payload(const Issue& issue, Allocation* allocation, const Footprint& footprint,
+                         Payload& payload) {
+  const ptx::Instruction& instruction = issue.instruction();
+  payload.lanes = issue.lanes;
+  payload.allocation = allocation;
+  payload.footprint = footprint;
+  if (instruction.op == ptx::Op::Store) pack(instruction, issue.lanes, payload.packet.data());
+  if (instruction.op == ptx::Op::Atomic) {
+    pack_operands(instruction, issue.lanes, payload.packet.data());
+  }
+}
+
+/// Gives the last event room for the payload's values. Those of a store are known already.
+inline void add_values(Sm& sm, const ptx::Instruction& instruction, Payload& payload) {
+  payload.values = sm.log.add_values(instruction);
+  if (instruction.op != ptx::Op::Store) return;
+  log_values(instruction, payload.footprint.lanes, payload.packet.data(),
+             sm.log.values(payload.values));
 }
 
 }  // namespace warpbox::machine

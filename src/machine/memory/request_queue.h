@@ -5,6 +5,7 @@
 #pragma once
 
 #include <bitset>
+#include <memory>
 #include <vector>
 
 #include "machine/memory/l1_cache.h"
@@ -60,17 +61,22 @@ struct ServedRequest {
   std::uint32_t events_before;
 };
 
-struct HeldStore {
-  std::uint64_t until = 0;
+/// An access that has yet to join the queue, or to reach shared memory: see held_accesses.h.
+struct HeldAccess {
+  const ptx::Instruction* instruction = nullptr;
   Request request;
-  Payload payload;
+  std::unique_ptr<Payload> payload;  ///< Its allocation is null for shared memory.
+  std::uint32_t shared_variable = 0;
+  std::uint64_t delay = 0, until = 0;
+  bool overtaken = false;
+  bool published = false;  ///< A barrier or a block's fence has ordered it for its block.
 };
 
 class RequestQueue {
  public:
   std::vector<Request> requests;
   std::vector<QueuedTransaction> transactions;
-  std::vector<HeldStore> held;
+  std::vector<HeldAccess> held;
   std::uint64_t served_at = 0;  ///< The end of the epoch in which these requests were made.
 
   /// A place for a request's data, whose index is returned. It is reused, not cleared.

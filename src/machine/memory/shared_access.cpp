@@ -2,17 +2,45 @@
 
 #include "machine/memory/atomics.h"
 #include "machine/memory/memory_access.h"
+#include "machine/schedule/held_accesses.h"
 #include "machine/timing/memory_costs.h"
 
 namespace warpbox::machine {
+namespace {
 
 using ptx::Op;
+
+// `operands` are what a store or an atomic has packed. `values` may be null.
+[[gnu::always_inline]] inline void carry_out(Sm& sm, Block& block,
+                                             const ptx::Instruction& instruction,
+                                             const ptx::Lanes& lanes, const Footprint& footprint,
+                                             const std::byte* operands, std::uint64_t* values) {
+  std::byte* memory = block.shared.data();
+  if (instruction.op == Op::Store) {
+    sm.progressed |= sm.launch->probing && would_change(footprint, memory, operands);
+    scatter(footprint, footprint.lanes, memory, 0, operands);
+    if (values != nullptr) log_values(instruction, footprint.lanes, operands, values);
+    return;
+  }
+  Packet spare;
+  std::byte* result = landing_place(instruction, lanes, spare);
+  if (instruction.op == Op::Load) {
+    gather(footprint, footprint.lanes, memory, 0, result);
+  } else {
+    sm.progressed |= apply_atomic(instruction, footprint, false, memory, operands, result,
+                                  values != nullptr ? values + kWarpSize : nullptr);
+  }
+  if (values != nullptr) log_values(instruction, footprint.lanes, result, values);
+  unpack(instruction, lanes, result);
+}
+
+}  // namespace
 
 void access_shared(Issue& issue, std::uint32_t variable, const Footprint& footprint) {
   const ptx::Instruction& instruction = issue.instruction();
   const LaunchContext& launch = issue.launch();
   Sm& sm = issue.sm;
-  std::byte* memory = issue.warp.block->shared.data();
+  if (launch.holds_accesses && hold_back(issue, nullptr, variable, footprint)) return;
 
   std::uint64_t* values = nullptr;
   if (launch.interests.accesses) {
@@ -20,23 +48,19 @@ void access_shared(Issue& issue, std::uint32_t variable, const Footprint& footpr
     if (launch.interests.values) values = sm.log.values(sm.log.add_values(instruction));
   }
 
-  Packet spare;
-  std::byte* packet = landing_place(instruction, issue.lanes, spare);
-  if (instruction.op == Op::Atomic) {
-    Packet operands;
-    pack_operands(instruction, issue.lanes, operands.data());
-    sm.progressed |= apply_atomic(instruction, footprint, false, memory, operands.data(), packet,
-                                  values != nullptr ? values + kWarpSize : nullptr);
-  } else if (instruction.op == Op::Load) {
-    gather(footprint, footprint.lanes, memory, 0, packet);
-  } else {
-    pack(instruction, issue.lanes, packet);
-    sm.progressed |= launch.probing && would_change(footprint, memory, packet);
-    scatter(footprint, footprint.lanes, memory, 0, packet);
-  }
-  if (values != nullptr) log_values(instruction, footprint.lanes, packet, values);
-  if (instruction.op != Op::Store) unpack(instruction, issue.lanes, packet);
+  Packet operands;
+  if (instruction.op == Op::Store) pack(instruction, issue.lanes, operands.data());
+  if (instruction.op == Op::Atomic) pack_operands(instruction, issue.lanes, operands.data());
+  carry_out(sm, *issue.warp.block, instruction, issue.lanes, footprint, operands.data(), values);
   charge_shared_access(issue, footprint);
+}
+
+void access_shared_late(Sm& sm, Block& block, const ptx::Instruction& instruction,
+                        Payload& payload) {
+  // A store's values went into the log with its event.
+  const bool wants_values = sm.launch->interests.values && instruction.op != Op::Store;
+  carry_out(sm, block, instruction, payload.lanes, payload.footprint, payload.packet.data(),
+            wants_values ? sm.log.values(payload.values) : nullptr);
 }
 
 }  // namespace warpbox::machine

@@ -31,7 +31,9 @@ void BlockScheduler::deal(std::uint64_t start, std::uint64_t end) {
     Sm* sm = next_sm_with_slot(end);
     if (sm == nullptr) return;
     const std::uint64_t earliest = std::max(sm->next_vacancy, static_cast<std::uint64_t>(free_at_));
-    Block& block = admit(*sm, rest_.first, earliest + launch_.schedule->block_delay(random_));
+    const std::uint64_t index =
+        rest_.shuffle ? shuffled(rest_.first, blocks_, *rest_.shuffle) : rest_.first;
+    Block& block = admit(*sm, index, earliest + launch_.schedule->block_delay(random_));
     launch_.schedule->block_admitted(*sm, block);
     free_at_ += launch_.profile->block_dispatch_cycles;
     rest_.first = (rest_.first + rest_.step) % blocks_;

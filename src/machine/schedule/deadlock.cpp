@@ -5,6 +5,8 @@
 #include <set>
 #include <utility>
 
+#include "machine/schedule/held_accesses.h"
+
 namespace warpbox::machine {
 namespace {
 
@@ -135,18 +137,6 @@ bool differs_only_idly(const ptx::Program& program, Warp& warp) {
   });
 }
 
-bool holds_a_change(std::span<Sm* const> sms) {
-  for (Sm* sm : sms) {
-    for (HeldStore& store : sm->queue.held) {
-      Payload& payload = store.payload;
-      if (would_change(payload.footprint, payload.allocation->data, payload.packet.data())) {
-        return true;
-      }
-    }
-  }
-  return false;
-}
-
 }  // namespace
 
 // Brent's method: the snapshot moves on after 1, 2, 4, ... laps, so a cycle of any length is found.
@@ -177,7 +167,8 @@ bool DeadlockDetector::deadlocked(std::span<Sm* const> sms, LaunchContext& launc
   }
   if (epochs_ % kEpochsBetweenLooks != 0) return false;
   if (all_stuck(sms)) {
-    if (++verdicts_ >= kVerdictsNeeded && !holds_a_change(sms)) return true;
+    const auto may_change = [](const Sm* sm) { return holds_a_change(*sm); };
+    if (++verdicts_ >= kVerdictsNeeded && std::ranges::none_of(sms, may_change)) return true;
     start_probe(sms);
   } else if (std::has_single_bit(epochs_) && only_latecomers_left(sms)) {
     start_probe(sms);

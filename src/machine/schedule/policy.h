@@ -17,6 +17,7 @@ namespace warpbox::machine {
 /// Blocks are dealt from `first` on, in steps that wrap around the grid.
 struct BlockOrder {
   std::uint64_t first = 0, step = 1;
+  std::optional<std::uint64_t> shuffle;  ///< A seed with which to shuffle that order.
 };
 
 class SchedulePolicy {
@@ -32,10 +33,19 @@ class SchedulePolicy {
   virtual std::uint64_t warp_delay(Sm& /*sm*/) const { return 0; }
   /// Any delay, even 0, ends the warp's turn.
   virtual std::optional<std::uint64_t> delay_after_access(Sm& /*sm*/) const { return {}; }
-  /// For how long a store to global memory is held back: see held_stores.h.
-  virtual std::optional<std::uint64_t> store_delay(const Issue& /*store*/) const { return {}; }
+  /// Whether one side of a divergent branch runs on without the other: see parting.h.
+  virtual bool runs_past_join(Sm& /*sm*/) const { return false; }
   virtual bool gives_way_after_lap(Sm& /*sm*/, const Warp& /*warp*/, bool /*polling*/) const {
     return false;
+  }
+
+  // Accesses: see held_accesses.h.
+  /// Asked once. If not, the next question never is.
+  virtual bool holds_accesses() const { return false; }
+  /// For how long an access to global or to shared memory is held back.
+  virtual std::optional<std::uint64_t> access_delay(const Issue& /*access*/,
+                                                    bool /*shared*/) const {
+    return {};
   }
 
   // Epochs. `sms` are those that the launch has used so far.

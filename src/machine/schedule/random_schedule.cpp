@@ -1,24 +1,17 @@
 // The `random` schedule: seeded delays, to reach legal outcomes that hardware rarely shows.
-#include <numeric>
-
 #include "machine/schedule/policy.h"
 
 namespace warpbox::machine {
 namespace {
 
 constexpr unsigned kBlockDelayBits = 12, kStartDelayBits = 13;
-constexpr unsigned kAccessDelayBits = 10, kStoreDelayBits = 12;
-constexpr std::size_t kMostHeldStores = 16;
+constexpr unsigned kAccessDelayBits = 10;
+constexpr std::uint64_t kShortestHold = 1024, kHoldDoublings = 5;
 
 class RandomSchedule final : public SchedulePolicy {
  public:
-  // Steps of a size that shares no factor with the grid reach every block once, with no table.
   BlockOrder block_order(std::uint64_t blocks, Random& random) override {
-    BlockOrder order{.first = random.below(blocks)};
-    do {
-      order.step = 1 + random.below(blocks);
-    } while (std::gcd(order.step, blocks) != 1);
-    return order;
+    return {.first = random.below(blocks), .shuffle = random.next()};
   }
 
   std::uint64_t block_delay(Random& random) override { return random.delay(kBlockDelayBits); }
@@ -32,13 +25,18 @@ class RandomSchedule final : public SchedulePolicy {
     return sm.random.delay(kAccessDelayBits);
   }
 
-  std::optional<std::uint64_t> store_delay(const Issue& store) const override {
-    Sm& sm = store.sm;
-    // Observers hear of a store when it is made. With fences about they must know exactly which
-    // volatile store a read has seen, so there those are never late.
-    if (store.instruction().order != ptx::Order::Weak && sm.launch->has_fences) return std::nullopt;
-    if (sm.queue.held.size() >= kMostHeldStores || !sm.random.one_in(2)) return std::nullopt;
-    return sm.random.delay(kStoreDelayBits);
+  bool runs_past_join(Sm& sm) const override { return sm.random.one_in(3); }
+
+  bool holds_accesses() const override { return true; }
+
+  // Plain loads are most of what a kernel does, and only a racy one can tell, so few are held.
+  // To be seen late, an access has to outlast another thread's two trips to L2.
+  std::optional<std::uint64_t> access_delay(const Issue& access, bool shared) const override {
+    Random& random = access.sm.random;
+    const unsigned odds = !access.instruction().is_plain_load() ? 2 : shared ? 64 : 8;
+    if (!random.one_in(odds)) return std::nullopt;
+    const std::uint64_t trip = access.launch().profile->l2_latency;
+    return trip + random.below(kShortestHold << random.below(kHoldDoublings));
   }
 };
 

@@ -76,6 +76,23 @@ bool polls(const Instruction& instruction, const ptx::Program& program) {
          (instruction.op == Op::Atomic && swaps);
 }
 
+bool synchronises(const Instruction& instruction) {
+  const Op op = instruction.op;
+  return op == Op::Fence || op == Op::Barrier || op == Op::Service || op == Op::Exit ||
+         op == Op::Return || instruction.is_syncwarp();
+}
+
+// Nothing passes an acquire, nor a read whose result is needed before the next access.
+bool can_be_overtaken(const PlannedInstruction* access) {
+  if (!access->instruction->is_access() || access->instruction->acquires()) return false;
+  if (access->fills == 0) return true;
+  for (const PlannedInstruction* next = access + 1; next->instruction != nullptr; ++next) {
+    if ((next->touches & access->fills) != 0 || next->synchronises) return false;
+    if (next->instruction->is_access() || next->instruction->op == Op::Branch) return true;
+  }
+  return false;
+}
+
 // The cycle at which each register written in this basic block is ready.
 struct BlockClock {
   std::unordered_map<std::uint64_t, std::uint64_t> ready;
@@ -140,9 +157,13 @@ std::vector<PlannedInstruction> plan_issue(const ptx::Program& program, const Pr
       planned.touches = ~Scoreboard{0};
     }
     planned.polls = polls(instruction, program);
+    planned.synchronises = synchronises(instruction);
     if (starts_block[pc]) clock = {};
     plan[pc + 1].pc = planned.pc + 1;
     plan[pc + 1].before = planned.before + cost_of(instruction, profile, clock);
+  }
+  for (std::size_t pc = 0; pc < program.code.size(); ++pc) {
+    plan[pc].can_be_overtaken = can_be_overtaken(&plan[pc]);
   }
   return plan;
 }

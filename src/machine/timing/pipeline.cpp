@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "machine/schedule/held_accesses.h"
 #include "machine/schedule/laps.h"
+#include "machine/schedule/parting.h"
 #include "machine/schedule/policy.h"
 #include "machine/timing/warp_scheduler.h"
 #include "machine/warp/execute.h"
@@ -37,6 +39,7 @@ void after_branch(Issue& issue) {
   const std::uint32_t refetch = issue.launch().profile->alu_latency;
   issue.now += refetch;
   issue.sm.stats.stalls.dependency += refetch;
+  if (issue.warp.groups[0].lanes != issue.lanes.active) note_divergence(issue);
   if (issue.instruction().target <= issue.pc()) note_loop_trip(issue);
 }
 
@@ -111,6 +114,7 @@ IssueCost run_group(Issue& issue) {
       continue;
     }
     catch_up();
+    if (planned.synchronises && launch.holds_accesses) let_go_before_sync(issue);
     moved = !pay_for(issue, execute(issue));
     if (moved || warp.timing.state != WarpState::Running) break;
   } while (next != join);

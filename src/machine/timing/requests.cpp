@@ -24,6 +24,27 @@ std::uint64_t settle(RequestQueue& queue, const Request& request) {
   return done;
 }
 
+void wake_with_answers(Sm& sm, Warp& warp) {
+  warp.timing.pending &= ~warp.timing.awaited;
+  wake(sm, warp, warp.timing.ready_time(warp.timing.awaited));
+}
+
+// Reads that are still held have had no answer, so what waits for them waits on.
+void keep_waiting_for_held(Sm& sm) {
+  for (const HeldAccess& held : sm.queue.held) {
+    WarpTiming& timing = held.request.warp->timing;
+    timing.unserved |= held.request.fills;
+    timing.data_in_flight |= held.request.fills != 0;
+  }
+  std::erase_if(sm.awaiting, [&](Warp* warp) {
+    // A warp that is due for comparison with its snapshot waits for all of its registers.
+    const bool waits = warp->watch.due ? warp->timing.data_in_flight
+                                       : (warp->timing.awaited & warp->timing.unserved) != 0;
+    if (!waits) wake_with_answers(sm, *warp);
+    return !waits;
+  });
+}
+
 std::uint32_t add_payload(RequestQueue& queue) {
   const std::uint32_t index = queue.add_payload();
   prefetch_next_payload(queue, index);
@@ -77,6 +98,12 @@ Request& start_service(const Issue& issue) {
   Request& request = new_request(issue, RequestKind::Service, kHoldEntry);
   request.not_before = issue.now + issue.launch().profile->dram_latency;
   request.payload = add_payload(issue.sm.queue);
+  return request;
+}
+
+Request& resume_request(Sm& sm, const Request& held) {
+  Request& request = sm.queue.requests.emplace_back(held);
+  request.first_transaction = static_cast<std::uint32_t>(sm.queue.transactions.size());
   return request;
 }
 
@@ -150,10 +177,8 @@ void complete_requests(Sm& sm) {
   }
   sm.queue.clear();
 
-  for (Warp* warp : sm.awaiting) {
-    warp->timing.pending &= ~warp->timing.awaited;
-    wake(sm, *warp, warp->timing.ready_time(warp->timing.awaited));
-  }
+  if (!sm.queue.held.empty()) return keep_waiting_for_held(sm);
+  for (Warp* warp : sm.awaiting) wake_with_answers(sm, *warp);
   sm.awaiting.clear();
 }
 

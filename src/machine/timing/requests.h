@@ -13,6 +13,9 @@ Request& start_access(Issue& issue, const Footprint& footprint, const LineAccess
 Request& start_fence(const Issue& issue);
 Request& start_service(const Issue& issue);
 
+/// Puts a request that the schedule has held back at the end of the queue.
+Request& resume_request(Sm& sm, const Request& held);
+
 /// Sends the queue's last request to one line of L2, to read these sectors.
 Transaction& add_transaction(Sm& sm, std::uint64_t line, std::uint8_t sectors,
                              L1Cache::Line* filling = nullptr);

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "machine/schedule/deadlock.h"
-#include "machine/schedule/held_stores.h"
+#include "machine/schedule/held_accesses.h"
 #include "machine/timing/pipeline.h"
 #include "machine/timing/requests.h"
 #include "machine/warp/warp_sync.h"
@@ -132,7 +132,7 @@ void run_epoch(Sm& sm, std::uint64_t end) {
     if (turn.cycle() >= end) break;
     take_turn(sm, sm.warps[sm.schedulers[turn.index()].queue.front().index()], turn.cycle());
   }
-  release_due_stores(sm, end);
+  if (!sm.queue.held.empty()) let_go_due(sm, end);
 }
 
 void run_alone(Sm& sm, Warp& warp, std::uint64_t start, std::uint64_t end) {

@@ -16,7 +16,7 @@ inline constexpr std::uint64_t kNever = std::numeric_limits<std::uint64_t>::max(
 struct WarpTiming {
   std::uint8_t scheduler = 0;  ///< The one of its SM that it belongs to.
   WarpState state = WarpState::Running;
-  bool data_in_flight = false;  ///< Some register will get its value only when the epoch ends.
+  bool data_in_flight = false;  ///< Some register gets its value only when an epoch ends.
   std::uint64_t paused_at = 0, wakes_at = 0;
   std::uint32_t last_pc = 0;           ///< The instruction it issued last.
   std::uint32_t slowest_pc = 0;        ///< The one whose request is done last,

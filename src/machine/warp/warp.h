@@ -6,7 +6,7 @@
 //
 // A group that loops for long yields, and the others may then run on past the join. That is the
 // independent thread scheduling of sm_70, and why a lock can be fought over inside one warp. A real
-// GTX 1080 would hang there.
+// GTX 1080 would hang there. The schedule may also make a group yield at once: see parting.h.
 #pragma once
 
 #include <vector>
@@ -31,6 +31,7 @@ struct alignas(64) Warp : ThreadState {
 
   // These belong to timing/ and schedule/. Nothing in this folder reads them.
   LapCounter laps;
+  LaneMask left_behind = 0;  ///< The lanes that the others last did not wait for: see parting.h.
   WarpTiming timing;
   RepeatWatch watch;
 
