@@ -13,6 +13,13 @@ struct SuppressionUse {
   std::uint64_t findings = 0;  ///< 0 marks an unused suppression.
 };
 
+/// Something worth knowing about a program that is no mistake, and counts for nothing.
+struct Note {
+  std::string kernel;
+  SourceLocation location;
+  std::string message, help;
+};
+
 struct Report {
   Options options;
   Profile profile;
@@ -21,6 +28,7 @@ struct Report {
   std::vector<SuppressionUse> suppressions;
   std::vector<LaunchStats> launches;
   std::uint64_t launches_left_out = 0;
+  std::vector<Note> notes;
 
   bool has_error() const {
     for (const Finding& finding : findings) {

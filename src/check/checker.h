@@ -36,6 +36,9 @@ struct FinishedLaunch {
   /// the launch allocated is made anew, so pointers to that go bad. Empty unless the checker
   /// `replays`, and for a launch that was stopped, which would only take as long again.
   std::function<void(const std::vector<machine::Observer*>&)> replay;
+  /// Runs the launch with its lanes in lock-step or not, for at most `budget` warp instructions,
+  /// and says how that ended. Then it replays the launch as it was, so it counts as a `replay`.
+  std::function<machine::RunResult(bool lockstep, std::uint64_t budget)> try_lanes;
   /// False for a mistake that is suppressed, or has been told before and would gain nothing.
   std::function<bool(const Mistake&)> wants_details;
 };

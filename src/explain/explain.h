@@ -1,12 +1,14 @@
 // Puts a checker's mistake into words. All the checkers' English is in this folder.
 #pragma once
 
-#include <warpbox/finding.h>
+#include <warpbox/report.h>
 
 #include "check/mistake.h"
 
 namespace warpbox::explain {
 
 Finding to_finding(const check::Mistake& mistake);
+/// For what is only worth a note, and is no finding.
+std::optional<Note> to_note(const check::Mistake& mistake);
 
 }  // namespace warpbox::explain

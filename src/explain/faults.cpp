@@ -6,6 +6,67 @@
 #include "explain/sentences.h"
 
 namespace warpbox::explain {
+namespace {
+
+constexpr const char* kNameTheLanes =
+    "if all lanes get here, write `0xffffffff` in place of `__activemask()`, and the call waits "
+    "for them; if some do not, take the mask from `__ballot_sync` before the lanes part";
+
+const char* use_verb(check::WrongMask::Use use) {
+  using enum check::WrongMask::Use;
+  switch (use) {
+    case Store: return "the result is written to memory";
+    case Address: return "the result is used in an address";
+    case Branch: return "the result is tested";
+    case Print: return "the result is printed";
+    default: return "the result is used";
+  }
+}
+
+void tell_absent_lane(const check::WrongMask& details, Finding& finding) {
+  relabel(finding.sites[1], use_verb(details.use));
+  std::string why = fmt::format("is outside the mask {:#010x}", details.mask);
+  const char* first = "let all 32 lanes make the call, with the mask `0xffffffff`";
+  if (details.cause == check::WrongMask::Cause::ExitedLane) {
+    why = "has returned";
+    first = "let all 32 lanes make the call, so that none returns before it";
+  } else if (details.cause == check::WrongMask::Cause::NoSuchLane) {
+    why = "does not exist";
+    first = "launch blocks of a multiple of 32 threads, and let all of them make the call";
+  }
+  finding.message =
+      fmt::format("a value shuffled from lane {} is used, but that lane {}", details.lane, why);
+  finding.notes = {
+      "a shuffle from a lane that takes no part gives an undefined value, whatever the mask says; "
+      "here it is 0"};
+  if (details.from_active_mask) {
+    finding.notes.emplace_back(
+        "`__activemask()` names only the lanes that happen to be together, and waits for no other");
+  }
+  finding.helps = {fmt::format(
+      "{}; give those without data a neutral value: 0 for a sum, the largest value for a minimum",
+      first)};
+  // With `__activemask()`, that would only drop the data of the lanes that come later.
+  if (!details.from_active_mask) {
+    finding.helps.emplace_back(
+        "or read only lanes that take part; in a reduction over the first `n` lanes, shuffle into "
+        "`other` and use that only `if (lane + distance < n)`");
+  }
+}
+
+void tell_mask_by_chance(const check::WrongMask& details, Finding& finding) {
+  const bool shuffles = details.cause == check::WrongMask::Cause::ShuffleByChance;
+  finding.sites[1].label = shuffles ? "this shuffle needs a certain lane to be in the mask"
+                                    : "one lane speaks for the whole warp here";
+  finding.message = "`__activemask()` is taken for every lane that gets here";
+  finding.notes = {fmt::format(
+      "it names only the lanes that happen to be together; these went different ways earlier and "
+      "met again in this run, as {:#010x}, but from sm_70 on they need not",
+      details.mask)};
+  finding.helps = {kNameTheLanes};
+}
+
+}  // namespace
 
 void tell(const check::BadCall& /*details*/, const check::Mistake& /*mistake*/, Finding& finding) {
   relabel(finding.sites[0], "called");
@@ -37,12 +98,11 @@ void tell(const check::DivergentBarrier& /*details*/, const check::Mistake& /*mi
 void tell(const check::WrongMask& details, const check::Mistake& /*mistake*/, Finding& finding) {
   using enum check::WrongMask::Cause;
   relabel(finding.sites[0], "called");
-  if (details.cause == AbsentLane) {
-    finding.message =
-        fmt::format("a shuffle reads from lane {}, which does not take part", details.lane);
-    finding.notes = {"the value it gets is undefined; here it is 0"};
-    finding.helps = {"let every lane make the call, with a neutral value where it has no data"};
-    return;
+  if (details.cause == OutsideMask || details.cause == ExitedLane || details.cause == NoSuchLane) {
+    return tell_absent_lane(details, finding);
+  }
+  if (details.cause == ShuffleByChance || details.cause == VoteByChance) {
+    return tell_mask_by_chance(details, finding);
   }
   if (details.cause == NotInOwnMask) {
     finding.message =

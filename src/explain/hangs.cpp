@@ -1,7 +1,10 @@
 // The sentences for a launch that did not end.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/numbers.h"
+#include "explain/explain.h"
 #include "explain/phrases.h"
 #include "explain/sentences.h"
 #include "profile/occupancy.h"
@@ -12,11 +15,40 @@ namespace {
 using check::Hang;
 
 std::string whereabouts_label(const Hang::Threads& threads, const ThreadId& example) {
+  if (threads.held) {
+    return fmt::format("{} cannot go on from here, such as {}",
+                       base::counted(threads.count, "thread"), thread_text(example));
+  }
   if (threads.count == 1) {
     return fmt::format("{} {} here", thread_text(example), threads.blocked ? "waits" : "is");
   }
   return fmt::format("{} {} here, such as {}", base::counted(threads.count, "thread"),
                      threads.blocked ? "wait" : "are", thread_text(example));
+}
+
+constexpr const char* kLockstepRule =
+    "before sm_70 a warp runs one side of a branch at a time, and lanes that leave a loop wait "
+    "until all have left it";
+
+void tell_lockstep(const Hang& hang, Finding& finding) {
+  if (hang.cause == Hang::Cause::LockInLockstep) {
+    finding.message =
+        "in lock-step, the holder of a lock waits for ever for lanes that spin for it";
+    finding.helps = {
+        "take and release the lock within one round of the loop, with no `break` or `return`: "
+        "`for (bool done = false; !done;) if (atomicCAS(lock, 0, 1) == 0) { ...; atomicExch(lock, "
+        "0); done = true; }`, and keep the fences"};
+  } else {
+    finding.message =
+        "in lock-step, lanes spin for ever for a write that their own spinning holds up";
+    finding.helps = {
+        "if lanes take turns, do the work and the write inside the loop, with no `break` or "
+        "`return`: `for (bool done = false; !done;) if (ready) { ...; done = true; }`",
+        "if one lane signals to others, let it write before any lane of its warp starts to wait, "
+        "with `__syncwarp()` in between"};
+  }
+  finding.notes = {
+      fmt::format("{}; the launch ends if they can take turns, as from sm_70 on", kLockstepRule)};
 }
 
 void tell_hang_cause(const Hang& hang, Finding& finding) {
@@ -52,6 +84,8 @@ void tell_hang_cause(const Hang& hang, Finding& finding) {
       finding.message = "the kernel is in a loop that never ends";
       finding.helps = {"check that each round changes what the loop's condition tests"};
       return;
+    case Hang::Cause::LockInLockstep:
+    case Hang::Cause::WaitInLockstep: return tell_lockstep(hang, finding);
     case Hang::Cause::OverBudget:
       finding.message = fmt::format("the kernel has not ended after {}",
                                     base::counted(hang.instructions, "warp instruction"));
@@ -73,7 +107,13 @@ void tell(const check::Hang& details, const check::Mistake& mistake, Finding& fi
     site.label = whereabouts_label(details.threads[i], site.thread.value_or(ThreadId{}));
   }
   tell_hang_cause(details, finding);
-  if (details.blocks_waiting == 0) return;
+  const bool in_lockstep =
+      details.cause == Hang::Cause::LockInLockstep || details.cause == Hang::Cause::WaitInLockstep;
+  if (mistake.kind != FindingKind::Deadlock && details.polls &&
+      std::ranges::any_of(details.threads, &Hang::Threads::held)) {
+    finding.notes.emplace_back(kLockstepRule);
+  }
+  if (details.blocks_waiting == 0 || in_lockstep) return;
   const std::string blocks = base::counted(details.blocks_waiting, "block");
   if (mistake.kind != FindingKind::Deadlock) {
     finding.notes.push_back(blocks + " had not started");
@@ -84,6 +124,19 @@ void tell(const check::Hang& details, const check::Mistake& mistake, Finding& fi
         blocks, base::with_commas(details.block_slots), details.occupancy.blocks_per_sm,
         limiter_text(details.occupancy.limited_by)));
   }
+}
+
+std::optional<Note> to_note(const check::Mistake& mistake) {
+  const auto* hang = std::get_if<Hang>(&mistake.details);
+  if (hang == nullptr || hang->only_on.empty()) return std::nullopt;
+  return Note{.kernel = mistake.kernel,
+              .location = mistake.places[0].location,
+              .message = fmt::format("on a real {}, `{}` would hang in this loop: the lanes of its "
+                                     "warps run in lock-step",
+                                     hang->only_on, mistake.kernel),
+              .help =
+                  "try `--lockstep` to see why, and what to change; from sm_70 on it runs as it "
+                  "did here"};
 }
 
 }  // namespace warpbox::explain

@@ -21,6 +21,10 @@ void CheckerSet::tell_each(Tell tell) {
     for (Mistake& mistake : checker->take_mistakes()) {
       const auto is_cause = [&](const Mistake& earlier) { return follows_from(mistake, earlier); };
       if (std::ranges::any_of(listed, is_cause)) continue;
+      if (auto note = explain::to_note(mistake)) {
+        notes_.push_back(std::move(*note));
+        continue;
+      }
       findings_.add(explain::to_finding(mistake));
       listed.push_back(std::move(mistake));
     }
@@ -47,6 +51,17 @@ void CheckerSet::review_launch(machine::Machine& machine, machine::LoadedProgram
     again.observers = observers;
     machine.run(program, launch, again);
   };
+  const auto try_lanes = [&](bool lockstep, std::uint64_t budget) {
+    machine.roll_back();
+    machine.memory().checkpoint();
+    machine::RunOptions other = run;
+    other.observers = {};
+    other.lockstep = lockstep;
+    other.max_instructions = budget;
+    machine::RunResult outcome = machine.run(program, launch, other);
+    replay({});
+    return outcome;
+  };
   const auto wants_details = [this](const Mistake& mistake) {
     return findings_.wants_details(explain::to_finding(mistake));
   };
@@ -55,6 +70,7 @@ void CheckerSet::review_launch(machine::Machine& machine, machine::LoadedProgram
     check::FinishedLaunch finished{
         .launch = launch, .result = result, .limits = run.limits, .wants_details = wants_details};
     if (checker.replays() && !result.was_stopped()) finished.replay = replay;
+    if (finished.replay) finished.try_lanes = try_lanes;
     checker.review_launch(finished);
   });
 }

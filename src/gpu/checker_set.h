@@ -27,6 +27,7 @@ class CheckerSet {
   std::vector<Gpu::BusyPage> busy_host_pages() const;
 
   check::FindingList& findings() { return findings_; }
+  const std::vector<Note>& notes() const { return notes_; }
 
  private:
   static bool any_replays(std::span<const std::unique_ptr<check::Checker>> checkers);
@@ -36,6 +37,7 @@ class CheckerSet {
 
   std::vector<std::unique_ptr<check::Checker>> checkers_;
   check::FindingList findings_;
+  std::vector<Note> notes_;
 };
 
 }  // namespace warpbox

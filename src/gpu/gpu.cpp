@@ -100,6 +100,7 @@ std::vector<Finding> Gpu::findings() const { return state_->checkers.findings().
 Report Gpu::report() const {
   Report report{state_->options, state_->profile};
   state_->checkers.findings().fill(report);
+  report.notes = state_->checkers.notes();
   report.launches = state_->launches;
   report.launches_left_out = state_->launch_count - state_->launches.size();
   return report;

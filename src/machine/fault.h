@@ -20,7 +20,10 @@ enum class FaultKind : std::uint8_t {
   DivergentBarrier,  ///< `other` waits at another barrier.
   NotInOwnMask,
   MaskNeverMet,  ///< `other` is named in the mask, but waits elsewhere.
-  AbsentLane,    ///< A shuffle reads lane `other.lane`, which does not take part.
+  AbsentLane,    ///< A shuffle has read a lane that took no part, and `other` uses the value.
+  // No mistakes in themselves. A checker looks closer.
+  MaskByChance,   ///< `__activemask()` names lanes that need not have been together.
+  PassedSpinner,  ///< Lanes have written to memory while others of their warp spun.
   // The launch ends.
   Assertion,
   Trap,
@@ -34,6 +37,19 @@ struct Position {
   std::uint32_t lane = 0, pc = 0;
 };
 
+/// Why a lane takes no part in a shuffle.
+enum class Absence : std::uint8_t { OutsideMask, Exited, NeverLaunched };
+
+/// Where an undefined value comes from: at `pc`, lane `reader` of `warp` has read lane `source`.
+struct AbsentRead {
+  std::uint32_t pc;
+  LaneMask mask;
+  std::uint8_t warp, reader, source;
+  Absence absence;
+};
+
+enum class UndefinedUse : std::uint8_t { Store, Address, Branch, Print, Operand };
+
 /// The first occurrence of one kind of fault at one instruction.
 struct Fault {
   FaultKind kind = FaultKind::Trap;
@@ -43,6 +59,8 @@ struct Fault {
   std::string text;  ///< An assertion's expression.
   std::uint64_t cycle = 0;
   std::uint64_t count = 0;  ///< Threads, over all occurrences.
+  AbsentRead absent_read{};
+  UndefinedUse use = UndefinedUse::Store;
 };
 
 /// Where some lanes were when a launch was cut short.
@@ -51,6 +69,7 @@ struct Whereabouts {
   std::uint64_t threads = 0;
   bool blocked = false;  ///< At a barrier or a warp-wide operation.
   bool stale = false;    ///< That read keeps getting a value from L1 that L2 no longer holds.
+  bool held = false;     ///< In lock-step, behind lanes of their warp that stay in a loop.
 };
 
 }  // namespace warpbox::machine

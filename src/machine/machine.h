@@ -18,6 +18,9 @@ struct RunOptions {
   DeviceLimits limits;
   std::vector<Observer*> observers;
   SchedulePolicy* schedule = nullptr;  ///< In place of the one that the machine's options name.
+  // These too, if set.
+  std::optional<bool> lockstep;
+  std::optional<std::uint64_t> max_instructions;
 };
 
 struct RunResult : LaunchResult {

@@ -28,9 +28,10 @@ LaunchContext make_context(LoadedProgram& program, const Launch& launch, const O
   }
   context.first_cycle = run.first_cycle;
   context.schedule = schedule;
-  context.holds_accesses = schedule->holds_accesses();
+  context.delays_accesses = schedule->delays_accesses();
   context.use_l1 = options.l1;
-  context.lockstep = options.lockstep;
+  context.lockstep = run.lockstep.value_or(options.lockstep);
+  context.check = options.check;
   context.count_lines = options.hot_spots;
   fill_launch_rows(context);
   return context;
@@ -70,6 +71,7 @@ Random seeds_for(std::uint64_t seed, std::uint64_t launch_number) {
 RunningLaunch::RunningLaunch(Machine& machine, LoadedProgram& program, const Launch& launch,
                              const RunOptions& options)
     : machine_(machine),
+      budget_(options.max_instructions.value_or(machine.options_.max_instructions)),
       observers_(options.observers),
       own_schedule_(make_schedule(machine.options_.schedule)),
       launch_(make_context(program, launch, machine.options_, options, machine.memory_,
@@ -164,7 +166,7 @@ std::optional<LaunchStatus> RunningLaunch::reason_to_stop() {
   instructions_ = instructions;
 
   if (fatal) return LaunchStatus::Trapped;
-  if (instructions > machine_.options_.max_instructions) return LaunchStatus::OverBudget;
+  if (instructions > budget_) return LaunchStatus::OverBudget;
   if (deadlock_.deadlocked(blocks_.used_sms(), launch_)) return LaunchStatus::Deadlock;
   return std::nullopt;
 }

@@ -42,6 +42,7 @@ class RunningLaunch {
   std::optional<LaunchStatus> reason_to_stop();
 
   Machine& machine_;
+  std::uint64_t budget_;  ///< In warp instructions.
   std::vector<Observer*> observers_;
   std::unique_ptr<SchedulePolicy> own_schedule_;
   LaunchContext launch_;

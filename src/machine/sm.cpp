@@ -125,6 +125,7 @@ void start_arrivals(Sm& sm) {
     block.alive = sm.launch->threads_per_block;
     block.arrived = block.votes = 0;
     block.shared.assign(sm.launch->shared_bytes, std::byte{kFreshByte});
+    block.undefined.clear();
     for (unsigned index = 0; index < block.warps.size(); ++index) {
       start_warp(sm, block, block.warps[index], index);
     }

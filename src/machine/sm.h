@@ -29,9 +29,10 @@ struct LaunchContext : Launch {
   std::uint64_t run = 0;          ///< Counts from 1. A launch that is run again gets a new one.
   std::uint64_t first_cycle = 0;  ///< What the GPU's clock shows when the launch starts.
   SchedulePolicy* schedule = nullptr;
-  bool holds_accesses = false;  ///< What the schedule has answered.
+  bool delays_accesses = false;  ///< What the schedule has answered.
   bool use_l1 = true;
   bool lockstep = false;
+  bool check = false;  ///< Also raise the faults that take work to find.
   bool count_lines = false;
   Interests interests;
   // These change between epochs.
@@ -54,6 +55,7 @@ struct Block {
   std::uint32_t held_accesses = 0;
   std::uint64_t starts_at = 0;
   std::uint64_t ends_at = 0;  ///< When its last thread has exited and its last request is done.
+  UndefinedWords undefined;   ///< Of `shared`.
 };
 
 /// Picks, among its share of the SM's warps, the one that has been ready longest.

@@ -34,6 +34,7 @@ struct Operand {
 };
 
 struct Instruction;
+enum class Opcode : std::uint8_t;  // In alu/formula.h.
 
 /// What an arithmetic handler sees of a warp. Narrow, wide and constant rows are 32-byte aligned.
 struct Lanes {
@@ -140,6 +141,12 @@ struct Instruction {
   bool guarded = false;
   Op op = Op::Unsupported;
   std::uint32_t variant = 0;  ///< For Arithmetic, whatever the handler needs.
+
+  Opcode calculation{};  ///< For Arithmetic: what the handler computes.
+  /// For a Barrier: all threads must reach this very instruction, as with `__syncthreads()`.
+  bool aligned = true;
+  /// For ActiveMask: the program did not ask for it, but made a warp-wide call without `_sync`.
+  bool implicit = false;
 
   Unit unit = Unit::Core;
   /// How many hardware instructions this stands for: 0 where hardware needs none, such as a

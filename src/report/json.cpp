@@ -80,6 +80,14 @@ Json describe(const SuppressionUse& use) {
   return json;
 }
 
+Json describe(const Note& note) {
+  Json json = describe(note.location);
+  json["kernel"] = note.kernel;
+  json["message"] = note.message;
+  json["help"] = note.help;
+  return json;
+}
+
 Json describe(const Stalls& stalls) {
   Json json;
   json["memory"] = stalls.memory;
@@ -185,6 +193,7 @@ std::string to_json(const Report& report) {
   json["schedule"] = to_string(report.options.schedule);
   json["findings"] = describe_each(report.findings);
   json["findings_left_out"] = report.findings_left_out;
+  json["notes"] = describe_each(report.notes);
   json["suppressions"] = describe_each(report.suppressions);
   Json launches = Json::array();
   for (const LaunchStats& launch : report.launches) {

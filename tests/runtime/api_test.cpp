@@ -140,3 +140,24 @@ TEST_CASE("a plain C file can call the runtime") {
     })");
   CHECK(run_with("--check", "warpbox cc plain.c -o plain && ./plain").status == 20);
 }
+
+TEST_CASE("the time that a host function takes does not change the order of streams") {
+  for (const std::string scenario :
+       {"slow", "woken", "queried", "awaited_without_cuda", "woken_by_another_stream"}) {
+    for (const std::string options : {"", "--schedule random"}) {
+      INFO(scenario, " ", options);
+      const std::string command = built("host_functions") + " " + scenario;
+      const Run quick = run_with(options, "env DELAY=0 " + command);
+      CHECK(quick.status == 0);
+      CHECK(quick.out.size() == std::string("121212\n").size());
+      const char* delay = scenario == "slow" ? "env DELAY=400 " : "env DELAY=80 ";
+      CHECK(run_with(options, delay + command).out == quick.out);
+    }
+  }
+}
+
+TEST_CASE("a host function that polls for the rest of the program does not hang it") {
+  const Run run = run_with("", built("host_functions") + " polling");
+  CHECK(run.status == 0);
+  CHECK(run.out == "222111\n");
+}

@@ -23,12 +23,15 @@ WARPBOX_DEVICE bool is_cooperative() {
   return flag != 0;
 }
 
+/// Unlike `__syncthreads()`, threads may reach this at different places in the code.
+WARPBOX_DEVICE void sync_block() { __nvvm_barrier_sync(0); }
+
 /// The blocks' arrivals add up to exactly 2^31, so the last one flips the top bit and leaves the
 /// rest at zero for the next barrier.
 WARPBOX_MEMBER void sync_grid() {
   static __device__ unsigned warpbox_grid_barrier;
   if (!is_cooperative()) __trap();
-  __syncthreads();
+  sync_block();
   if (rank_in_block() == 0) {
     const unsigned top = 1u << 31, share = block_rank() == 0 ? top - (block_count() - 1) : 1;
     __threadfence();
@@ -37,7 +40,7 @@ WARPBOX_MEMBER void sync_grid() {
     }
     __threadfence();
   }
-  __syncthreads();
+  sync_block();
 }
 
 }  // namespace __warpbox
@@ -49,7 +52,7 @@ class thread_group {
  public:
   WARPBOX_MEMBER void sync() const {
     if (kind_ == Kind::lanes) return __syncwarp(mask_);
-    if (kind_ == Kind::block) return __syncthreads();
+    if (kind_ == Kind::block) return __warpbox::sync_block();
     __warpbox::sync_grid();
   }
   WARPBOX_MEMBER unsigned long long thread_rank() const {
@@ -82,7 +85,7 @@ class thread_block : public thread_group {
  public:
   WARPBOX_MEMBER thread_block() : thread_group(Kind::block) {}
 
-  WARPBOX_DEVICE void sync() { __syncthreads(); }
+  WARPBOX_DEVICE void sync() { __warpbox::sync_block(); }
   WARPBOX_DEVICE unsigned thread_rank() { return __warpbox::rank_in_block(); }
   WARPBOX_DEVICE unsigned num_threads() { return __warpbox::block_size(); }
   WARPBOX_DEVICE unsigned size() { return num_threads(); }

@@ -15,6 +15,17 @@ WARPBOX_DEVICE unsigned __activemask() {
   return mask;
 }
 
+namespace __warpbox {
+
+/// The same lanes, for the forms without `_sync`. The checker does not hold their use against it.
+WARPBOX_DEVICE unsigned implicit_mask() {
+  unsigned mask;
+  asm volatile("mov.u32 %0, %%warpbox_implicit_mask;" : "=r"(mask));
+  return mask;
+}
+
+}  // namespace __warpbox
+
 WARPBOX_DEVICE void __syncwarp(unsigned mask = 0xffffffff) { __nvvm_bar_warp_sync(mask); }
 
 // A 64-bit value travels in two halves.
@@ -44,7 +55,7 @@ WARPBOX_DEVICE void __syncwarp(unsigned mask = 0xffffffff) { __nvvm_bar_warp_syn
   template <class Value>                                                             \
   WARPBOX_BEFORE_SYNC(name)                                                          \
   WARPBOX_DEVICE Value name(Value value, Lane lane, int width = 32) {                \
-    return name##_sync(__activemask(), value, lane, width);                          \
+    return name##_sync(__warpbox::implicit_mask(), value, lane, width);              \
   }
 WARPBOX_SHUFFLE(__shfl, int, idx, 31)
 WARPBOX_SHUFFLE(__shfl_up, unsigned, up, 0)
@@ -56,7 +67,7 @@ WARPBOX_SHUFFLE(__shfl_xor, int, bfly, 31)
     return __nvvm_vote_##name##_sync(mask, predicate);                          \
   }                                                                             \
   WARPBOX_BEFORE_SYNC(__##name) WARPBOX_DEVICE Result __##name(int predicate) { \
-    return __##name##_sync(__activemask(), predicate);                          \
+    return __##name##_sync(__warpbox::implicit_mask(), predicate);              \
   }
 WARPBOX_VOTE(int, all)
 WARPBOX_VOTE(int, any)

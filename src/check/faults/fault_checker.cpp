@@ -1,7 +1,6 @@
 #include "check/faults/fault_checker.h"
 
-#include <algorithm>
-
+#include "check/faults/active_mask.h"
 #include "check/faults/bad_access.h"
 #include "check/places.h"
 #include "machine/warp/control_flow.h"
@@ -13,32 +12,13 @@ using machine::Fault;
 using machine::FaultKind;
 using machine::Launch;
 
-// Whether arithmetic uses a shuffle's result before any branch or choice could discard it.
-bool used_unconditionally(const ptx::Program& program, std::uint32_t pc) {
-  const ptx::Operand result = program.code[pc].dst[0];
-  const auto is_result = [&](ptx::Operand row) {
-    return row.bank == result.bank && row.offset == result.offset;
-  };
-  const auto is_predicate = [](ptx::Operand row) { return row.bank == ptx::Bank::Predicate; };
-  for (std::uint32_t at = pc + 1; at < program.code.size(); ++at) {
-    const ptx::Instruction& next = program.code[at];
-    if (next.op == ptx::Op::Branch || next.op == ptx::Op::Return || next.op == ptx::Op::Exit) break;
-    const auto *first = next.src.begin(), *last = first + next.src_count;
-    if (std::any_of(first, last, is_result)) {
-      return !next.guarded && std::none_of(first, last, is_predicate);
-    }
-  }
-  return false;
-}
-
 // A GPU goes on after some faults without a sign, so `run` does too.
-bool is_reported(const Launch& launch, const Fault& fault, bool checking) {
+bool is_reported(const Fault& fault, bool checking) {
   switch (fault.kind) {
     case FaultKind::DivisionByZero:
     case FaultKind::DivergentBarrier:
     case FaultKind::NotInOwnMask: return checking;
-    case FaultKind::AbsentLane:
-      return checking && used_unconditionally(*launch.program, fault.at.pc);
+    case FaultKind::PassedSpinner: return false;
     default: return true;
   }
 }
@@ -60,7 +40,48 @@ Mistake wrong_mask(const Launch& launch, const Fault& fault, WrongMask::Cause ca
                           .lane = cause == NotInOwnMask ? fault.at.lane : fault.other.lane};
   Mistake mistake = at_fault(launch, fault, FindingKind::WarpMask, details);
   if (cause == NeverMet) mistake.places.push_back(place_at(launch, fault.other));
-  if (cause == AbsentLane) mistake.severity = Severity::Warning;
+  return mistake;
+}
+
+WrongMask::Cause cause_of(machine::Absence absence) {
+  using enum WrongMask::Cause;
+  if (absence == machine::Absence::OutsideMask) return OutsideMask;
+  return absence == machine::Absence::Exited ? ExitedLane : NoSuchLane;
+}
+
+WrongMask::Use use_of(machine::UndefinedUse use) {
+  switch (use) {
+    case machine::UndefinedUse::Store: return WrongMask::Use::Store;
+    case machine::UndefinedUse::Address: return WrongMask::Use::Address;
+    case machine::UndefinedUse::Branch: return WrongMask::Use::Branch;
+    case machine::UndefinedUse::Print: return WrongMask::Use::Print;
+    default: return WrongMask::Use::Operand;
+  }
+}
+
+Mistake absent_lane(const Launch& launch, const Fault& fault) {
+  const WrongMask details{.cause = cause_of(fault.absent_read.absence),
+                          .mask = fault.absent_read.mask,
+                          .lane = fault.absent_read.source,
+                          .use = use_of(fault.use),
+                          .from_active_mask = has_active_mask(*launch.program, fault.at.pc)};
+  Mistake mistake = at_fault(launch, fault, FindingKind::WarpMask, details);
+  mistake.places.push_back(place_at(launch, fault.other));
+  mistake.severity = Severity::Warning;
+  return mistake;
+}
+
+std::optional<Mistake> mask_by_chance(const Launch& launch, const Fault& fault) {
+  const auto pc = find_trust_in_active_mask(*launch.program, fault.at.pc);
+  if (!pc) return std::nullopt;
+  using enum WrongMask::Cause;
+  const bool shuffles = launch.program->code[*pc].op == ptx::Op::WarpSync;
+  Mistake mistake = at_fault(launch, fault, FindingKind::WarpMask,
+                             WrongMask{.cause = shuffles ? ShuffleByChance : VoteByChance,
+                                       .mask = static_cast<std::uint32_t>(fault.address)});
+  mistake.places.push_back(
+      place_at(launch, {.who = fault.at.who, .lane = fault.at.lane, .pc = *pc}));
+  mistake.severity = Severity::Warning;
   return mistake;
 }
 
@@ -75,13 +96,14 @@ Mistake bad_free(const Launch& launch, const Fault& fault) {
   return mistake;
 }
 
-Mistake mistake_of(const Launch& launch, const Fault& fault) {
+std::optional<Mistake> mistake_of(const Launch& launch, const Fault& fault) {
   switch (fault.kind) {
     case FaultKind::BadFree: return bad_free(launch, fault);
     case FaultKind::DivergentBarrier: return divergent_barrier(launch, fault);
     case FaultKind::NotInOwnMask: return wrong_mask(launch, fault, WrongMask::Cause::NotInOwnMask);
     case FaultKind::MaskNeverMet: return wrong_mask(launch, fault, WrongMask::Cause::NeverMet);
-    case FaultKind::AbsentLane: return wrong_mask(launch, fault, WrongMask::Cause::AbsentLane);
+    case FaultKind::AbsentLane: return absent_lane(launch, fault);
+    case FaultKind::MaskByChance: return mask_by_chance(launch, fault);
     case FaultKind::DivisionByZero:
       return at_fault(launch, fault, FindingKind::DivisionByZero, DivisionByZero{});
     case FaultKind::Assertion:
@@ -100,11 +122,12 @@ Mistake mistake_of(const Launch& launch, const Fault& fault) {
 
 void FaultChecker::review_launch(const FinishedLaunch& finished) {
   for (const Fault& fault : finished.result.faults) {
-    if (!is_reported(finished.launch, fault, checking_)) continue;
-    Mistake mistake = mistake_of(finished.launch, fault);
-    mistake.kernel = finished.launch.kernel->name;
-    mistake.count = fault.count;
-    report(std::move(mistake));
+    if (!is_reported(fault, checking_)) continue;
+    std::optional<Mistake> mistake = mistake_of(finished.launch, fault);
+    if (!mistake) continue;
+    mistake->kernel = finished.launch.kernel->name;
+    mistake->count = fault.count;
+    report(std::move(*mistake));
   }
 }
 

@@ -44,11 +44,26 @@ struct DivergentBarrier {};
 struct Trap {};
 
 struct WrongMask {
-  enum class Cause { NotInOwnMask, NeverMet, AbsentLane };
+  enum class Cause {
+    NotInOwnMask,
+    NeverMet,
+    // The second place uses a value that was shuffled from a lane which takes no part.
+    OutsideMask,
+    ExitedLane,
+    NoSuchLane,
+    // The second place takes `__activemask()` for the whole warp.
+    ShuffleByChance,
+    VoteByChance,
+  };
 
   Cause cause = Cause::NotInOwnMask;
   std::uint32_t mask = 0;
   std::uint32_t lane = 0;  ///< The one that is missing from the mask, or from the call.
+
+  // For a lane that takes no part.
+  enum class Use { Store, Address, Branch, Print, Operand };
+  Use use = Use::Store;
+  bool from_active_mask = false;
 };
 
 struct FailedAssertion {
@@ -68,6 +83,8 @@ struct Hang {
     AbsentBlock,
     AbsentWriter,
     EndlessLoop,
+    LockInLockstep,  ///< These two would end if the lanes of a warp could take turns.
+    WaitInLockstep,
     // It was stopped.
     OverBudget,
     Interrupted,
@@ -75,6 +92,7 @@ struct Hang {
   struct Threads {
     std::uint64_t count = 0;
     bool blocked = false;  ///< At a barrier or a warp-wide operation.
+    bool held = false;     ///< In lock-step, behind lanes of their warp that stay in a loop.
   };
 
   Cause cause = Cause::EndlessLoop;
@@ -83,6 +101,9 @@ struct Hang {
   std::uint64_t instructions = 0;  ///< The budget, or how many it ran until it was interrupted.
   std::uint64_t blocks_waiting = 0, block_slots = 0;
   Occupancy occupancy;
+  /// Set if the launch did end, but would not on this GPU, whose lanes run in lock-step. That makes
+  /// a note, and no finding.
+  std::string only_on;
 };
 
 /// A kernel has printed more than is kept.

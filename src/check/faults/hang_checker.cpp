@@ -20,7 +20,8 @@ std::vector<Whereabouts> by_line(const ptx::Program& program, const std::vector<
   std::vector<Whereabouts> places;
   for (const Whereabouts& place : all) {
     const auto same = std::find_if(places.begin(), places.end(), [&](const Whereabouts& other) {
-      return line_of(other) == line_of(place) && other.blocked == place.blocked;
+      return line_of(other) == line_of(place) && other.blocked == place.blocked &&
+             other.held == place.held;
     });
     if (same == places.end()) {
       places.push_back(place);
@@ -30,7 +31,8 @@ std::vector<Whereabouts> by_line(const ptx::Program& program, const std::vector<
     }
   }
   std::stable_sort(places.begin(), places.end(), [](const Whereabouts& a, const Whereabouts& b) {
-    return std::tuple(!a.stale, a.blocked, b.threads) < std::tuple(!b.stale, b.blocked, a.threads);
+    return std::tuple(!a.stale, a.blocked, a.held, b.threads) <
+           std::tuple(!b.stale, b.blocked, b.held, a.threads);
   });
   return places;
 }
@@ -44,28 +46,16 @@ bool takes_lock(const ptx::Instruction& instruction) {
          ((op == ptx::AtomicOp::Cas && changes) || op == ptx::AtomicOp::Exchange);
 }
 
-void diagnose_deadlock(const ptx::Program& program, const Whereabouts& first, Hang& hang) {
-  const ptx::Instruction& instruction = program.code[first.at.pc];
-  hang.polls = instruction.op == ptx::Op::Load || instruction.op == ptx::Op::Atomic;
-  if (first.stale) {
-    hang.cause = Hang::Cause::StaleValue;
-  } else if (takes_lock(instruction)) {
-    hang.cause = Hang::Cause::Lock;
-  } else if (hang.polls) {
-    hang.cause = hang.blocks_waiting != 0 ? Hang::Cause::AbsentBlock : Hang::Cause::AbsentWriter;
-  } else {
-    hang.cause = Hang::Cause::EndlessLoop;
-  }
+Hang::Cause deadlock_cause(const ptx::Instruction& first, bool stale, const Hang& hang) {
+  if (stale) return Hang::Cause::StaleValue;
+  if (takes_lock(first)) return Hang::Cause::Lock;
+  if (!hang.polls) return Hang::Cause::EndlessLoop;
+  return hang.blocks_waiting != 0 ? Hang::Cause::AbsentBlock : Hang::Cause::AbsentWriter;
 }
 
-}  // namespace
-
-void HangChecker::review_launch(const FinishedLaunch& finished) {
-  const machine::Launch& launch = finished.launch;
-  const machine::RunResult& result = finished.result;
-  if (!result.hung()) return;
-
-  Mistake mistake{.kernel = launch.kernel->name, .count = 0};
+// Where the threads are, and what it looks like if this is a deadlock.
+Mistake describe_hang(const machine::Launch& launch, const machine::RunResult& result) {
+  Mistake mistake{.kind = FindingKind::Deadlock, .kernel = launch.kernel->name, .count = 0};
   Hang hang{.blocks_waiting = result.blocks_waiting,
             .block_slots = launch.block_slots,
             .occupancy = launch.occupancy};
@@ -74,24 +64,68 @@ void HangChecker::review_launch(const FinishedLaunch& finished) {
     mistake.count += line.threads;
     if (mistake.places.size() == kMostPlaces) continue;
     mistake.places.push_back(place_at(launch, line.at));
-    hang.threads.push_back({.count = line.threads, .blocked = line.blocked});
+    hang.threads.push_back({.count = line.threads, .blocked = line.blocked, .held = line.held});
   }
+  if (!lines.empty()) {
+    const ptx::Instruction& first = launch.program->code[lines[0].at.pc];
+    hang.polls = first.op == ptx::Op::Load || first.op == ptx::Op::Atomic;
+    hang.cause = deadlock_cause(first, lines[0].stale, hang);
+  }
+  mistake.details = std::move(hang);
+  return mistake;
+}
 
-  if (result.status == LaunchStatus::Deadlock) {
-    mistake.kind = FindingKind::Deadlock;
-    diagnose_deadlock(*launch.program, lines.front(), hang);
-  } else if (result.status == LaunchStatus::OverBudget) {
+bool holds_lanes_back(const machine::RunResult& result) {
+  return result.hung() && std::ranges::any_of(result.whereabouts, &Whereabouts::held);
+}
+
+// A trial that gets this much further than the launch itself is not worth waiting for.
+std::uint64_t trial_budget(const machine::RunResult& result) {
+  return 4 * result.stats.warp_instructions + 4'000'000;
+}
+
+}  // namespace
+
+void HangChecker::review_launch(const FinishedLaunch& finished) {
+  if (finished.result.hung()) return review_hang(finished);
+  if (owes_note_ && finished.launch.profile->compute_major < 7) try_in_lockstep(finished);
+}
+
+void HangChecker::review_hang(const FinishedLaunch& finished) {
+  const machine::RunResult& result = finished.result;
+  Mistake mistake = describe_hang(finished.launch, result);
+  Hang& hang = std::get<Hang>(mistake.details);
+  if (result.status == LaunchStatus::OverBudget) {
     mistake.kind = FindingKind::Budget;
     hang.cause = Hang::Cause::OverBudget;
     hang.instructions = budget_;
-  } else {
+  } else if (result.status == LaunchStatus::Interrupted) {
     mistake.kind = FindingKind::Interrupted;
     mistake.count = 1;
     hang.cause = Hang::Cause::Interrupted;
     hang.instructions = result.stats.warp_instructions;
+  } else if (holds_lanes_back(result) &&
+             finished.try_lanes(false, trial_budget(result)).status != LaunchStatus::Deadlock) {
+    hang.cause =
+        hang.cause == Hang::Cause::Lock ? Hang::Cause::LockInLockstep : Hang::Cause::WaitInLockstep;
   }
-  mistake.details = std::move(hang);
   report(std::move(mistake));
+}
+
+void HangChecker::try_in_lockstep(const FinishedLaunch& finished) {
+  const auto passed_spinner = [](const machine::Fault& fault) {
+    return fault.kind == machine::FaultKind::PassedSpinner;
+  };
+  if (std::ranges::none_of(finished.result.faults, passed_spinner)) return;
+  // A trial costs two more runs, so a kernel that keeps passing is tried ever more rarely.
+  const std::uint64_t suspects = ++suspect_launches_[finished.launch.kernel->symbol];
+  if (!std::has_single_bit(suspects)) return;
+  const machine::RunResult trial = finished.try_lanes(true, trial_budget(finished.result));
+  if (!holds_lanes_back(trial)) return;
+  Mistake mistake = describe_hang(finished.launch, trial);
+  std::get<Hang>(mistake.details).only_on = finished.launch.profile->device_name;
+  report(std::move(mistake));
+  owes_note_ = false;
 }
 
 }  // namespace warpbox::check

@@ -46,7 +46,7 @@ void send_to_l2(Issue& issue, Allocation& allocation, const Footprint& footprint
 
 void access_global(Issue& issue, Allocation& allocation, const Footprint& footprint) {
   const ptx::Instruction& instruction = issue.instruction();
-  if (issue.launch().holds_accesses && hold_back(issue, &allocation, 0, footprint)) return;
+  if (issue.launch().delays_accesses && hold_back(issue, &allocation, 0, footprint)) return;
 
   prefetch_for_access(issue, allocation, footprint);
   LineAccesses lines;

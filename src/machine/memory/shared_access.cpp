@@ -40,7 +40,7 @@ void access_shared(Issue& issue, std::uint32_t variable, const Footprint& footpr
   const ptx::Instruction& instruction = issue.instruction();
   const LaunchContext& launch = issue.launch();
   Sm& sm = issue.sm;
-  if (launch.holds_accesses && hold_back(issue, nullptr, variable, footprint)) return;
+  if (launch.delays_accesses && hold_back(issue, nullptr, variable, footprint)) return;
 
   std::uint64_t* values = nullptr;
   if (launch.interests.accesses) {

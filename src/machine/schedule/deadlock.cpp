@@ -93,11 +93,12 @@ bool is_at_snapshot(Warp& warp) {
 }
 
 // Whether the warp is back at its snapshot, but for registers that its loops only compute with.
-bool differs_only_idly(const ptx::Program& program, Warp& warp) {
+bool differs_only_idly(const ptx::Program& program, Warp& warp, bool lockstep) {
   RepeatWatch& watch = warp.watch;
-  // A group that has not had its turn may yet do anything.
+  // A group that has not had its turn may yet do anything. In lock-step it gets none.
   const auto takes_part = [&](const Group& group) {
-    return group.wait != Wait::None || (group.pc >= watch.first_pc && group.pc <= watch.last_pc);
+    return lockstep || group.wait != Wait::None ||
+           (group.pc >= watch.first_pc && group.pc <= watch.last_pc);
   };
   if (warp.groups != watch.snapshot.groups || warp.laps_apart != watch.snapshot.laps_apart ||
       watch.first_pc > watch.last_pc ||
@@ -140,14 +141,15 @@ bool differs_only_idly(const ptx::Program& program, Warp& warp) {
 }  // namespace
 
 // Brent's method: the snapshot moves on after 1, 2, 4, ... laps, so a cycle of any length is found.
-void watch_for_repeat(const ptx::Program& program, Warp& warp) {
+void watch_for_repeat(const LaunchContext& launch, Warp& warp) {
   RepeatWatch& watch = warp.watch;
   watch.due = false;
   if (watch.repeats) return;
   const ThreadState& state = warp;
   watch.repeats = watch.laps != 0 && is_at_snapshot(warp);
   if (!std::has_single_bit(++watch.laps)) return;
-  watch.repeats |= watch.laps >= kLapsBeforeCloserLook && differs_only_idly(program, warp);
+  watch.repeats |= watch.laps >= kLapsBeforeCloserLook &&
+                   differs_only_idly(*launch.program, warp, launch.lockstep);
   watch.snapshot = state;
   if (watch.repeats) return;
   watch.first_pc = ~std::uint32_t{0};
@@ -186,13 +188,15 @@ std::vector<Whereabouts> find_whereabouts(std::span<Sm* const> sms) {
                         .threads = static_cast<std::uint64_t>(std::popcount(group.lanes)),
                         .blocked = group.wait != Wait::None};
       const bool in_loop = group.pc >= warp.watch.first_pc && group.pc <= warp.watch.last_pc;
+      place.held =
+          sms[0]->launch->lockstep && !place.blocked && !in_loop && &group != warp.groups.data();
       if (const auto& read = warp.watch.last_read;
-          read && !place.blocked && (in_loop || !warp.watch.repeats)) {
+          read && !place.blocked && !place.held && (in_loop || !warp.watch.repeats)) {
         place.at.pc = read->pc;
         place.stale = read->stale;
       }
       const auto same = std::find_if(places.begin(), places.end(), [&](const Whereabouts& other) {
-        return other.at.pc == place.at.pc && other.stale == place.stale;
+        return other.at.pc == place.at.pc && other.stale == place.stale && other.held == place.held;
       });
       if (same == places.end()) {
         places.push_back(place);

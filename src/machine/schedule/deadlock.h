@@ -13,7 +13,7 @@
 namespace warpbox::machine {
 
 /// Compares the warp with a snapshot of itself. Called once per lap while a probe is on.
-void watch_for_repeat(const ptx::Program& program, Warp& warp);
+void watch_for_repeat(const LaunchContext& launch, Warp& warp);
 
 class DeadlockDetector {
  public:

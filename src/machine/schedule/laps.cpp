@@ -21,12 +21,28 @@ void note_polling_read(const Issue& issue) {
   }
 }
 
+// In lock-step no lane passes one that spins, so a launch in which none that did so wrote to memory
+// would end there too.
+void watch_for_passing(Issue& issue) {
+  const ptx::Instruction& instruction = issue.instruction();
+  LapCounter& laps = issue.warp.laps;
+  laps.spinning &= ~issue.lanes.active;
+  if (laps.spinning != 0 && instruction.op != ptx::Op::Load) {
+    raise(issue.sm, FaultKind::PassedSpinner, issue.position(std::countr_zero(issue.lanes.active)),
+          issue.now);
+  }
+  if (instruction.order == ptx::Order::Weak || instruction.dst_count == 0) return;
+  // A compare-and-swap that tries again with what it found waits for nobody.
+  laps.may_wait |= !instruction.is_atomic(ptx::AtomicOp::Cas) ||
+                   !issue.launch().program->accesses[instruction.target].seeds_cas;
+}
+
 // A register that memory has yet to fill could hide the one difference from the snapshot. Then the
 // warp is held until it has the value, and compared at its next turn.
 void compare_with_snapshot(const Issue& issue) {
   Warp& warp = issue.warp;
   warp.watch.due = warp.timing.data_in_flight;
-  if (!warp.watch.due) return watch_for_repeat(*issue.launch().program, warp);
+  if (!warp.watch.due) return watch_for_repeat(issue.launch(), warp);
   warp.timing.expect(kHoldEntry, issue.now);
   warp.timing.unserved |= kHoldEntry;
 }
@@ -34,7 +50,11 @@ void compare_with_snapshot(const Issue& issue) {
 void finish_lap(const Issue& issue, bool polling) {
   Warp& warp = issue.warp;
   warp.laps.trips = 0;
-  if (warp.groups.size() > 1 && (polling || ++warp.laps_apart == kLapsBeforeYield)) {
+  const bool may_wait = std::exchange(warp.laps.may_wait, false);
+  if (warp.groups.size() == 1) warp.laps.spinning = 0;
+  if (warp.groups.size() > 1 && !issue.launch().lockstep &&
+      (polling || ++warp.laps_apart == kLapsBeforeYield)) {
+    if (may_wait) warp.laps.spinning |= issue.lanes.active;
     warp.groups[0].yielded = true;
     warp.laps_apart = 0;
   }
@@ -46,6 +66,7 @@ void finish_lap(const Issue& issue, bool polling) {
 
 void note_access(Issue& issue) {
   issue.warp.laps.polled |= issue.planned().polls;
+  if (issue.warp.groups.size() > 1 && issue.launch().check) watch_for_passing(issue);
   if (issue.launch().probing) note_polling_read(issue);
   if (!std::exchange(issue.read_stale, false)) return;
   auto& last_read = issue.warp.watch.last_read;

@@ -3,6 +3,7 @@
 // A lap is 256 trips round a loop, or 4 round one that polls memory. After a polling lap the other
 // lanes of the warp get a turn at once: one of them may hold the lock. After a computing lap they
 // keep waiting at the join, so that the warp stays whole, unless that has gone on for very long.
+// In lock-step they never get a turn, as before sm_70.
 // The end of a lap is also when the deadlock detector and the schedule look at the warp.
 #pragma once
 

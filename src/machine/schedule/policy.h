@@ -41,7 +41,7 @@ class SchedulePolicy {
 
   // Accesses: see held_accesses.h.
   /// Asked once. If not, the next question never is.
-  virtual bool holds_accesses() const { return false; }
+  virtual bool delays_accesses() const { return false; }
   /// For how long an access to global or to shared memory is held back.
   virtual std::optional<std::uint64_t> access_delay(const Issue& /*access*/,
                                                     bool /*shared*/) const {

@@ -27,7 +27,7 @@ class RandomSchedule final : public SchedulePolicy {
 
   bool runs_past_join(Sm& sm) const override { return sm.random.one_in(3); }
 
-  bool holds_accesses() const override { return true; }
+  bool delays_accesses() const override { return true; }
 
   // Plain loads are most of what a kernel does, and only a racy one can tell, so few are held.
   // To be seen late, an access has to outlast another thread's two trips to L2.

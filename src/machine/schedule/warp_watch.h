@@ -11,6 +11,8 @@ struct LapCounter {
   std::uint32_t trips = 0;  ///< Backward branches in this lap, polling ones many times over.
   bool polled = false;      ///< Since the last backward branch.
   bool gives_way = false;   ///< The schedule wants another warp to run.
+  bool may_wait = false;    ///< In this lap it has read what another thread may have to change.
+  LaneMask spinning = 0;    ///< Lanes that yielded after such a lap, and have not read again.
 };
 
 /// Finds out whether a warp is going round in circles.

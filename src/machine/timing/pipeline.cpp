@@ -99,6 +99,7 @@ IssueCost run_group(Issue& issue) {
     issue.now += next->before.cycles - std::exchange(timed, next)->before.cycles;
     issue.at = next - 1;
   };
+  const bool direct = !warp.undefined.any;  // Otherwise `execute` has to see every instruction.
   bool moved = false;
   do {
     if (const Scoreboard needed = next->touches & warp.timing.pending) {
@@ -106,7 +107,7 @@ IssueCost run_group(Issue& issue) {
       if (stalls_on(issue, needed)) break;
     }
     const PlannedInstruction& planned = *next++;
-    if (planned.handler != nullptr) {
+    if (planned.handler != nullptr && direct) {
       planned.handler(*planned.instruction, issue.lanes);
       if (issue.lanes.divided_by_zero == 0) continue;
       catch_up();
@@ -114,7 +115,7 @@ IssueCost run_group(Issue& issue) {
       continue;
     }
     catch_up();
-    if (planned.synchronises && launch.holds_accesses) let_go_before_sync(issue);
+    if (planned.synchronises && launch.delays_accesses) let_go_before_sync(issue);
     moved = !pay_for(issue, execute(issue));
     if (moved || warp.timing.state != WarpState::Running) break;
   } while (next != join);

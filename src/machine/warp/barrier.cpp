@@ -9,17 +9,13 @@ Position position_of(const Warp& warp, const Group& group) {
   return {warp.id, static_cast<std::uint32_t>(std::countr_zero(group.lanes)), group.pc};
 }
 
-// Inlining and unrolling copy a barrier, so two are the same if they come from the same source.
 void check_same_barrier(Issue& issue, const Block& block) {
   const ptx::Program& program = *issue.launch().program;
   std::optional<Position> first;
   for (const Warp& warp : block.warps) {
     for (const Group& group : warp.groups) {
       if (!first) first = position_of(warp, group);
-      if (group.pc == first->pc || program.locations[program.code[group.pc].location] ==
-                                       program.locations[program.code[first->pc].location]) {
-        continue;
-      }
+      if (barriers_match(program, first->pc, group.pc)) continue;
       Fault* fault = raise(issue.sm, FaultKind::DivergentBarrier, *first, issue.now,
                            std::popcount(group.lanes));
       if (fault != nullptr) fault->other = position_of(warp, group);
@@ -43,10 +39,18 @@ void leave_barrier(const LaunchContext& launch, const Block& block, Warp& warp, 
   }
   group.wait = Wait::None;
   group.yielded = false;
+  group.together = kAllLanes;
   ++group.pc;
 }
 
 }  // namespace
+
+bool barriers_match(const ptx::Program& program, std::uint32_t pc_a, std::uint32_t pc_b) {
+  const ptx::Instruction &a = program.code[pc_a], &b = program.code[pc_b];
+  if (pc_a == pc_b || (!a.aligned && !b.aligned)) return true;
+  // Inlining and unrolling copy a barrier, so two are the same if they come from the same source.
+  return program.locations[a.location] == program.locations[b.location];
+}
 
 Effect arrive_at_barrier(Issue& issue) {
   const ptx::Instruction& barrier = issue.instruction();

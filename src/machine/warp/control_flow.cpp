@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "machine/warp/barrier.h"
+#include "machine/warp/undefined_values.h"
 #include "machine/warp/warp_sync.h"
 #include "ptx/addresses.h"
 
@@ -42,7 +43,13 @@ std::optional<std::uint32_t> indirect_callee(Issue& issue, const ptx::Call& site
 Effect branch(Issue& issue, LaneMask taken) {
   Warp& warp = issue.warp;
   const std::uint32_t target = issue.instruction().target;
-  if (taken != warp.groups[0].lanes) ++split(warp, 0, warp.groups[0].lanes & ~taken).pc;
+  if (taken != warp.groups[0].lanes) {
+    ++split(warp, 0, warp.groups[0].lanes & ~taken).pc;
+    for (Group* part : {&warp.groups.front(), &warp.groups.back()}) {
+      const LaneMask kept = part->together & part->lanes;
+      part->together = kept != 0 ? kept : part->lanes;
+    }
+  }
   warp.groups[0].pc = target;
   return Effect::Branch;
 }
@@ -77,6 +84,7 @@ Effect call(Issue& issue) {
   group.pc = callee.entry;
   copy_rows(from, site.arguments, lanes_of(warp, group, issue.launch().constants),
             callee.parameters);
+  copy_undefined(warp, group.lanes, outer, site.arguments, frame, callee.parameters);
   return Effect::Move;
 }
 
@@ -87,9 +95,11 @@ Effect return_from_call(Issue& issue) {
   const Frame frame = group.calls.back();
   group.calls.pop_back();
   group.pc = frame.call_pc + 1;
-  copy_rows(issue.lanes, program.functions[frame.function].results,
-            lanes_of(issue.warp, group, issue.launch().constants),
-            program.calls[program.code[frame.call_pc].target].results);
+  const auto &results = program.functions[frame.function].results,
+             &destinations = program.calls[program.code[frame.call_pc].target].results;
+  copy_rows(issue.lanes, results, lanes_of(issue.warp, group, issue.launch().constants),
+            destinations);
+  copy_undefined(issue.warp, group.lanes, frame, results, frame_of(group), destinations);
   return Effect::Move;
 }
 

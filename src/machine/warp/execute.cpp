@@ -8,6 +8,7 @@
 #include "machine/warp/barrier.h"
 #include "machine/warp/control_flow.h"
 #include "machine/warp/special_registers.h"
+#include "machine/warp/undefined_values.h"
 #include "machine/warp/warp_sync.h"
 
 namespace warpbox::machine {
@@ -70,6 +71,7 @@ bool is_control(Op op) {
 
 Effect execute(Issue& issue) {
   const ptx::Instruction& instruction = issue.instruction();
+  if (issue.warp.undefined.any) follow_undefined(issue);
   const LaneMask all = issue.lanes.active;
   const LaneMask enabled =
       instruction.guarded ? all & read_predicate(issue.lanes, instruction.guard) : all;
@@ -86,7 +88,11 @@ Effect execute(Issue& issue) {
 }
 
 void note_division_by_zero(Issue& issue) {
-  const LaneMask lanes = std::exchange(issue.lanes.divided_by_zero, 0);
+  // An undefined divisor is zero only here. It is reported if the quotient is used.
+  const LaneMask undefined = issue.warp.undefined.registers.lanes(
+      row_number(frame_of(issue.warp.groups[0]), issue.instruction().dst[0]));
+  const LaneMask lanes = std::exchange(issue.lanes.divided_by_zero, 0) & ~undefined;
+  if (lanes == 0) return;
   raise(issue.sm, FaultKind::DivisionByZero, issue.position(std::countr_zero(lanes)), issue.now,
         std::popcount(lanes));
 }

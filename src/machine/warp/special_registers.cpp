@@ -40,6 +40,18 @@ void read_thread_index(const Issue& issue, unsigned axis) {
   for (const unsigned lane : EachLane{lanes.active}) write_lane(lanes, row, lane, values[lane]);
 }
 
+LaneMask active_mask(Issue& issue) {
+  const LaneMask active = issue.lanes.active;
+  const bool by_chance = (active & ~issue.warp.groups[0].together) != 0;
+  if (by_chance && issue.launch().check && !issue.instruction().implicit) {
+    Fault* fault =
+        raise(issue.sm, FaultKind::MaskByChance, issue.position(std::countr_zero(active)),
+              issue.now, std::popcount(active));
+    if (fault != nullptr) fault->address = active;
+  }
+  return active;
+}
+
 std::uint64_t uniform_value(Issue& issue, SpecialRegister which) {
   const LaunchContext& launch = issue.launch();
   const Warp& warp = issue.warp;
@@ -49,7 +61,7 @@ std::uint64_t uniform_value(Issue& issue, SpecialRegister which) {
     case SpecialRegister::BlockZ: return warp.block->index.z;
     case SpecialRegister::WarpId: return warp.slot;
     case SpecialRegister::SmId: return warp.id.sm;
-    case SpecialRegister::ActiveMask: return issue.lanes.active;
+    case SpecialRegister::ActiveMask: return active_mask(issue);
     case SpecialRegister::LocalFrame: return local_frame(issue);
     default: break;
   }

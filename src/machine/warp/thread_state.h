@@ -26,9 +26,20 @@ struct Group {
   Wait wait = Wait::None;
   bool yielded = false;
   std::vector<Frame> calls;  ///< Empty in the kernel itself.
+  /// Lanes that have all gone the same way since they last waited for each other. Any others in the
+  /// group have only happened to catch up, which CUDA does not promise.
+  LaneMask together = kAllLanes;
 
-  bool operator==(const Group&) const = default;
+  bool operator==(const Group& other) const {
+    return lanes == other.lanes && pc == other.pc && wait == other.wait &&
+           yielded == other.yielded && calls == other.calls;
+  }
 };
+
+/// Where the group's registers start.
+inline Frame frame_of(const Group& group) {
+  return group.calls.empty() ? Frame{} : group.calls.back();
+}
 
 /// Bytes on a boundary that suits vector instructions.
 struct RowStorage {

@@ -60,6 +60,7 @@ void start_threads(Warp& warp, unsigned threads, const ptx::Function& kernel) {
   warp.wide.clear(std::size_t{kernel.wide_rows} * ptx::kWideRowBytes);
   warp.predicates.clear(std::size_t{kernel.predicates} * ptx::kPredicateBytes);
   warp.stack_bytes = warp.local_stride = 0;
+  warp.undefined.clear();
   if (kernel.local_bytes != 0) reserve_frame(warp, {}, kernel);
 }
 

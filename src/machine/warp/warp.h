@@ -6,7 +6,8 @@
 //
 // A group that loops for long yields, and the others may then run on past the join. That is the
 // independent thread scheduling of sm_70, and why a lock can be fought over inside one warp. A real
-// GTX 1080 would hang there. The schedule may also make a group yield at once: see parting.h.
+// GTX 1080 would hang there, as this machine does under `--lockstep`. The schedule may also make a
+// group yield at once: see parting.h.
 #pragma once
 
 #include <vector>
@@ -14,6 +15,7 @@
 #include "machine/schedule/warp_watch.h"
 #include "machine/timing/warp_timing.h"
 #include "machine/warp/thread_state.h"
+#include "machine/warp/undefined_rows.h"
 
 namespace warpbox::machine {
 
@@ -38,6 +40,7 @@ struct alignas(64) Warp : ThreadState {
   std::vector<std::byte> local;  ///< Lane n's stack starts at n * local_stride.
   std::uint32_t local_stride = 0;
   std::size_t stack_bytes = 0;  ///< What calls have added to its registers and local memory.
+  UndefinedValues undefined;
 };
 
 /// Puts `threads` lanes at the start of a kernel.

@@ -1,6 +1,7 @@
 #include "machine/warp/warp_sync.h"
 
 #include "machine/warp/lane_exchange.h"
+#include "machine/warp/undefined_values.h"
 
 namespace warpbox::machine {
 namespace {
@@ -46,28 +47,52 @@ void convene(Issue& issue, LaneMask among, Meeting& meeting) {
   }
 }
 
-void shuffle(Issue& issue, const Meeting& meeting, std::uint32_t pc, const ptx::Lanes& lanes) {
-  const ptx::Instruction& instruction = issue.launch().program->code[pc];
+// Those of the members' values, or votes, that are undefined.
+Undefined undefined_among(const Issue& issue, const Meeting& meeting) {
+  Undefined brought;
+  if (!issue.warp.undefined.any) return brought;
+  for (const Group& group : issue.warp.groups) {
+    const std::uint32_t row = row_number(frame_of(group), instruction_of(issue, group).src[1]);
+    issue.warp.undefined.registers.add_to(brought, row, group.lanes & meeting.members);
+  }
+  return brought;
+}
+
+Absence absence_of(const Warp& warp, const Meeting& meeting, unsigned lane) {
+  if ((warp.born >> lane & 1) == 0) return Absence::NeverLaunched;
+  return (meeting.mask >> lane & 1) != 0 ? Absence::Exited : Absence::OutsideMask;
+}
+
+// Returns the lanes whose result is undefined.
+Undefined shuffle(const Issue& issue, const Meeting& meeting, const Undefined& brought,
+                  const Group& group, const ptx::Lanes& lanes) {
+  const ptx::Instruction& instruction = instruction_of(issue, group);
   const auto* b = lanes.row<std::uint32_t>(instruction.src[2]);
   const auto* c = lanes.row<std::uint32_t>(instruction.src[3]);
-  // A reduction over part of a warp reads past its mask and ignores the result, and is right.
-  const LaneMask expected =
-      meeting.op == WarpOp::ShuffleIndex ? kAllLanes : meeting.mask & issue.warp.born;
+  Undefined result;
+  issue.warp.undefined.registers.add_to(result, row_number(frame_of(group), instruction.src[2]),
+                                        lanes.active);
+  // A lane that is outside its own mask has a fault of its own.
+  const bool follows = issue.launch().check && (meeting.members & ~meeting.mask) == 0;
+  const LaneMask undefined = follows ? ~meeting.members | brought.lanes : 0;
   LaneMask in_range = 0;
   for (const unsigned lane : EachLane{lanes.active}) {
     const auto [value, valid, source] = shuffle_result(meeting, lane, b[lane], c[lane]);
-    const bool present = (meeting.members >> source & 1) != 0;
-    if (!present && (expected >> source & 1) != 0) {
-      if (Fault* fault =
-              raise(issue.sm, FaultKind::AbsentLane, {issue.warp.id, lane, pc}, issue.now)) {
-        fault->other = {issue.warp.id, source, pc};
-        fault->address = meeting.mask;
-      }
-    }
     write_lane(lanes, instruction.dst[0], lane, value);
     in_range |= static_cast<LaneMask>(valid) << lane;
+    if ((undefined >> source & 1) == 0) continue;
+    result.lanes |= 1U << lane;
+    result.origins[lane] = (brought.lanes >> source & 1) != 0
+                               ? brought.origins[source]
+                               : AbsentRead{.pc = group.pc,
+                                            .mask = meeting.mask,
+                                            .warp = static_cast<std::uint8_t>(issue.warp.id.warp),
+                                            .reader = static_cast<std::uint8_t>(lane),
+                                            .source = static_cast<std::uint8_t>(source),
+                                            .absence = absence_of(issue.warp, meeting, source)};
   }
   if (instruction.dst_count > 1) write_predicate(lanes, instruction.dst[1], in_range);
+  return result;
 }
 
 void vote(const Meeting& meeting, const ptx::Instruction& instruction, const ptx::Lanes& lanes) {
@@ -90,34 +115,57 @@ void match(const Meeting& meeting, const ptx::Instruction& instruction, const pt
   if (instruction.dst_count > 1) write_predicate(lanes, instruction.dst[1], all ? kAllLanes : 0);
 }
 
-void leave_meeting(Issue& issue, const Meeting& meeting, Group& group) {
+// What one lane brings to a vote or a match spoils the answer for all, unless another decides it.
+Undefined undefined_answer(const Meeting& meeting, const Undefined& brought) {
+  Undefined result;
+  const LaneMask defined = meeting.members & ~brought.lanes;
+  if (brought.lanes == 0 || (meeting.op == WarpOp::VoteAny && (defined & meeting.votes) != 0) ||
+      (meeting.op == WarpOp::VoteAll && (defined & ~meeting.votes) != 0)) {
+    return result;
+  }
+  result.lanes = meeting.members;
+  result.origins.fill(brought.origins[std::countr_zero(brought.lanes)]);
+  return result;
+}
+
+void exchange(Issue& issue, const Meeting& meeting, const Undefined& brought, const Group& group) {
+  const ptx::Instruction& instruction = instruction_of(issue, group);
+  const ptx::Lanes lanes = lanes_of(issue.warp, group, issue.launch().constants);
+  if (is_vote(meeting.op)) {
+    vote(meeting, instruction, lanes);
+  } else if (!is_shuffle(meeting.op)) {
+    match(meeting, instruction, lanes);
+  }
+  Undefined result = is_shuffle(meeting.op) ? shuffle(issue, meeting, brought, group, lanes)
+                                            : undefined_answer(meeting, brought);
+  UndefinedValues& undefined = issue.warp.undefined;
+  undefined.any |= result.lanes != 0;
+  for (unsigned i = 0; undefined.any && i < instruction.dst_count; ++i) {
+    undefined.registers.set(row_number(frame_of(group), instruction.dst[i]), group.lanes, result);
+    result.lanes = 0;  // Whether the source was in range does not depend on its value.
+  }
+}
+
+void leave_meeting(Issue& issue, const Meeting& meeting, const Undefined& brought, Group& group) {
   if (const LaneMask outside = group.lanes & ~meeting.mask) {
     const Position at{issue.warp.id, static_cast<std::uint32_t>(std::countr_zero(outside)),
                       group.pc};
     Fault* fault = raise(issue.sm, FaultKind::NotInOwnMask, at, issue.now, std::popcount(outside));
     if (fault != nullptr) fault->address = meeting.mask;
   }
-  const ptx::Instruction& instruction = instruction_of(issue, group);
-  const ptx::Lanes lanes = lanes_of(issue.warp, group, issue.launch().constants);
-  if (instruction.dst_count != 0) {
-    if (is_shuffle(meeting.op)) {
-      shuffle(issue, meeting, group.pc, lanes);
-    } else if (is_vote(meeting.op)) {
-      vote(meeting, instruction, lanes);
-    } else {
-      match(meeting, instruction, lanes);
-    }
-  }
+  if (instruction_of(issue, group).dst_count != 0) exchange(issue, meeting, brought, group);
+  group.together = meeting.members;
   group.wait = Wait::None;
   ++group.pc;
 }
 
 void hold(Issue& issue, const Meeting& meeting) {
   Warp& warp = issue.warp;
+  const Undefined brought = undefined_among(issue, meeting);
   for (std::size_t i = 0, count = warp.groups.size(); i < count; ++i) {
     const LaneMask part = warp.groups[i].lanes & meeting.members;
     if (part == 0) continue;
-    leave_meeting(issue, meeting,
+    leave_meeting(issue, meeting, brought,
                   part == warp.groups[i].lanes ? warp.groups[i] : split(warp, i, part));
   }
   if (meeting.op == WarpOp::Sync && issue.launch().interests.accesses) {
@@ -171,8 +219,9 @@ bool unblock(Issue& issue) {
         position_of(warp, std::countr_zero(meeting.mask & warp.alive & ~meeting.members));
     fault->address = meeting.mask;
   }
-  meeting.mask = meeting.members;  // The missing lanes have been reported once already.
+  meeting.mask = meeting.members;
   hold(issue, meeting);
+  warp.undefined.clear();  // The missing lanes have been reported once already.
   return regroup(warp);
 }
 

@@ -244,6 +244,14 @@ Operand Decoder::read_special(SpecialRegister which, Type type) {
   return result;
 }
 
+Operand Decoder::implicit_mask() {
+  const Operand result = body_.new_register(Bank::Narrow);
+  Operation& read = add(Op::Special, {}, {result});
+  read.variant = static_cast<std::uint32_t>(SpecialRegister::ActiveMask);
+  read.implicit = true;
+  return result;
+}
+
 std::optional<Operand> Decoder::special_register(std::string_view name) {
   using enum SpecialRegister;
   using enum LaunchValue;
@@ -275,6 +283,7 @@ std::optional<Operand> Decoder::special_register(std::string_view name) {
   if (const auto found = kPerLaunch.find(name); found != kPerLaunch.end()) {
     return context_.constants.launch_value({.value = found->second});
   }
+  if (name == "%warpbox_implicit_mask") return implicit_mask();
   if (name == "%clock64") return read_special(Clock, Type::U64);
   if (name == "%globaltimer") return read_special(GlobalTimer, Type::U64);
   if (name == "%clock_hi") return extract(read_special(Clock, Type::U64), Type::U32, 32);

@@ -28,7 +28,7 @@ void Decoder::decode_control(Mnemonic& mnemonic) {
   leave(Op::Exit);
 }
 
-// bar.warp.sync mask    bar.sync 0    bar.red.op d, 0, p
+// bar.warp.sync mask    bar.sync 0    bar.red.op d, 0, p    barrier.sync[.aligned] 0
 void Decoder::decode_barrier(Mnemonic& mnemonic) {
   if (mnemonic.take("warp")) {
     mnemonic.take_one({"sync"});
@@ -37,7 +37,7 @@ void Decoder::decode_barrier(Mnemonic& mnemonic) {
     return;
   }
   mnemonic.take("cta");
-  mnemonic.take("aligned");
+  const bool aligned = mnemonic.take("aligned") || mnemonic.name() == "bar";
   const bool reduces = mnemonic.take_one({"sync", "red"}) == 1;
   const Argument& barrier = argument(reduces ? 1 : 0);
   if (barrier.kind != Argument::Kind::Integer || barrier.value != 0 ||
@@ -47,11 +47,14 @@ void Decoder::decode_barrier(Mnemonic& mnemonic) {
         "uses it");
   }
   if (!reduces) {
-    add(Op::Barrier).variant = static_cast<std::uint32_t>(BarrierOp::Sync);
+    Operation& sync = add(Op::Barrier);
+    sync.variant = static_cast<std::uint32_t>(BarrierOp::Sync);
+    sync.aligned = aligned;
     return;
   }
   Operation operation;
   operation.op = Op::Barrier;
+  operation.aligned = aligned;
   const auto reduction = mnemonic.take_one_of<BarrierOp>(
       {{"popc", BarrierOp::Count}, {"and", BarrierOp::And}, {"or", BarrierOp::Or}});
   operation.variant = static_cast<std::uint32_t>(reduction);
@@ -75,8 +78,7 @@ void Decoder::decode_warp(Mnemonic& mnemonic) {
   const bool has_mask = mnemonic.take("sync");
   const std::size_t count = name == "shfl" ? 4 : 2;
   expect_arguments(has_mask ? count + 1 : count);
-  const Operand members =
-      has_mask ? source(count, Type::U32) : read_special(SpecialRegister::ActiveMask);
+  const Operand members = has_mask ? source(count, Type::U32) : implicit_mask();
 
   Operation operation;
   WarpOp which = WarpOp::Sync;

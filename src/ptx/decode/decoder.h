@@ -99,6 +99,8 @@ class Decoder {
   Operand address_of(std::string_view name);
   Operand address_of(Symbol symbol, std::string_view name);
   Operand local_address_of(const Binding& local);
+  /// The mask of a shuffle or vote that names none.
+  Operand implicit_mask();
   std::optional<Operand> special_register(std::string_view name);
   Operand read_special(SpecialRegister which, Type type = Type::U32);
 

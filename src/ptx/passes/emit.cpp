@@ -143,6 +143,7 @@ class Emitter {
     }
     if (operation.op == Op::Arithmetic) {
       const Cost cost = cost_of(operation.formula);
+      instruction.calculation = operation.formula.opcode;
       instruction.unit = cost.unit;
       instruction.weight = cost.weight;
       choose_handler(instruction, operation.formula, context_.handlers);

@@ -1,19 +1,18 @@
 #include "runtime/core/ending.h"
 
-#include <dirent.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <ctime>
-#include <fstream>
 #include <iostream>
 
 #include "report/report.h"
 #include "runtime/core/final_reports.h"
 #include "runtime/core/runtime.h"
 #include "runtime/linux/host_faults.h"
+#include "runtime/linux/program_threads.h"
 #include "runtime/linux/spare_heap.h"
 
 /// `sigaction` under the name that ThreadSanitizer does not intercept. It would hold Ctrl-C back
@@ -25,7 +24,6 @@ namespace {
 
 constexpr unsigned kSecondsForReports = 10;
 constexpr std::size_t kSpareBytes = 4 << 20, kSpareStackBytes = 512 << 10;
-constexpr const char* kThreadName = "warpbox-thread";
 
 pid_t owning_process = 0;         // A forked child leaves the reports to its parent.
 std::atomic<int> stop_signal{0};  // Ctrl-C or its kin.
@@ -159,22 +157,6 @@ void start_own_thread(void (*body)()) {
   pthread_setname_np(pthread_self(), kThreadName);
   std::thread(body).detach();
   pthread_setname_np(pthread_self(), name);
-}
-
-/// Ours, here and in the machine's pool, all have the same name.
-bool program_has_other_threads() {
-  DIR* threads = opendir("/proc/self/task");
-  if (threads == nullptr) return false;
-  bool found = false;
-  while (const dirent* thread = readdir(threads)) {
-    const std::string id = thread->d_name;
-    if (id.starts_with('.') || id == std::to_string(gettid())) continue;
-    std::string name;
-    std::ifstream("/proc/self/task/" + id + "/comm") >> name;
-    found |= name != kThreadName;
-  }
-  closedir(threads);
-  return found;
 }
 
 /// After `pthread_exit` in main, a process ends with its last thread. Ours must not keep it alive.

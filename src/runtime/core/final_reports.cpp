@@ -1,16 +1,23 @@
 #include "runtime/core/final_reports.h"
 
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <cstdio>
 
 #include "base/files/output_file.h"
+#include "base/unicode.h"
 #include "report/report.h"
 
 namespace warpbox::runtime {
 namespace {
 
 bool concluded = false;  // Guarded by the runtime's lock.
+
+void print_note(const Note& note) {
+  print_error(fmt::format("note: {}\n --> {}:{}\n  = help: {}\n\n", base::printable(note.message),
+                          base::printable(note.location.file), note.location.line, note.help));
+}
 
 int print_and_write_reports(bool program_failed, const Finding* cut_short) {
   Runtime& state = runtime();
@@ -22,6 +29,7 @@ int print_and_write_reports(bool program_failed, const Finding* cut_short) {
   state.print_findings();
 
   Report result = state.gpu.report();
+  for (const Note& note : result.notes) print_note(note);
   const bool colour = report::wants_colour(STDERR_FILENO);
   if (state.settings.timeline) print_error(report::timeline_text(result, colour));
   const auto reader = [&](const std::string& file) { return state.source.text(file); };

@@ -67,7 +67,7 @@ Runtime::Runtime(Settings chosen) : settings(std::move(chosen)), gpu(settings.op
     return may_continue();
   });
   streams.on_change = [this] { guard.lift(); };
-  streams.on_late_host_function = [this] {
+  streams.host_functions.on_finished_unasked = [this] {
     const Call call;
     current_call = &call;
     run_or_end(*this, &Runtime::run_queued);

@@ -1,7 +1,6 @@
 #include "runtime/core/streams.h"
 
 #include <algorithm>
-#include <thread>
 
 #include "runtime/core/host_source.h"
 
@@ -12,18 +11,10 @@ namespace {
 
 constexpr std::uint64_t kMaxQueued = 1024, kMaxStagedBytes = 256 << 20;
 constexpr std::size_t kStreamsKeptApart = 256;
-/// A host function that takes longer may be waiting for the thread that queued it.
-constexpr std::chrono::milliseconds kHostFunctionPatience{250};
-
-thread_local bool is_host_function_thread = false;
 
 void merge(Clock& into, const Clock& from) {
   into.resize(std::max(into.size(), from.size()));
   for (std::size_t i = 0; i < from.size(); ++i) into[i] = std::max(into[i], from[i]);
-}
-
-bool covers(const Clock& clock, std::size_t stream, std::uint64_t position) {
-  return position <= (stream < clock.size() ? clock[stream] : 0);
 }
 
 bool all_done(const Marks& marks) {
@@ -32,10 +23,8 @@ bool all_done(const Marks& marks) {
 
 }  // namespace
 
-bool in_host_function() { return is_host_function_thread; }
-
 Streams::Streams(Gpu& gpu, std::mutex& lock)
-    : gpu_(gpu), lock_(lock), random_(gpu.options().seed) {}
+    : host_functions(lock), gpu_(gpu), random_(gpu.options().seed) {}
 
 // Reusing the numbers of destroyed streams keeps clocks short. It orders the new stream after the
 // old one, which says nothing new once the host has waited for that.
@@ -188,25 +177,12 @@ void Streams::run(const QueuedWork& queued, bool concurrent) {
   mark.done = true;
 }
 
-// As in CUDA, the function gets a thread of its own, so it may wait for the rest of the program.
 void Streams::run_on_host_thread(const QueuedWork& queued) {
-  // It may also signal the rest of the program, which then rightly takes the work for done.
+  // The function may signal the rest of the program, which then rightly takes the work for done.
   Clock before = queued.mark->clock;
   --before[queued.mark->stream];
   advance_host(before);
-
-  const auto late = std::make_shared<bool>(false);
-  std::thread([this, late, mark = queued.mark, function = queued.work.host_function] {
-    is_host_function_thread = true;
-    function();
-    is_host_function_thread = false;
-    const std::lock_guard guard(lock_);
-    mark->done = true;
-    if (*late) on_late_host_function();
-    host_function_done_.notify_all();
-  }).detach();
-  *late = !host_function_done_.wait_for(lock_, kHostFunctionPatience,
-                                        [&queued] { return queued.mark->done; });
+  host_functions.run(queued.work.host_function, queued.mark, queued.work.call.return_address);
 }
 
 void Streams::advance_host(const Clock& clock) {
@@ -224,8 +200,7 @@ bool Streams::wait(const Marks& marks, bool block, bool host_shares_memory) {
   for (const auto& mark : marks) merge(awaited, mark->clock);
   for (run_ready(awaited, host_shares_memory); !all_done(marks);
        run_ready(awaited, host_shares_memory)) {
-    if (!block) return false;
-    host_function_done_.wait_for(lock_, kHostFunctionPatience);
+    if (!host_functions.finish_some(awaited, block) && !block) return false;
   }
   for (const auto& mark : marks) {
     host_microseconds_ = std::max(host_microseconds_, mark->microseconds);

@@ -9,27 +9,14 @@
 #pragma once
 
 #include <array>
-#include <condition_variable>
 #include <deque>
 #include <map>
 #include <random>
 
 #include "runtime/core/call.h"
+#include "runtime/core/host_functions.h"
 
 namespace warpbox::runtime {
-
-using Clock = std::vector<std::uint64_t>;
-
-/// The end of one operation. A recorded event is one of these.
-struct Mark {
-  std::uint32_t stream = 0;
-  Clock clock;  ///< Includes the operation itself.
-  bool done = false;
-  double microseconds = 0;  ///< Modelled time at its end.
-
-  std::uint64_t position() const { return clock[stream]; }
-};
-using Marks = std::vector<std::shared_ptr<Mark>>;
 
 /// Operations on different engines can overlap in modelled time.
 enum class Engine { None, Compute, Upload, Download };
@@ -77,8 +64,7 @@ class Streams {
 
   /// Called before each operation that touches memory, and whenever the host's clock advances.
   std::function<void()> on_change;
-  /// Called, with the lock held, on the thread of a host function that others stopped waiting for.
-  std::function<void()> on_late_host_function;
+  HostFunctions host_functions;
 
  private:
   struct QueuedWork {
@@ -104,8 +90,6 @@ class Streams {
   void advance_host(const Clock& clock);
 
   Gpu& gpu_;
-  std::mutex& lock_;
-  std::condition_variable_any host_function_done_;
   std::deque<Stream> streams_{1};
   std::map<cudaStream_t, std::uint32_t> handles_;
   std::uintptr_t handles_made_ = 0;
@@ -115,8 +99,5 @@ class Streams {
   std::uint64_t submitted_ = 0, queued_ = 0, staged_bytes_ = 0;
   std::mt19937_64 random_;
 };
-
-/// Whether this thread is running a stream's host function, where CUDA allows no calls.
-bool in_host_function();
 
 }  // namespace warpbox::runtime

@@ -1,0 +1,64 @@
+// Running the program's own functions as work in a stream, so that a run still repeats.
+//
+// As in CUDA, each gets a thread of its own, because it may wait for the rest of the program. How
+// long it takes must not change the order of other work, so there are two cases:
+//
+// - It returns by itself. Whoever started it waits for that, and so it takes no time at all.
+// - It waits for the program, which then has to go on without it. Whenever it returns after that,
+//   it counts as done only once the program needs it to be.
+//
+// Linux tells the two apart for a function that blocks on a lock, semaphore or condition. One that
+// polls looks like one that works, so there the clock decides, but only after some seconds.
+//
+// Everything here needs the runtime's lock, and gives it up while waiting.
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <list>
+#include <memory>
+#include <mutex>
+#include <set>
+
+#include "runtime/core/mark.h"
+
+namespace warpbox::runtime {
+
+class HostFunctions {
+ public:
+  explicit HostFunctions(std::mutex& lock) : lock_(lock) {}
+
+  /// The mark is done when this returns, unless the function waits for the program. `site` is the
+  /// call that queued it.
+  void run(const std::function<void()>& function, const std::shared_ptr<Mark>& mark,
+           const void* site);
+  /// For a host that cannot get to `awaited` yet. Makes the marks of some functions done, if it can
+  /// at once or, with `block`, in a while. Returns whether it did.
+  bool finish_some(const Clock& awaited, bool block);
+
+  /// Called on a function's thread when it has made its own mark done: the program may be waiting,
+  /// in a way of its own, for work that is queued behind.
+  std::function<void()> on_finished_unasked;
+
+ private:
+  struct Started {
+    std::shared_ptr<Mark> mark;
+    const void* site = nullptr;
+    bool returned = false;
+  };
+
+  void finish_unless_asked(const Started& started);
+  /// Gives up, and returns false, when it seems that `happened` needs this thread to go on.
+  bool wait_until(const std::function<bool()>& happened, const void* site);
+  bool finish_returned(const std::function<bool(const Started&)>& among);
+
+  std::mutex& lock_;
+  std::condition_variable_any changed_;
+  std::list<std::shared_ptr<Started>> unfinished_;  ///< Oldest first.
+  std::set<const void*> polling_sites_;             ///< Where patience has run out before.
+};
+
+/// Whether this thread is running a stream's host function, where CUDA allows no calls.
+bool in_host_function();
+
+}  // namespace warpbox::runtime

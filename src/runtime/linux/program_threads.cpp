@@ -1,0 +1,41 @@
+#include "runtime/linux/program_threads.h"
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "base/files/file_system.h"
+
+namespace warpbox::runtime {
+namespace {
+
+std::vector<std::string> folders_of_other_threads() {
+  const std::string all = "/proc/self/task/";
+  std::vector<std::string> folders;
+  for (const std::string& id : base::list_folder(all)) {
+    std::string name;
+    std::ifstream(all + id + "/comm") >> name;
+    if (name != kThreadName && id != std::to_string(gettid())) folders.push_back(all + id);
+  }
+  return folders;
+}
+
+// The file says "running", or gives the number of a system call and then its arguments.
+bool is_blocked(const std::string& thread_folder) {
+  std::string call, word, operation, value, timeout;
+  std::ifstream(thread_folder + "/syscall") >> call >> word >> operation >> value >> timeout;
+  return call == std::to_string(SYS_futex) && timeout == "0x0";
+}
+
+}  // namespace
+
+bool program_has_other_threads() { return !folders_of_other_threads().empty(); }
+
+bool other_threads_are_blocked() {
+  const std::vector<std::string> folders = folders_of_other_threads();
+  return !folders.empty() && std::ranges::all_of(folders, is_blocked);
+}
+
+}  // namespace warpbox::runtime
