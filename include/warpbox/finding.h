@@ -36,6 +36,10 @@ struct StoryStep {
   bool stale = false;         ///< A read from L1 that differs from L2.
   bool loses_update = false;  ///< A write over another thread's write that it never saw.
   std::string text;           ///< The step as a sentence.
+  /// In a story of several elements, the one that this step is on: "ready[3]". `memory` is its
+  /// value.
+  std::string element;
+  bool in_flight = false;  ///< A write that has been made, and has not reached memory yet.
 };
 
 struct Finding {
@@ -51,7 +55,8 @@ struct Finding {
   std::vector<std::string> notes, helps;
   std::string initial_value;  ///< What the raced element held before the story's first step.
   std::vector<StoryStep> story;
-  bool from_tsan = false;  ///< ThreadSanitizer has already printed it in its own format.
+  bool from_tsan = false;          ///< ThreadSanitizer has already printed it in its own format.
+  bool story_is_possible = false;  ///< It tells what can happen, and not what did in this run.
 };
 
 }  // namespace warpbox

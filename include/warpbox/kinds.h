@@ -30,6 +30,7 @@ enum class FindingKind {
   ApiError,
   CompileError,
   Unfinished,
+  MissingFence,
 };
 
 constexpr const char* to_string(FindingKind value) {
@@ -54,6 +55,7 @@ constexpr const char* to_string(FindingKind value) {
     case FindingKind::ApiError: return "api-error";
     case FindingKind::CompileError: return "compile-error";
     case FindingKind::Unfinished: return "unfinished";
+    case FindingKind::MissingFence: return "missing-fence";
   }
   return "";
 }
@@ -123,9 +125,11 @@ constexpr const char* to_string(MemoryLevel value) {
 inline bool is(const Finding& finding, FindingKind kind) { return finding.kind == to_string(kind); }
 inline bool is(const Site& site, AccessKind access) { return site.access == to_string(access); }
 
-/// Whether it is about two accesses that collide, which are then its first two sites.
+/// Whether it is about two accesses that collide, which are then its first two sites. A counter
+/// that wraps collides with itself, and has only one.
 inline bool is_race(const Finding& finding) {
-  return is(finding, FindingKind::Race) || is(finding, FindingKind::LostUpdate);
+  return is(finding, FindingKind::Race) || is(finding, FindingKind::LostUpdate) ||
+         is(finding, FindingKind::MissingFence);
 }
 
 }  // namespace warpbox

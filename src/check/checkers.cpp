@@ -1,4 +1,6 @@
 // The list of checkers.
+#include "check/atomics/atomics_checker.h"
+#include "check/atomics/wrap_checker.h"
 #include "check/checker.h"
 #include "check/faults/fault_checker.h"
 #include "check/faults/hang_checker.h"
@@ -17,7 +19,11 @@ std::vector<std::unique_ptr<Checker>> make_checkers(const Options& options) {
   all.push_back(std::make_unique<FaultChecker>(options));
   if (options.tsan) all.push_back(make_tsan_bridge(options));
   if (options.check && !options.tsan) all.push_back(std::make_unique<RaceChecker>(options));
-  if (options.check || options.tsan) all.push_back(std::make_unique<StreamChecker>(options));
+  if (options.check || options.tsan) {
+    all.push_back(std::make_unique<AtomicsChecker>());
+    all.push_back(std::make_unique<WrapChecker>());
+    all.push_back(std::make_unique<StreamChecker>(options));
+  }
   if (options.check) all.push_back(std::make_unique<UninitializedChecker>());
   all.push_back(std::make_unique<OutputChecker>());
   all.push_back(std::make_unique<HangChecker>(options));

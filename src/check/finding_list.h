@@ -23,14 +23,14 @@ class FindingList {
   /// covers it, this counts it there, as `add` would.
   bool wants_details(const Finding& finding);
   void add(Finding finding);
+  /// Counts the finding against a suppression that matches it, if there is one; once, however often
+  /// this is asked.
+  bool suppress(const Finding& finding);
 
   const std::vector<Finding>& findings() const { return findings_; }
   void fill(Report& report) const;
 
  private:
-  /// Counts the finding against a suppression that matches it, if there is one.
-  bool suppress(const Finding& finding);
-
   static constexpr std::size_t kLeftOut = ~std::size_t{0};  ///< A place in `places_`.
 
   bool strict_;

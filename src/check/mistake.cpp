@@ -3,18 +3,76 @@
 #include <algorithm>
 
 namespace warpbox::check {
+namespace {
 
-// A read that races with the write it needed is one mistake, not two.
-bool follows_from(const Mistake& effect, const Mistake& cause) {
-  const bool is_race = cause.kind == FindingKind::Race || cause.kind == FindingKind::LostUpdate;
-  if (effect.kind != FindingKind::Uninitialized || !is_race || cause.lost_updates ||
-      cause.space != effect.space || cause.variable != effect.variable) {
-    return false;
-  }
-  const SourceLocation& read = effect.places[0].location;
-  return std::ranges::any_of(cause.places, [&](const Place& place) {
-    return place.location.line == read.line && place.location.file == read.file;
+bool is_same_line(const SourceLocation& one, const SourceLocation& other) {
+  return one.line == other.line && one.file == other.file;
+}
+
+bool has_line(const Mistake& mistake, const SourceLocation& line) {
+  return std::ranges::any_of(
+      mistake.places, [&](const Place& place) { return is_same_line(place.location, line); });
+}
+
+template <class Sort>
+bool is_a(const Mistake& mistake) {
+  return std::holds_alternative<Sort>(mistake.details);
+}
+
+// The fences that cure the one also cure the other.
+bool has_same_gaps(const MissingFence& effect, const MissingFence& cause) {
+  const std::vector<const HandOffStep*> cured = unfenced_steps(cause);
+  return std::ranges::all_of(unfenced_steps(effect), [&](const HandOffStep* gap) {
+    return std::ranges::any_of(cured,
+                               [&](const HandOffStep* each) { return is_same_gap(*gap, *each); });
   });
+}
+
+bool follows_from_missing_fence(const Mistake& effect, const Mistake& cause, bool same_variable) {
+  const auto& details = std::get<MissingFence>(cause.details);
+  // What did go wrong in this run is not put down to what only might have.
+  const bool did_harm = effect.kind == FindingKind::LostUpdate ? effect.lost_updates > 0U
+                                                               : effect.severity == Severity::Error;
+  if (did_harm && !details.read_old_value) return false;
+  if (effect.kind == FindingKind::Uninitialized) {
+    return same_variable && has_line(cause, effect.places[0].location);
+  }
+  if (const auto* other = std::get_if<MissingFence>(&effect.details)) {
+    return has_same_gaps(*other, details) ||
+           (same_variable && !other->reversed && has_line(cause, effect.places[0].location) &&
+            has_line(cause, effect.places[1].location));
+  }
+  if (!same_variable) return false;
+  if (is_a<UnorderedStores>(effect)) return true;
+  // An update that is lost between two holders of a lock is no fault of the update.
+  return (is_a<CheckThenAct>(effect) ||
+          (is_a<DataRace>(effect) && effect.kind == FindingKind::LostUpdate)) &&
+         (has_line(cause, effect.places[0].location) || has_line(cause, effect.places[1].location));
+}
+
+}  // namespace
+
+bool follows_from(const Mistake& effect, const Mistake& cause) {
+  const bool same_variable = cause.space == effect.space && cause.variable == effect.variable;
+  if (is_a<MissingFence>(cause)) return follows_from_missing_fence(effect, cause, same_variable);
+  // A read that races with the write it needed is one mistake, not two.
+  if (effect.kind == FindingKind::Uninitialized) {
+    const bool is_race = is_a<DataRace>(cause) || is_a<StreamRace>(cause) || is_a<TsanRace>(cause);
+    return is_race && same_variable && !cause.lost_updates &&
+           has_line(cause, effect.places[0].location);
+  }
+  if (is_a<DataRace>(cause) && same_variable) {
+    if (is_a<MissingFence>(effect)) {
+      return cause.kind == FindingKind::Race && has_line(cause, effect.places[1].location);
+    }
+    return is_a<UnorderedStores>(effect) ||
+           (is_a<CheckThenAct>(effect) && has_line(cause, effect.places[1].location));
+  }
+  const auto* check = std::get_if<CheckThenAct>(&cause.details);
+  if (check == nullptr || !is_a<UnorderedStores>(effect)) return false;
+  return same_variable || std::ranges::any_of(check->guarded, [&](const SourceLocation& line) {
+           return has_line(effect, line);
+         });
 }
 
 }  // namespace warpbox::check

@@ -7,6 +7,7 @@
 
 #include <variant>
 
+#include "check/atomics/atomic_details.h"
 #include "check/diagnosis/data_race.h"
 #include "check/faults/fault_details.h"
 
@@ -42,9 +43,10 @@ struct StreamRace {
 struct TsanRace {};
 
 /// What only one sort of mistake has to say. explain/sentences.h has a `tell` for each.
-using Details = std::variant<DataRace, StreamRace, TsanRace, UnwrittenRead, BadAccess, BadFree,
-                             BadCall, DivisionByZero, DivergentBarrier, WrongMask, FailedAssertion,
-                             Trap, StackOverflow, Hang, OutputCut>;
+using Details =
+    std::variant<DataRace, StreamRace, TsanRace, UnwrittenRead, BadAccess, BadFree, BadCall,
+                 DivisionByZero, DivergentBarrier, WrongMask, FailedAssertion, Trap, StackOverflow,
+                 Hang, OutputCut, MissingFence, CheckThenAct, UnorderedStores, WrappedCounter>;
 
 /// The fields are those of a Finding.
 struct Mistake {

@@ -163,9 +163,10 @@ void tell_same_write(const DataRace& race, Finding& finding) {
       "give each thread an element of its own, let one thread do the write, or use `atomicExch`");
 }
 
-void tell_test_then_store(Finding& finding) {
+void tell_test_then_store(const DataRace& race, Finding& finding) {
   finding.notes.emplace_back(
       "several threads can pass the test before any of them stores, and the last store wins");
+  if (race.cure) return help_with_check(*race.cure, finding);
   finding.helps.emplace_back(
       "test and update in one atomic, such as `atomicMax`, `atomicMin` or `atomicCAS`; for a "
       "flag, use atomics with `__threadfence()`");
@@ -250,7 +251,7 @@ void tell_race_cause(const DataRace& race, const Mistake& mistake, Finding& find
     case RaceCause::PlainStartingValue: return tell_plain_starting_value(race, finding);
     case RaceCause::PlainBesideAtomic: return tell_plain_beside_atomic(mistake, finding);
     case RaceCause::SameWrite: return tell_same_write(race, finding);
-    case RaceCause::TestThenStore: return tell_test_then_store(finding);
+    case RaceCause::TestThenStore: return tell_test_then_store(race, finding);
     case RaceCause::TestAcrossBlocks: return tell_test_across_blocks(race, finding);
     case RaceCause::BlockFence:
     case RaceCause::AcrossBlocks: return tell_across_blocks(race, finding);
@@ -277,7 +278,7 @@ void tell_update(const DataRace& race, Finding& finding) {
 
 void tell(const DataRace& details, const Mistake& mistake, Finding& finding) {
   tell_race_cause(details, mistake, finding);
-  if (mistake.lost_updates && details.unordered) tell_update(details, finding);
+  if (mistake.lost_updates && details.unordered && !details.cure) tell_update(details, finding);
   if (details.settled) finding.notes.emplace_back(kSettledNote);
   if (mistake.lost_updates == 0U) {
     finding.notes.emplace_back("no update was lost in this run, but only by luck of timing");

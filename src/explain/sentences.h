@@ -15,6 +15,16 @@ void tell(const check::DataRace& details, const check::Mistake& mistake, Finding
 void tell(const check::StreamRace& details, const check::Mistake& mistake, Finding& finding);
 void tell(const check::TsanRace& details, const check::Mistake& mistake, Finding& finding);
 
+// hand_offs.cpp
+void tell(const check::MissingFence& details, const check::Mistake& mistake, Finding& finding);
+
+// overwrites.cpp
+void tell(const check::CheckThenAct& details, const check::Mistake& mistake, Finding& finding);
+void tell(const check::UnorderedStores& details, const check::Mistake& mistake, Finding& finding);
+void tell(const check::WrappedCounter& details, const check::Mistake& mistake, Finding& finding);
+/// The helps for a check-then-act, whether its steps are plain or strong.
+void help_with_check(const check::Cure& cure, Finding& finding);
+
 // memory.cpp
 void tell(const check::UnwrittenRead& details, const check::Mistake& mistake, Finding& finding);
 void tell(const check::BadAccess& details, const check::Mistake& mistake, Finding& finding);

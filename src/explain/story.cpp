@@ -13,20 +13,6 @@ namespace {
 using check::Story;
 using check::StoryEvent;
 
-// Empty for a value that is not known.
-std::string value_text(const Story& story, std::optional<std::uint64_t> bits) {
-  if (!bits) return "";
-  if (bits == story.garbage) return "garbage";
-  if (story.is_float && story.element_bytes == 8) {
-    return fmt::format("{}", std::bit_cast<double>(*bits));
-  }
-  if (story.element_bytes != 4) return std::to_string(static_cast<std::int64_t>(*bits));
-  if (story.is_float) {
-    return fmt::format("{}", std::bit_cast<float>(static_cast<std::uint32_t>(*bits)));
-  }
-  return std::to_string(static_cast<std::int32_t>(*bits));
-}
-
 std::string narrate(const Story& story, const StoryEvent& event) {
   const bool shared = event.level == MemoryLevel::Shared;
   const char* place = shared ? "shared memory" : to_string(event.level);
@@ -60,6 +46,19 @@ std::string narrate(const Story& story, const StoryEvent& event) {
 }
 
 }  // namespace
+
+std::string value_text(const Story& story, std::optional<std::uint64_t> bits) {
+  if (!bits) return "";
+  if (bits == story.garbage) return "garbage";
+  if (story.is_float && story.element_bytes == 8) {
+    return fmt::format("{}", std::bit_cast<double>(*bits));
+  }
+  if (story.element_bytes != 4) return std::to_string(static_cast<std::int64_t>(*bits));
+  if (story.is_float) {
+    return fmt::format("{}", std::bit_cast<float>(static_cast<std::uint32_t>(*bits)));
+  }
+  return std::to_string(static_cast<std::int32_t>(*bits));
+}
 
 void tell_story(const Story& story, Finding& finding) {
   // Before a write, memory may hold what a lane of the very same instruction left.

@@ -1,6 +1,7 @@
 #include "gpu/checker_set.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "explain/explain.h"
 
@@ -15,19 +16,41 @@ bool CheckerSet::any_replays(std::span<const std::unique_ptr<Checker>> checkers)
 
 template <class Tell>
 void CheckerSet::tell_each(Tell tell) {
-  std::vector<Mistake> listed;
+  std::vector<Mistake> mistakes;
   for (const std::unique_ptr<Checker>& checker : checkers_) {
     tell(*checker);
     for (Mistake& mistake : checker->take_mistakes()) {
-      const auto is_cause = [&](const Mistake& earlier) { return follows_from(mistake, earlier); };
-      if (std::ranges::any_of(listed, is_cause)) continue;
       if (auto note = explain::to_note(mistake)) {
         notes_.push_back(std::move(*note));
+      } else {
+        mistakes.push_back(std::move(mistake));
+      }
+    }
+  }
+  list_causes(std::move(mistakes));
+}
+
+// Of two mistakes that each explain the other, the first stays. A mistake that has been explained
+// still explains others: one fence may cure two variables, and the lost updates of both.
+void CheckerSet::list_causes(std::vector<Mistake> mistakes) {
+  std::vector<std::size_t> causes(mistakes.size());
+  std::iota(causes.begin(), causes.end(), 0);
+  for (std::size_t effect = mistakes.size(); effect-- > 0;) {
+    for (std::size_t each = 0; each < mistakes.size(); ++each) {
+      std::size_t root = each;
+      while (causes[root] != root) root = causes[root];
+      if (root == effect || !follows_from(mistakes[effect], mistakes[each])) continue;
+      // What is accepted for one variable must not hide the same mistake on another.
+      if (mistakes[root].variable != mistakes[effect].variable &&
+          findings_.suppress(explain::to_finding(mistakes[root]))) {
         continue;
       }
-      findings_.add(explain::to_finding(mistake));
-      listed.push_back(std::move(mistake));
+      causes[effect] = root;
+      break;
     }
+  }
+  for (std::size_t each = 0; each < mistakes.size(); ++each) {
+    if (causes[each] == each) findings_.add(explain::to_finding(mistakes[each]));
   }
 }
 

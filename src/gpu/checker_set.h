@@ -31,9 +31,11 @@ class CheckerSet {
 
  private:
   static bool any_replays(std::span<const std::unique_ptr<check::Checker>> checkers);
-  /// Calls `tell(checker)` for each, and lists what it has reported before going on to the next.
+  /// Calls `tell(checker)` for each, and lists what they have reported.
   template <class Tell>
   void tell_each(Tell tell);
+  /// Lists those that follow from no other.
+  void list_causes(std::vector<check::Mistake> mistakes);
 
   std::vector<std::unique_ptr<check::Checker>> checkers_;
   check::FindingList findings_;

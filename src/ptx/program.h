@@ -7,12 +7,42 @@
 
 #include <warpbox/basics.h>
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "ptx/instruction.h"
 
 namespace warpbox::ptx {
+
+/// What an access does to its word, whatever the instruction is called.
+enum class Role : std::uint8_t {
+  Load,    ///< Also an atomic that cannot change the word, such as `atomicAdd(p, 0)`.
+  Store,   ///< Also an exchange whose result is unused.
+  Update,  ///< Any other atomic.
+};
+
+/// The one atomic that does the work of a read and the store that follows from it.
+enum class OneStep : std::uint8_t {
+  Min,
+  Max,
+  Add,
+  Claim,  ///< A compare-and-swap: the store is made if the word equals something.
+  Loop,   ///< None does, so it takes a compare-and-swap loop.
+};
+
+/// A read of the word that a store then overwrites, which decides whether or what it stores.
+struct Check {
+  std::uint32_t read = 0;  ///< An index into Program::code.
+  OneStep cure = OneStep::Loop;
+  bool is_float = false;
+  bool tests = false;             ///< The read decides whether; otherwise only what.
+  bool decides_alone = false;     ///< Every thread that passes the test stores.
+  bool expects_constant = false;  ///< It compares with the same value in every thread.
+  bool waits = false;             ///< The test is repeated until it passes, as for a lock.
+  bool guards_more = false;       ///< A thread that passes writes something else too,
+  bool acts_once = false;  ///< and two that pass do more than one would: they count, or lock.
+};
 
 /// What the data flow around one load, store or atomic tells the timing model and the checkers.
 struct AccessFacts {
@@ -33,6 +63,19 @@ struct AccessFacts {
   std::vector<std::uint32_t> fed_by;
   /// Whether the value is floating-point, where the code shows it. Only for printing values.
   bool holds_float = false;
+
+  Role role = Role::Load;
+  std::optional<Check> check;  ///< For the role of a store.
+  /// For a strong access: the strong reads of other words that decide whether it runs, or where.
+  /// They are indices into Program::code, in the same function.
+  std::vector<std::uint32_t> depends_on;
+
+  // Strong reads.
+  bool repeats = false;          ///< It is made again and again, until its value ends the loop.
+  bool waits = false;            ///< And that loop waits for another thread: it is no retry.
+  bool filters_update = false;   ///< It seeds an update of the same word, or decides on one.
+  bool draws_ticket = false;     ///< It counts, and its result only shares out work or places.
+  bool leaves_function = false;  ///< What a caller or a callee does may depend on it.
 };
 
 struct Function {

@@ -163,12 +163,16 @@ class FindingWriter {
     write_remark("note", known ? location_text(site.location) + ": " + site.label : site.label);
   }
 
+  std::string story_heading() const {
+    if (finding_.story_is_possible) return "what can happen, though it did not in this run:";
+    if (!finding_.story[0].element.empty()) return "what happened:";
+    if (finding_.initial_value.empty()) return "what happened to the value:";
+    return fmt::format("what happened to the value, which began as {}:", finding_.initial_value);
+  }
+
   void write_story() {
     if (finding_.story.empty()) return;
-    write_remark("note", finding_.initial_value.empty()
-                             ? "what happened to the value:"
-                             : fmt::format("what happened to the value, which began as {}:",
-                                           finding_.initial_value));
+    write_remark("note", story_heading());
     std::size_t number = 0;
     for (const StoryStep& step : finding_.story) {
       const std::string sentence = base::printable(step.text);

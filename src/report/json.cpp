@@ -51,6 +51,10 @@ Json describe(const StoryStep& step) {
   json["stale"] = step.stale;
   json["loses_update"] = step.loses_update;
   json["text"] = step.text;
+  if (!step.element.empty()) {
+    json["element"] = step.element;
+    json["in_flight"] = step.in_flight;
+  }
   return json;
 }
 
@@ -123,6 +127,7 @@ Json describe(const Finding& finding) {
   if (!finding.story.empty()) {
     json["initial_value"] = finding.initial_value;
     json["story"] = describe_each(finding.story);
+    if (finding.story_is_possible) json["story_is_possible"] = true;
   }
   return json;
 }

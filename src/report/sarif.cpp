@@ -24,6 +24,8 @@ constexpr Rule kRules[] = {
      "Use an atomic, or order the accesses with a barrier, a fence or a second kernel."},
     {"lost-update", "A thread overwrites another's update between its own read and write",
      "Use an atomic read-modify-write; volatile does not make one."},
+    {"missing-fence", "A flag or lock hands over volatile or atomic data, and no fence orders them",
+     "Fence before raising the flag or freeing the lock, and after seeing or taking it."},
     {"out-of-bounds", "An access falls outside its allocation or array",
      "Guard the index, or allocate more."},
     {"misaligned", "An address is not a multiple of the size of the access",

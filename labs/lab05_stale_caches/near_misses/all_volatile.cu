@@ -1,4 +1,4 @@
-// fails: wrong-result
+// fails: missing-fence
 // No read is stale, but without a fence the flag can still overtake the mail.
 __global__ void hand_off(const int* values, volatile int* mailbox, volatile int* ready,
                          int* received, int n) {

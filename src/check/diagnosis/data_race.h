@@ -74,6 +74,19 @@ struct Story {
   std::vector<StoryEvent> events;
 };
 
+/// With no events yet, for elements of this size.
+Story empty_story(unsigned element_bytes, bool is_float);
+
+/// How to make one step of a read and the store that follows from it.
+struct Cure {
+  enum class Step : std::uint8_t { Min, Max, Add, Claim, Lock, Loop };
+  Step step = Step::Loop;
+  unsigned element_bytes = 4;
+  bool is_float = false;
+  bool tests = true;         ///< The read decides whether to store, and not only what.
+  bool guards_more = false;  ///< A thread that passes the test does more than the store.
+};
+
 struct DataRace {
   RaceCause cause = RaceCause::MissingBarrier;
   std::string element;  ///< As in the source: "tile[63]".
@@ -84,6 +97,7 @@ struct DataRace {
   bool unordered = false;  ///< The cause is one of those with nothing to order the accesses.
   bool combines_elements = false;  ///< See RaceGroup.
   bool settled = false;            ///< The count is a lower bound.
+  std::optional<Cure> cure;        ///< For TestThenStore, where the code shows it.
   Story story;
 };
 

@@ -32,6 +32,23 @@ bool is_in_idle_loop(const ptx::Program& program, const ptx::Instruction& read) 
   return false;
 }
 
+Cure cure_of(const ptx::Program& program, std::uint32_t store) {
+  const ptx::Check check =
+      program.accesses[program.code[store].target].check.value_or(ptx::Check{});
+  Cure cure{.element_bytes = program.code[store].size,
+            .is_float = check.is_float,
+            .tests = check.tests,
+            .guards_more = check.guards_more};
+  switch (check.cure) {
+    case ptx::OneStep::Min: cure.step = Cure::Step::Min; break;
+    case ptx::OneStep::Max: cure.step = Cure::Step::Max; break;
+    case ptx::OneStep::Add: cure.step = Cure::Step::Add; break;
+    case ptx::OneStep::Claim: cure.step = check.waits ? Cure::Step::Lock : Cure::Step::Claim; break;
+    case ptx::OneStep::Loop: break;
+  }
+  return cure;
+}
+
 bool share_a_loop(const ptx::Program& program, std::uint32_t one, std::uint32_t other) {
   const auto goes_back = [&](const ptx::Instruction& each) {
     return each.op == Op::Branch && each.target <= std::min(one, other);

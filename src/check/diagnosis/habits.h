@@ -13,6 +13,9 @@ Habits habits_of(const machine::Launch& launch);
 /// Whether this read, an element of `program.code`, is in a loop that only waits.
 bool is_in_idle_loop(const ptx::Program& program, const ptx::Instruction& read);
 
+/// For a store that has a check: see ptx::Check.
+Cure cure_of(const ptx::Program& program, std::uint32_t store);
+
 /// Whether some loop holds both of these instructions.
 bool share_a_loop(const ptx::Program& program, std::uint32_t one, std::uint32_t other);
 

@@ -20,6 +20,9 @@ RaceCause cause_of_unordered(const ptx::Program& program, const RaceGroup& group
   const bool far = race.distance == Distance::OtherBlock;
   const bool has_store = first.op == Op::Store || second.op == Op::Store;
 
+  // Under a lock, the cure that was meant is the lock. A fence shows that there is one.
+  const bool may_be_locked = habits.waits || (habits.polls && habits.device_fence);
+  if (group.checked_store && !may_be_locked) return RaceCause::TestThenStore;
   if (far && (first.op == Op::Atomic) != (second.op == Op::Atomic)) {
     return has_store && !habits.polls ? RaceCause::PlainStartingValue
                                       : RaceCause::PlainBesideAtomic;
@@ -82,6 +85,9 @@ Mistake diagnose_race(const machine::Launch& launch, const RaceGroup& group) {
                    .unordered = race.hazard == Hazard::Unordered,
                    .combines_elements = group.combines_elements,
                    .settled = race.settled};
+  if (details.cause == RaceCause::TestThenStore && group.checked_store) {
+    details.cure = cure_of(*launch.program, *group.checked_store);
+  }
   if (details.cause == RaceCause::MissingBarrier) {
     place_barrier(*launch.program, race.earlier.pc, race.later.pc, details);
   }

@@ -66,6 +66,7 @@ class Grouper {
 
     const auto [store, other] = store_first(race);
     group.tests_then_stores |= is_test_of(other, store);
+    if (is_check_of(other, store)) group.checked_store = store;
     add_update(store, other, group);
     add_update(other, store, group);
   }
@@ -98,8 +99,18 @@ class Grouper {
     return std::count_if(fed_by.begin(), fed_by.end(),
                          [&](std::uint32_t load) { return loads_.contains(load); });
   }
+  // Each thread that passes the test stores, so two that race on the test can race on the store.
+  // In an unrolled loop, the racing test may be another round's.
+  bool is_check_of(std::uint32_t load, std::uint32_t store) const {
+    const std::optional<ptx::Check>& check = facts(store).check;
+    return is_load(load) && check && check->tests &&
+           program_.code[check->read].location == program_.code[load].location &&
+           (self_racing_.contains(line_of(store)) ||
+            (check->decides_alone && !check->waits && check->cure != ptx::OneStep::Loop));
+  }
   // A sort also tests and stores, but what it stores comes from the same array.
   bool is_test_of(std::uint32_t load, std::uint32_t store) const {
+    if (is_check_of(load, store)) return true;
     return is_load(load) && is_store(store) && facts(load).steers_branch &&
            line_of(load) <= line_of(store) && self_racing_.contains(line_of(store)) &&
            racing_loads_feeding(store) == 0;

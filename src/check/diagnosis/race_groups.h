@@ -1,6 +1,7 @@
 // Sorts a launch's races into mistakes: one for each pair of lines and variable.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "check/race/race.h"
@@ -13,6 +14,8 @@ struct RaceGroup {
   std::vector<std::uint32_t> updates;
   /// Threads test an element, and several then overwrite it: `if (x > best) best = x`.
   bool tests_then_stores = false;
+  /// The store of such a test, if the code shows that both are on one element.
+  std::optional<std::uint32_t> checked_store;
   /// An update also takes in a second raced element, as each step of a sort or an FFT does.
   bool combines_elements = false;
 };

@@ -170,9 +170,16 @@ void StoryRecorder::keep(Moment moment) {
   moments_.erase(moments_.begin() + (needed ? 1 : 0));
 }
 
+Story empty_story(unsigned element_bytes, bool is_float) {
+  Story story{.element_bytes = element_bytes, .is_float = is_float};
+  if (element_bytes >= 4) {
+    story.garbage = 0x0101010101010101U * machine::kFreshByte >> (64 - 8 * element_bytes);
+  }
+  return story;
+}
+
 Story StoryRecorder::story() const {
-  Story story{.element_bytes = size_, .is_float = is_float_};
-  if (size_ >= 4) story.garbage = 0x0101010101010101U * machine::kFreshByte >> (64 - 8 * size_);
+  Story story = empty_story(size_, is_float_);
   if (!has_raced_) return story;
   const Moment* previous = nullptr;
   for (const Moment& moment : moments_) {

@@ -90,7 +90,7 @@ struct Body {
   std::vector<BasicBlock> blocks;  ///< The first is the entry, and nothing jumps to it.
   std::vector<Bank> registers;     ///< By number.
   std::vector<std::string> refusals;
-  std::vector<AccessFacts> accesses;  ///< Their `fed_by` holds indices into this same list.
+  std::vector<AccessFacts> accesses;  ///< They name each other by indices into this same list.
   std::vector<std::uint32_t> shared_variables;
   std::string dynamic_shared_name;
   std::uint32_t local_bytes = 0;

@@ -38,6 +38,8 @@ class Emitter {
     }
     for (AccessFacts& facts : body_.accesses) {
       for (std::uint32_t& load : facts.fed_by) load = access_addresses_[load];
+      for (std::uint32_t& read : facts.depends_on) read = access_addresses_[read];
+      if (facts.check) facts.check->read = access_addresses_[facts.check->read];
       context_.program.accesses.push_back(std::move(facts));
     }
     needs_.shared_variables = std::move(body_.shared_variables);

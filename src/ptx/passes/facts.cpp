@@ -6,7 +6,7 @@
 #include <bit>
 
 #include "ptx/addresses.h"
-#include "ptx/passes/data_flow.h"
+#include "ptx/passes/dependences.h"
 #include "ptx/passes/passes.h"
 
 namespace warpbox::ptx {
@@ -147,6 +147,7 @@ class FactFinder {
       : body_(body),
         flow_(body),
         origins_(body, flow_, context),
+        constants_(context.constants),
         work_(context.work),
         visited_by_(body.registers.size(), kNone) {}
 
@@ -194,7 +195,13 @@ class FactFinder {
                           any(access->destinations(), floating, access->size) ||
                           any(access->sources().subspan(1), floating, access->size);
       if (access->op == Op::Store) facts.fed_by = loads_feeding(*access);
+      facts.role = role_of(*access);
     }
+    ControlRegions regions(body_);
+    const Analysis analysis{
+        .body = body_, .flow = flow_, .constants = constants_, .regions = regions};
+    find_checks(analysis);
+    find_dependences(analysis);
   }
 
  private:
@@ -204,6 +211,31 @@ class FactFinder {
       return is_register(operand) && marked[operand.offset] &&
              (size == 0 || size == (operand.wide ? 8U : 4U));
     });
+  }
+
+  Role role_of(const Operation& access) const {
+    if (access.op != Op::Atomic) return access.op == Op::Load ? Role::Load : Role::Store;
+    if (access.is_atomic(AtomicOp::Exchange) && access.dst_count == 0) return Role::Store;
+    return keeps_word(access) ? Role::Load : Role::Update;
+  }
+
+  bool keeps_word(const Operation& atomic) const {
+    const std::uint64_t ones = low_mask(8 * atomic.size);
+    const auto is = [&](std::uint64_t bits) {
+      const auto operand = constants_.value_of(atomic.src[1]);
+      return operand && (*operand & ones) == bits;
+    };
+    const bool has_sign = atomic.type == ValueType::Signed;
+    switch (atomic.atomic_op()) {
+      case AtomicOp::Add:
+      case AtomicOp::Or:
+      case AtomicOp::Xor: return is(0);
+      case AtomicOp::And: return is(ones);
+      case AtomicOp::Min: return is(has_sign ? ones / 2 : ones);
+      case AtomicOp::Max: return is(has_sign ? ones / 2 + 1 : 0);
+      case AtomicOp::Cas: return same(atomic.src[1], atomic.src[2]);
+      default: return false;
+    }
   }
 
   static void add_computed_sources(Operation& operation, std::vector<Operand>& computed) {
@@ -286,6 +318,7 @@ class FactFinder {
   Body& body_;
   DataFlow flow_;
   OriginFinder origins_;
+  const ConstantPool& constants_;
   Budget& work_;
   std::vector<std::uint32_t> visited_by_;  ///< By register: the last store whose search saw it.
 };

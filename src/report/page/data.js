@@ -9,10 +9,10 @@
  * @typedef {Place & {column: number, access: string, label: string}} Site
  * @typedef {Place & {cycle: number, access: string, block: number[], thread: number[], sm: number,
  *   value: string, level: string, memory: string, cached: string, stale: boolean,
- *   loses_update: boolean, text: string}} Step
+ *   loses_update: boolean, text: string, element?: string, in_flight?: boolean}} Step
  * @typedef {{kind: string, severity: string, space: string, kernel: string, message: string,
  *   variable: string, count: number, lost_updates?: number, sites: Site[], notes: string[],
- *   helps: string[], initial_value?: string, story?: Step[]}} Finding
+ *   helps: string[], initial_value?: string, story?: Step[], story_is_possible?: boolean}} Finding
  * @typedef {Place & {cycles: number, warp_instructions: number}} LineCost
  * @typedef {{name: string, space: string, atomics: number}} HotAddress
  * @typedef {{kernel: string, grid: number[], block: number[], cycles: number, microseconds: number,

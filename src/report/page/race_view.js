@@ -60,12 +60,34 @@ function threadColumn(first, done) {
 }
 
 /**
+ * A hand-off has no L1 in it, and several elements: the data first, and then each flag.
+ * @param {Finding} finding
+ * @param {Step[]} done The steps so far.
+ */
+function handOffPicture(finding, done) {
+  const story = finding.story ?? [];
+  const elements = firstOfEach(story, (step) => step.element ?? "").map(({element = ""}, i) => {
+    const own = done.filter((step) => step.element === element);
+    const last = own.at(-1);
+    const write = own.filter((step) => threadKey(step) === threadKey(story[0])).at(-1);
+    const flag = write?.in_flight ? `${write.value} is on its way` :
+      Boolean(last?.loses_update) && "update lost";
+    return store(last && last === done.at(-1) ? "active" : "", element,
+      last?.memory ?? (i === 0 ? finding.initial_value : undefined), flag);
+  });
+  return el("div", "machine",
+    el("div", "threads", ...firstOfEach(story, threadKey).map((first) => threadColumn(first, done))),
+    el("div", "sm", el("div", "threads", ...elements)));
+}
+
+/**
  * @param {Run} run
  * @param {Finding} finding
  * @param {Step[]} done The steps so far.
  */
 function machinePicture(run, finding, done) {
   const story = finding.story ?? [];
+  if (story[0].element) return handOffPicture(finding, done);
   const now = done.at(-1);
   const memory = now?.memory ?? finding.initial_value;
   /** @type {(name: string) => HTMLElement} */
@@ -98,7 +120,8 @@ function machinePicture(run, finding, done) {
 function stepCaption(run, finding, step) {
   if (!step) {
     const start = finding.initial_value ? `The value starts as ${finding.initial_value}. ` : "";
-    return [el("p", "sentence", `${start}Press → for the first step.`)];
+    const luck = finding.story_is_possible ? "This can happen, though it did not in this run. " : "";
+    return [el("p", "sentence", `${luck}${start}Press → for the first step.`)];
   }
   return [
     el("p", step.stale || step.loses_update ? "sentence wrong" : "sentence", prose(step.text)),
