@@ -1,5 +1,5 @@
 # Each folder may use only those before it.
-set(library_folders base profile ptx machine check explain trace report gpu compile)
+set(library_folders base profile ptx machine plain check explain trace report gpu compile)
 foreach(folder ${library_folders} runtime course cli)
   add_subdirectory(${folder})
 endforeach()

@@ -25,6 +25,7 @@ struct ToolCall {
   std::uint64_t max_output_bytes = 1u << 30;  ///< Likewise, for both outputs together.
   std::vector<std::string> environment;       ///< "NAME=value", on top of our own.
   std::string name;                           ///< Its argv[0], if not the program's path.
+  int input_descriptor = -1;                  ///< An open file to give it in place of `input`.
 };
 
 struct ToolResult {

@@ -6,6 +6,7 @@
 // A Gpu takes no lock: use it from one thread at a time. Separate Gpus are independent.
 #pragma once
 
+#include <warpbox/ends.h>
 #include <warpbox/module.h>
 #include <warpbox/report.h>
 
@@ -53,6 +54,9 @@ struct LaunchConfig {
   std::uint64_t dynamic_shared_bytes = 0;
   int carveout_percent = -1;
   bool cooperative = false;
+  /// As for --order: "0,1,0,1". If given, the launch runs on the plain machine and takes no cycles.
+  /// The text must outlive the call that gets it.
+  std::string_view order;
 };
 
 /// How a launch ended. All but `Completed` come with a finding.
@@ -71,8 +75,9 @@ enum class LaunchStatus {
 struct LaunchResult {
   LaunchStatus status = LaunchStatus::Completed;
   LaunchStats stats;
-  std::string output;  ///< What the kernel printed.
-  std::string errors;  ///< Failed assertions, in CUDA's words.
+  std::string output;              ///< What the kernel printed.
+  std::string errors;              ///< Failed assertions, in CUDA's words.
+  std::vector<std::string> story;  ///< What each entry of LaunchConfig::order did, in words.
 };
 
 struct DeviceLimits {
@@ -135,6 +140,10 @@ class Gpu {
   /// problem, and CompileError for a kernel with an instruction that warpbox cannot run.
   LaunchResult launch(const Kernel& kernel, const LaunchConfig& config,
                       std::span<const std::byte> arguments, const Ordering& = {});
+  /// Searches for every way in which this launch can end, and leaves memory as it is. Throws as
+  /// `launch` does.
+  LaunchEnds find_ends(const Kernel& kernel, const LaunchConfig& config,
+                       std::span<const std::byte> arguments, const SearchOptions& options = {});
   /// Called between epochs of a long launch. Returning false interrupts the launch.
   void on_progress(std::function<bool(const Progress&)> callback);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <bit>
 #include <cmath>
 
 namespace warpbox::base {
@@ -26,6 +27,13 @@ std::string size_text(std::uint64_t bytes) {
   std::size_t unit = 0;
   for (; size >= 1024 && unit + 1 < std::size(kUnits); ++unit) size /= 1024;
   return fmt::format("{:.{}f} {}", size, size == std::floor(size) ? 0 : 1, kUnits[unit]);
+}
+
+std::string value_text(std::uint64_t bits, unsigned bytes, bool is_float) {
+  if (is_float && bytes == 8) return fmt::format("{}", std::bit_cast<double>(bits));
+  if (bytes != 4) return std::to_string(static_cast<std::int64_t>(bits));
+  if (is_float) return fmt::format("{}", std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
+  return std::to_string(static_cast<std::int32_t>(bits));
 }
 
 std::string percent(std::uint64_t part, std::uint64_t whole) {

@@ -2,7 +2,6 @@
 //
 // This uses posix_spawn rather than Boost.Process because several threads start tools at once:
 // every descriptor has to be close-on-exec from birth, and nobody may touch SIGCHLD.
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
 #include <spawn.h>
@@ -24,17 +23,6 @@ namespace warpbox {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-
-struct Pipe {
-  base::Descriptor read, write;
-
-  Pipe() {
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0) throw Error(fmt::format("no pipe: {}", strerror(errno)));
-    read.reset(ends[0]);
-    write.reset(ends[1]);
-  }
-};
 
 /// Returns 0, or the reason for failing as an errno value.
 int spawn(const ToolCall& call, int input, int output, int errors, pid_t& child) {
@@ -113,9 +101,10 @@ ToolResult run_tool(const ToolCall& call) {
   if (!base::write_all(input.get(), call.input) || lseek(input.get(), 0, SEEK_SET) != 0) {
     throw Error(fmt::format("cannot pass input to {}: {}", call.command[0], strerror(errno)));
   }
-  Pipe output, errors;
+  base::Pipe output, errors;
   pid_t child = 0;
-  if (int problem = spawn(call, input.get(), output.write.get(), errors.write.get(), child)) {
+  const int source = call.input_descriptor >= 0 ? call.input_descriptor : input.get();
+  if (int problem = spawn(call, source, output.write.get(), errors.write.get(), child)) {
     return {.status = 127,
             .errors = fmt::format("cannot start {}: {}\n", call.command[0], strerror(problem))};
   }

@@ -1,4 +1,4 @@
-warpbox_folder(cli PARTS programs labs profiles setup
+warpbox_folder(cli PARTS programs explore labs profiles setup
                USES base profile compile course gpu report
                LIBRARIES Boost::program_options nlohmann_json::nlohmann_json)
 target_compile_definitions(warpbox_cli PUBLIC WARPBOX_VERSION="${PROJECT_VERSION}")

@@ -1,1 +1,1 @@
-warpbox_folder(gpu USES base profile ptx machine check explain trace LIBRARIES Boost::program_options)
+warpbox_folder(gpu USES base profile ptx machine plain check explain trace LIBRARIES Boost::program_options)

@@ -62,17 +62,16 @@ std::vector<machine::Observer*> CheckerSet::observers_of_launch(const Ordering& 
   return observers;
 }
 
-void CheckerSet::review_launch(machine::Machine& machine, machine::LoadedProgram& program,
-                               const machine::Launch& launch, const machine::RunOptions& run,
-                               const machine::RunResult& result) {
+void CheckerSet::review_launch(machine::Machine& machine, const machine::Launch& launch,
+                               const machine::RunOptions& run, const machine::RunResult& result,
+                               const RunAgain& run_again) {
   std::span<const std::unique_ptr<Checker>> later = checkers_;
-  // Memory must end as it did the first time, so nothing can interrupt this run.
   const auto replay = [&](const std::vector<machine::Observer*>& observers) {
     machine.roll_back();
     if (any_replays(later)) machine.memory().checkpoint();
     machine::RunOptions again = run;
     again.observers = observers;
-    machine.run(program, launch, again);
+    run_again(again);
   };
   const auto try_lanes = [&](bool lockstep, std::uint64_t budget) {
     machine.roll_back();
@@ -81,7 +80,7 @@ void CheckerSet::review_launch(machine::Machine& machine, machine::LoadedProgram
     other.observers = {};
     other.lockstep = lockstep;
     other.max_instructions = budget;
-    machine::RunResult outcome = machine.run(program, launch, other);
+    machine::RunResult outcome = run_again(other);
     replay({});
     return outcome;
   };

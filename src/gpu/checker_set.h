@@ -16,10 +16,11 @@ class CheckerSet {
   std::vector<machine::Observer*> observers_of_launch(const Ordering& ordering);
   /// Whether launches have to start from a checkpoint.
   bool replay_launches() const { return any_replays(checkers_); }
+  using RunAgain = std::function<machine::RunResult(const machine::RunOptions&)>;
   /// For a launch that has just run on `machine` with these options.
-  void review_launch(machine::Machine& machine, machine::LoadedProgram& program,
-                     const machine::Launch& launch, const machine::RunOptions& run,
-                     const machine::RunResult& result);
+  void review_launch(machine::Machine& machine, const machine::Launch& launch,
+                     const machine::RunOptions& run, const machine::RunResult& result,
+                     const RunAgain& run_again);
 
   void transferred(const check::Transfer& transfer);
   void freed(const machine::Allocation& allocation);

@@ -5,6 +5,8 @@
 
 #include "gpu/state.h"
 #include "machine/running_launch.h"
+#include "plain/by_hand/run_in_order.h"
+#include "plain/search/search.h"
 #include "profile/occupancy.h"
 
 namespace warpbox {
@@ -20,13 +22,50 @@ bool within(Dim3 shape, Dim3 limit) {
 
 std::string text(Dim3 shape) { return fmt::format("({},{},{})", shape.x, shape.y, shape.z); }
 
+void check_launch(const Gpu& gpu, const Kernel& kernel, const LaunchConfig& config,
+                  std::span<const std::byte> arguments) {
+  const ptx::Kernel& code = kernel.program->kernels[kernel.index];
+  if (!code.unsupported.empty()) throw CompileError(code.unsupported);
+  if (const std::string problem = gpu.launch_problem(kernel, config); !problem.empty()) {
+    throw UsageError(fmt::format("cannot launch `{}`: {}", kernel.name, problem));
+  }
+  if (arguments.size() < kernel.parameter_bytes) {
+    throw UsageError(fmt::format("`{}` takes {} bytes of arguments, not {}", kernel.signature,
+                                 kernel.parameter_bytes, arguments.size()));
+  }
+}
+
+void move_to_plain_machine(machine::Launch& launch) {
+  if (const std::string problem = plain::order_problem(launch); !problem.empty()) {
+    throw UsageError(fmt::format("cannot launch `{}`: {}", launch.kernel->name, problem));
+  }
+  launch.block_slots = static_cast<std::uint32_t>(launch.config.grid.volume());
+}
+
 }  // namespace
 
+plain::Setup Gpu::State::plain_setup(machine::LoadedProgram& program,
+                                     const machine::Launch& launch) {
+  return {.launch = launch,
+          .program = program,
+          .memory = machine.memory(),
+          .limits = limits,
+          .use_l1 = options.l1};
+}
+
 machine::RunResult Gpu::State::run(machine::LoadedProgram& program, const machine::Launch& launch,
-                                   const machine::RunOptions& run_options) {
+                                   const machine::RunOptions& run_options,
+                                   const std::function<bool(const Progress&)>& may_go_on) {
+  if (!launch.config.order.empty()) {
+    machine.start_untimed_launch();
+    return plain::run_in_order(plain_setup(program, launch),
+                               {.observers = run_options.observers,
+                                .max_instructions = options.max_instructions,
+                                .on_progress = may_go_on});
+  }
   machine::RunningLaunch running(machine, program, launch, run_options);
-  while (on_progress && running.resume(kEpochsBetweenProgress)) {
-    if (!on_progress(running.progress())) running.interrupt();
+  while (may_go_on && running.resume(kEpochsBetweenProgress)) {
+    if (!may_go_on(running.progress())) running.interrupt();
   }
   return running.finish();
 }
@@ -86,35 +125,42 @@ std::string Gpu::launch_problem(const Kernel& kernel, const LaunchConfig& config
 LaunchResult Gpu::launch(const Kernel& kernel, const LaunchConfig& config,
                          std::span<const std::byte> arguments, const Ordering& ordering) {
   State& state = *state_;
-  const ptx::Kernel& code = kernel.program->kernels[kernel.index];
-  if (!code.unsupported.empty()) throw CompileError(code.unsupported);
-  if (const std::string problem = launch_problem(kernel, config); !problem.empty()) {
-    throw UsageError(fmt::format("cannot launch `{}`: {}", kernel.name, problem));
-  }
-  if (arguments.size() < kernel.parameter_bytes) {
-    throw UsageError(fmt::format("`{}` takes {} bytes of arguments, not {}", kernel.signature,
-                                 kernel.parameter_bytes, arguments.size()));
-  }
-
+  check_launch(*this, kernel, config, arguments);
   machine::LoadedProgram& program = state.load(kernel.program);
-  const machine::Launch launch = describe_launch(state.profile, program, code, config, arguments);
+  machine::Launch launch = describe_launch(
+      state.profile, program, kernel.program->kernels[kernel.index], config, arguments);
+  const bool timed = config.order.empty();
+  if (!timed) move_to_plain_machine(launch);
   machine::RunOptions run{.number = state.launch_count++,
                           .first_cycle = state.cycles,
                           .limits = state.limits,
                           .observers = state.checkers.observers_of_launch(ordering)};
-  for (const auto& recorder : state.recorders) run.observers.push_back(recorder.get());
+  const auto recorders = std::span(state.recorders).first(timed ? state.recorders.size() : 0);
+  for (const auto& recorder : recorders) run.observers.push_back(recorder.get());
 
   if (state.checkers.replay_launches()) state.machine.memory().checkpoint();
-  machine::RunResult result = state.run(program, launch, run);
-  state.checkers.review_launch(state.machine, program, launch, run, result);
+  machine::RunResult result = state.run(program, launch, run, state.on_progress);
+  // Memory must end as it did the first time, so nothing can interrupt a replay.
+  state.checkers.review_launch(
+      state.machine, launch, run, result,
+      [&](const machine::RunOptions& again) { return state.run(program, launch, again, {}); });
   state.machine.memory().drop_checkpoint();
   state.release_freed();
 
   result.stats.stream = ordering.stream;
-  for (const auto& recorder : state.recorders) recorder->add_to(result.stats);
+  for (const auto& recorder : recorders) recorder->add_to(result.stats);
   state.cycles += result.stats.cycles + state.profile.launch_latency;
   if (state.launches.size() < kMostLaunchesKept) state.launches.push_back(result.stats);
   return std::move(static_cast<LaunchResult&>(result));
+}
+
+LaunchEnds Gpu::find_ends(const Kernel& kernel, const LaunchConfig& config,
+                          std::span<const std::byte> arguments, const SearchOptions& options) {
+  check_launch(*this, kernel, config, arguments);
+  machine::LoadedProgram& program = state_->load(kernel.program);
+  const machine::Launch launch =
+      describe_launch(profile(), program, kernel.program->kernels[kernel.index], config, arguments);
+  return plain::find_ends(state_->plain_setup(program, launch), options);
 }
 
 }  // namespace warpbox

@@ -14,6 +14,7 @@
 #include "base/files/output_file.h"
 #include "base/shell.h"
 #include "base/strings.h"
+#include "plain/by_hand/order.h"
 
 namespace warpbox {
 namespace {
@@ -90,7 +91,36 @@ void read_reports(const po::variables_map& values, Settings& settings) {
       settings.timeline || !settings.html.empty() || !settings.trace.empty();
 }
 
-std::string quote(const std::string& word) { return base::shell_word(word, "_-+./"); }
+void read_orders(const po::variables_map& values, Settings& settings) {
+  const auto given = last(values, "order");
+  if (!given) return;
+  for (const std::string_view text : base::split(*given, '/')) {
+    settings.orders.push_back(to_string(plain::parse_order(text)));
+  }
+  if (base::join(settings.orders, "").empty()) {
+    throw UsageError("--order takes threads' indices in the grid, such as 0,1,0,1");
+  }
+  if (settings.options.lockstep) {
+    throw UsageError("--order moves single threads, and so cannot be used with --lockstep");
+  }
+}
+
+void describe_explore_options(po::options_description& description) {
+  for (const char* name : {"explore-log", "search-steps", "search-ends"}) {
+    description.add_options()(name, value("VALUE"));
+  }
+}
+
+void read_explore_options(const po::variables_map& values, Settings& settings) {
+  const auto number = [&](const char* name) {
+    return parse_number(name, last(values, name).value_or("0"), 0, UINT64_MAX);
+  };
+  settings.explore_log = last(values, "explore-log").value_or("");
+  settings.search_steps = number("search-steps");
+  settings.search_ends = number("search-ends");
+}
+
+std::string quote(const std::string& word) { return base::shell_word(word, "_-+./,"); }
 
 }  // namespace
 
@@ -105,6 +135,13 @@ void describe_machine_options(po::options_description& description) {
   add("lockstep", flag(), "the lanes of a warp run in step, as before sm_70");
   add("jobs", value("N"), "host threads (default one per core); never changes a result");
   add("max-instructions", value("N"), budget.c_str());
+}
+
+void describe_order_option(po::options_description& description) {
+  description.add_options()(
+      "order", value("THREADS"),
+      "play the scheduler: with 0,5,0 thread 0 makes an access, then thread 5, "
+      "then thread 0 again");
 }
 
 void describe_check_options(po::options_description& description) {
@@ -165,12 +202,16 @@ Settings read_settings(const po::variables_map& values) {
     }
   }
   read_reports(values, settings);
+  read_orders(values, settings);
+  read_explore_options(values, settings);
   return settings;
 }
 
 Settings parse_settings(std::string_view text) {
   po::options_description description;
   describe_machine_options(description);
+  describe_order_option(description);
+  describe_explore_options(description);
   describe_check_options(description);
   describe_report_options(description);
   try {
@@ -215,6 +256,10 @@ std::string to_string(const Settings& settings) {
   }
   add(settings.stats, "stats");
   add(settings.timeline, "timeline");
+  add(!settings.orders.empty(), "order " + quote(base::join(settings.orders, "/")));
+  add(!settings.explore_log.empty(), "explore-log " + quote(settings.explore_log));
+  add(settings.search_steps != 0,
+      fmt::format("search-steps {} --search-ends {}", settings.search_steps, settings.search_ends));
   return text;
 }
 

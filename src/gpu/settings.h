@@ -21,10 +21,18 @@ struct Settings {
   Options options;
   std::string json, sarif, html, trace;  ///< Absolute paths; empty for no such report.
   bool stats = false, timeline = false;
+  std::vector<std::string> orders;  ///< From --order: LaunchConfig::order for the first launches.
+
+  // How `warpbox explore` talks to the runs that it starts.
+  std::string explore_log;  ///< A file for report/explore_log.h.
+  /// If not 0, the launches after `orders` are searched, with so many steps between them.
+  std::uint64_t search_steps = 0, search_ends = 0;
 };
 
 /// Adds --gpu, --seed, --schedule, --no-l1, --lockstep, --jobs and --max-instructions.
 void describe_machine_options(boost::program_options::options_description& description);
+/// Adds --order.
+void describe_order_option(boost::program_options::options_description& description);
 /// Adds --check, --tsan, --strict and --suppressions.
 void describe_check_options(boost::program_options::options_description& description);
 /// Adds --json, --sarif, --html, --trace, --stats and --timeline.

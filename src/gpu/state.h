@@ -7,6 +7,7 @@
 
 #include "gpu/checker_set.h"
 #include "machine/machine.h"
+#include "plain/state.h"
 #include "trace/recorder.h"
 
 namespace warpbox {
@@ -29,9 +30,11 @@ struct Gpu::State {
 
   machine::LoadedProgram& load(const std::shared_ptr<const ptx::Program>& program,
                                const std::vector<ManagedVariable>& managed = {});
-  /// Runs a launch to its end, with a pause now and then for `on_progress`.
+  plain::Setup plain_setup(machine::LoadedProgram& program, const machine::Launch& launch);
+  /// Runs a launch to its end, with a pause now and then for `may_go_on` unless that is empty.
   machine::RunResult run(machine::LoadedProgram& program, const machine::Launch& launch,
-                         const machine::RunOptions& run_options);
+                         const machine::RunOptions& run_options,
+                         const std::function<bool(const Progress&)>& may_go_on);
   /// Lets go of the memory that has been freed, and of what the checkers know about it.
   void release_freed();
 };

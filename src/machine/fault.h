@@ -31,6 +31,11 @@ enum class FaultKind : std::uint8_t {
   StackOverflow,
 };
 
+inline bool ends_launch(FaultKind kind) {
+  return kind == FaultKind::Assertion || kind == FaultKind::Trap || kind == FaultKind::BadCall ||
+         kind == FaultKind::StackOverflow;
+}
+
 /// One thread at one instruction.
 struct Position {
   WarpId who;

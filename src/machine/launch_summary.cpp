@@ -50,10 +50,9 @@ std::vector<LineCost> line_costs(const LaunchContext& launch, std::span<Sm* cons
 
 }  // namespace
 
-LaunchStats sum_stats(const LaunchContext& launch, std::span<Sm* const> sms, const LaunchStats& l2,
-                      std::uint64_t cycles) {
-  const Profile& profile = *launch.profile;
-  const BlockNeeds needs = block_needs(profile, *launch.program, *launch.kernel, launch.config);
+LaunchStats describe_stats(const Launch& launch) {
+  const BlockNeeds needs =
+      block_needs(*launch.profile, *launch.program, *launch.kernel, launch.config);
   LaunchStats stats;
   stats.kernel = launch.kernel->name;
   stats.grid = launch.config.grid;
@@ -61,6 +60,13 @@ LaunchStats sum_stats(const LaunchContext& launch, std::span<Sm* const> sms, con
   stats.registers_per_thread = needs.registers_per_thread;
   stats.shared_bytes = static_cast<std::uint32_t>(needs.shared_bytes);
   stats.occupancy = launch.occupancy;
+  return stats;
+}
+
+LaunchStats sum_stats(const LaunchContext& launch, std::span<Sm* const> sms, const LaunchStats& l2,
+                      std::uint64_t cycles) {
+  const Profile& profile = *launch.profile;
+  LaunchStats stats = describe_stats(launch);
   stats.cycles = cycles;
   stats.microseconds = static_cast<double>(cycles + profile.launch_latency) / profile.clock_mhz;
   add_counters(stats, l2);

@@ -5,6 +5,8 @@
 
 namespace warpbox::machine {
 
+/// What is known before it runs: its shape and its occupancy.
+LaunchStats describe_stats(const Launch& launch);
 LaunchStats sum_stats(const LaunchContext& launch, std::span<Sm* const> sms, const LaunchStats& l2,
                       std::uint64_t cycles);
 

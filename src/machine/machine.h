@@ -45,6 +45,8 @@ class Machine {
 
   /// Runs a launch to its end. `launch` must come from `describe_launch` for the same program.
   RunResult run(LoadedProgram& program, const Launch& launch, const RunOptions& options);
+  /// For a launch that runs elsewhere on this memory, and so leaves L2 as it is.
+  void start_untimed_launch() { l2_.start_launch(); }
   /// Undoes the last launch, for which `memory().checkpoint()` must have been called.
   void roll_back();
 

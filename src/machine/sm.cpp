@@ -52,11 +52,6 @@ void find_vacancy(Sm& sm) {
   }
 }
 
-bool ends_launch(FaultKind kind) {
-  return kind == FaultKind::Assertion || kind == FaultKind::Trap || kind == FaultKind::BadCall ||
-         kind == FaultKind::StackOverflow;
-}
-
 }  // namespace
 
 void start_launch(Sm& sm, const LaunchContext& launch, std::uint16_t id, std::uint64_t seed) {

@@ -1,1 +1,1 @@
-warpbox_tests(check LABEL emulator USES ptx machine check gpu)
+warpbox_tests(check LABEL emulator USES ptx machine plain check gpu)

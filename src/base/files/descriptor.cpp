@@ -1,8 +1,11 @@
 #include "base/files/descriptor.h"
 
+#include <fcntl.h>
 #include <unistd.h>
+#include <warpbox/basics.h>
 
 #include <cerrno>
+#include <cstring>
 
 namespace warpbox::base {
 
@@ -11,6 +14,13 @@ void Descriptor::reset(int number) {
   if (number_ >= 0) close(number_);
   number_ = number;
   errno = earlier_problem;
+}
+
+Pipe::Pipe() {
+  int ends[2];
+  if (pipe2(ends, O_CLOEXEC) != 0) throw Error(std::string("no pipe: ") + std::strerror(errno));
+  read.reset(ends[0]);
+  write.reset(ends[1]);
 }
 
 bool write_all(int descriptor, std::string_view bytes) {

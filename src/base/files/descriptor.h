@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace warpbox::base {
 
@@ -17,9 +18,18 @@ class Descriptor {
 
   int get() const { return number_; }
   void reset(int number = -1);
+  /// Gives it up without closing it.
+  int release() { return std::exchange(number_, -1); }
 
  private:
   int number_;
+};
+
+/// Both ends are closed in any program that we start. Throws Error.
+struct Pipe {
+  Pipe();
+
+  Descriptor read, write;
 };
 
 /// False, with errno set, on failure.

@@ -35,6 +35,7 @@ error. If one is an error, the exit status is 66.
 po::options_description run_options() {
   po::options_description all, machine("The GPU"), checks("Checks"), reports("Reports");
   describe_machine_options(machine);
+  describe_order_option(machine);
   describe_check_options(checks);
   describe_report_options(reports);
   all.add(machine).add(checks).add(reports);

@@ -7,12 +7,8 @@ namespace {
 
 using ptx::Space;
 
-Object global_object(Sm& sm, std::uint32_t pc, std::uint64_t address) {
-  Allocation*& allocation = sm.recent_allocations[pc % sm.recent_allocations.size()];
-  if (allocation == nullptr || allocation->freed || !allocation->holds(address, 1)) {
-    allocation = sm.launch->memory->find(address);
-    if (allocation == nullptr) return {};
-  }
+Object global_object(Allocation* allocation) {
+  if (allocation == nullptr) return {};
   return {.space = allocation->kind == MemoryKind::Constant ? Space::Constant : Space::Global,
           .base = allocation->base,
           .size = allocation->size,
@@ -21,10 +17,10 @@ Object global_object(Sm& sm, std::uint32_t pc, std::uint64_t address) {
 
 }  // namespace
 
-Object object_at(Sm& sm, const Warp& warp, std::uint32_t pc, std::uint64_t address) {
-  const LaunchContext& launch = *sm.launch;
+Object object_at(const Launch& launch, GlobalMemory& memory, std::uint64_t stack_bytes,
+                 std::uint64_t address) {
   switch (address & ptx::kWindowMask) {
-    case 0: return global_object(sm, pc, address);
+    case 0: return global_object(memory.find(address));
     case ptx::kSharedWindow: {
       const std::uint64_t index = ptx::shared_variable_at(address);
       if (index >= launch.shared.size()) return {};
@@ -37,7 +33,7 @@ Object object_at(Sm& sm, const Warp& warp, std::uint32_t pc, std::uint64_t addre
     }
     case ptx::kLocalWindow: {
       const ptx::LocalAddress local = ptx::split_local_address(address);
-      if (local.start + local.size > warp.local_stride) return {};
+      if (local.start + local.size > stack_bytes) return {};
       return {.space = Space::Local,
               .base = address - local.offset,
               .size = local.size,
@@ -51,19 +47,34 @@ Object object_at(Sm& sm, const Warp& warp, std::uint32_t pc, std::uint64_t addre
   }
 }
 
+Object object_at(Sm& sm, const Warp& warp, std::uint32_t pc, std::uint64_t address) {
+  const LaunchContext& launch = *sm.launch;
+  if ((address & ptx::kWindowMask) != 0) {
+    return object_at(launch, *launch.memory, warp.local_stride, address);
+  }
+  Allocation*& allocation = sm.recent_allocations[pc % sm.recent_allocations.size()];
+  if (allocation == nullptr || allocation->freed || !allocation->holds(address, 1)) {
+    allocation = launch.memory->find(address);
+  }
+  return global_object(allocation);
+}
+
+AccessFault access_fault(const GlobalMemory& memory, std::uint64_t address, const Object& object,
+                         std::uint32_t bytes) {
+  if (object.holds(address, bytes)) {
+    return {.kind = address % bytes != 0 ? FaultKind::Misaligned : FaultKind::ReadOnly,
+            .allocation = object.allocation};
+  }
+  if (object.space != Space::Generic) return {.allocation = object.allocation};
+  const Allocation* nearest = memory.nearest(address);
+  if (nearest == nullptr) return {.kind = FaultKind::WildPointer};
+  const bool freed = nearest->freed && nearest->holds(address, 1);
+  return {.kind = freed ? FaultKind::UseAfterFree : FaultKind::OutOfBounds, .allocation = nearest};
+}
+
 void raise_access_fault(Issue& issue, unsigned lane, std::uint64_t address, const Object& object,
                         std::uint32_t bytes) {
-  const Allocation* allocation = object.allocation;
-  FaultKind kind = FaultKind::OutOfBounds;
-  if (object.holds(address, bytes)) {
-    kind = address % bytes != 0 ? FaultKind::Misaligned : FaultKind::ReadOnly;
-  } else if (object.space == Space::Generic) {
-    allocation = issue.launch().memory->nearest(address);
-    if (allocation == nullptr) kind = FaultKind::WildPointer;
-    if (allocation != nullptr && allocation->freed && allocation->holds(address, 1)) {
-      kind = FaultKind::UseAfterFree;
-    }
-  }
+  const auto [kind, allocation] = access_fault(*issue.launch().memory, address, object, bytes);
   if (Fault* fault = raise(issue.sm, kind, issue.position(lane), issue.now)) {
     fault->address = address;
     fault->allocation = allocation;

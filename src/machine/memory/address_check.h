@@ -22,9 +22,15 @@ struct Object {
   bool permits(ptx::Op op) const {
     return op == ptx::Op::Load || (space != ptx::Space::Constant && space != ptx::Space::Parameter);
   }
+  bool allows(ptx::Op op, std::uint64_t address, std::uint32_t bytes) const {
+    return holds(address, bytes) && address % bytes == 0 && permits(op);
+  }
 };
 
 /// The object that the address belongs to. It may still be out of that object's bounds.
+Object object_at(const Launch& launch, GlobalMemory& memory, std::uint64_t stack_bytes,
+                 std::uint64_t address);
+/// The same for an SM, which remembers the allocation that each instruction reached last.
 Object object_at(Sm& sm, const Warp& warp, std::uint32_t pc, std::uint64_t address);
 
 /// Whether every lane is aligned, within the object, and may do this to it.
@@ -38,6 +44,13 @@ inline bool fits(const Object& object, const Footprint& footprint, ptx::Op op) {
   return footprint.lowest >= -anchor && footprint.highest <= last - anchor && object.permits(op);
 }
 
+/// What is wrong with an access that its object does not allow.
+struct AccessFault {
+  FaultKind kind = FaultKind::OutOfBounds;
+  const Allocation* allocation = nullptr;  ///< The one that it is in, or has strayed from.
+};
+AccessFault access_fault(const GlobalMemory& memory, std::uint64_t address, const Object& object,
+                         std::uint32_t bytes);
 /// For a lane that does not fit.
 void raise_access_fault(Issue& issue, unsigned lane, std::uint64_t address, const Object& object,
                         std::uint32_t bytes);

@@ -106,6 +106,16 @@ bool apply(const ptx::Instruction& atomic, const Footprint& footprint, bool glob
 
 }  // namespace
 
+std::uint64_t atomic_result(const ptx::Instruction& atomic, bool global, std::uint64_t old,
+                            std::uint64_t first, std::uint64_t second) {
+  switch (atomic.size) {
+    case 1: return combine<std::uint8_t>(atomic, global, old, first, second);
+    case 2: return combine<std::uint16_t>(atomic, global, old, first, second);
+    case 4: return combine<std::uint32_t>(atomic, global, old, first, second);
+    default: return combine<std::uint64_t>(atomic, global, old, first, second);
+  }
+}
+
 void pack_operands(const ptx::Instruction& atomic, const ptx::Lanes& lanes, std::byte* packet) {
   pack(atomic, lanes, packet);
   if (atomic.atomic_op() != AtomicOp::Cas) return;

@@ -8,6 +8,11 @@
 
 namespace warpbox::machine {
 
+/// What one thread's atomic leaves in place of `old`. Only a compare-and-swap has a `second`
+/// operand.
+std::uint64_t atomic_result(const ptx::Instruction& atomic, bool global, std::uint64_t old,
+                            std::uint64_t first, std::uint64_t second);
+
 /// Packs the atomic's operands: 32 values, then 32 more for a compare-and-swap.
 void pack_operands(const ptx::Instruction& atomic, const ptx::Lanes& lanes, std::byte* packet);
 

@@ -21,6 +21,12 @@ namespace warpbox::machine {
 /// What fresh memory holds: -842150451 as an int, and about -4.3e8 as a float.
 inline constexpr std::uint8_t kFreshByte = 0xcd;
 
+/// The value that shows that nothing has written an element. Small ones hold it by chance.
+inline std::optional<std::uint64_t> fresh_value(unsigned bytes) {
+  if (bytes < 4) return std::nullopt;
+  return 0x0101010101010101U * kFreshByte >> (64 - 8 * bytes);
+}
+
 class GlobalMemory {
  public:
   GlobalMemory() = default;

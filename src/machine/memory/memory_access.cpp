@@ -78,8 +78,7 @@ void access_piecewise(Issue& issue, const Addresses& from, std::uint64_t window,
     const unsigned first = std::countr_zero(rest);
     const Object object = object_at(issue.sm, issue.warp, issue.pc(), addresses[first]);
     const auto allowed = [&](unsigned lane) {
-      return object.holds(addresses[lane], whole.bytes) && addresses[lane] % whole.bytes == 0 &&
-             object.permits(instruction.op);
+      return object.allows(instruction.op, addresses[lane], whole.bytes);
     };
     LaneMask part = 1U << first;
     if (allowed(first)) {

@@ -30,15 +30,20 @@ std::optional<std::uint32_t> indirect_callee(Issue& issue, const ptx::Call& site
   }
   if (others != 0) split(issue.warp, 0, others);
 
-  const std::vector<std::uint32_t>& callable = issue.launch().kernel->functions;
-  const auto found = std::find(callable.begin(), callable.end(), address - ptx::kFunctionWindow);
-  if (found == callable.end()) return std::nullopt;
-  const ptx::Function& callee = issue.launch().program->functions[*found];
-  if (callee.is_kernel || callee.parameters.size() != site.arguments.size()) return std::nullopt;
-  return *found;
+  return function_at(issue.launch(), site, address);
 }
 
 }  // namespace
+
+std::optional<std::uint32_t> function_at(const Launch& launch, const ptx::Call& site,
+                                         std::uint64_t address) {
+  const std::vector<std::uint32_t>& callable = launch.kernel->functions;
+  const auto found = std::find(callable.begin(), callable.end(), address - ptx::kFunctionWindow);
+  if (found == callable.end()) return std::nullopt;
+  const ptx::Function& callee = launch.program->functions[*found];
+  if (callee.is_kernel || callee.parameters.size() != site.arguments.size()) return std::nullopt;
+  return *found;
+}
 
 Effect branch(Issue& issue, LaneMask taken) {
   Warp& warp = issue.warp;

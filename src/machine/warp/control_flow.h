@@ -8,6 +8,10 @@ namespace warpbox::machine {
 inline constexpr std::size_t kMaxCallDepth = 4096;
 inline constexpr std::size_t kMaxStackBytesPerSm = 64 << 20;
 
+/// The function that an indirect call reaches, if it is one that this site may call.
+std::optional<std::uint32_t> function_at(const Launch& launch, const ptx::Call& site,
+                                         std::uint64_t address);
+
 Effect branch(Issue& issue, LaneMask taken);
 Effect call(Issue& issue);
 Effect return_from_call(Issue& issue);

@@ -111,7 +111,7 @@ double run_kernel(Runtime& state, const Kernel& kernel, const LaunchConfig& conf
   if (state.fault != cudaSuccess) return 0;
   if (!may_continue()) end_after_hang();
   state.console.launch_started();
-  const LaunchResult result = state.gpu.launch(kernel, config, arguments, ordering);
+  const LaunchResult result = state.launcher.launch(kernel, config, arguments, ordering);
   state.console.launch_finished();
   state.console.hold_output(result);
   state.guard.earn_allowance(result.stats.warp_instructions);

@@ -7,6 +7,7 @@
 #include "gpu/settings.h"
 #include "runtime/core/console.h"
 #include "runtime/core/failures.h"
+#include "runtime/core/launcher.h"
 #include "runtime/core/memory.h"
 #include "runtime/core/registry.h"
 #include "runtime/core/streams.h"
@@ -45,6 +46,7 @@ struct Runtime {
   std::mutex lock;
   const Settings settings;
   Gpu gpu;
+  Launcher launcher{gpu, settings};
   HostSource source;
   Console console{source};
   Failures failures{gpu, source};

@@ -1,0 +1,1 @@
+warpbox_folder(plain PARTS by_hand search USES base ptx machine)

@@ -1,0 +1,111 @@
+#include "plain/search/witness.h"
+
+#include <algorithm>
+#include <map>
+
+#include "plain/by_hand/player.h"
+
+namespace warpbox::plain {
+namespace {
+
+// A short order may stray into a loop that the search never saw.
+constexpr std::uint64_t kSlack = 4, kSpareInstructions = 100'000;
+
+/// Plays the steps that matter. Before each come the accesses of its thread that lead up to it,
+/// unless other threads' waiting has had them served already.
+class Shortener {
+ public:
+  Shortener(State& state, Player& player, const Witness& witness) : state_(state), player_(player) {
+    for (const PathStep& step : witness.path) {
+      if (!step.entry.is_call) accesses_[step.entry.thread].emplace(step.number, &step);
+    }
+  }
+
+  bool add(const PathStep& step) {
+    auto& open = accesses_[step.entry.thread];
+    while (!open.empty() && is_served(*open.begin()->second)) open.erase(open.begin());
+    for (const auto& [number, earlier] : open) {
+      if (number >= step.number) break;
+      if (earlier < &step && !play(*earlier)) return false;
+    }
+    return play(step);
+  }
+
+  std::vector<Entry> take_entries() { return std::move(entries_); }
+
+ private:
+  bool is_served(const PathStep& step) const {
+    const Thread& thread = state_.thread(step.entry.thread);
+    return thread.executed >= step.number &&
+           std::ranges::count(thread.in_flight, step.number, &InFlight::number) == 0;
+  }
+
+  bool play(const PathStep& step) {
+    if (is_served(step)) return true;
+    const auto& open = accesses_[step.entry.thread];
+    Entry entry = step.entry;
+    // Where the path's own count is 0, all earlier accesses were served before this one.
+    if (entry.overtakes != 0U) {
+      entry.overtakes =
+          std::count_if(open.begin(), open.lower_bound(step.number),
+                        [&](const auto& access) { return !is_served(*access.second); });
+    }
+    if (entry.overtakes == 0U && !step.block_had_ranks) entry.overtakes.reset();
+    entries_.push_back(entry);
+    return player_.play(entry);
+  }
+
+  State& state_;
+  Player& player_;
+  std::map<ThreadIndex, std::map<std::uint64_t, const PathStep*>> accesses_;  ///< By number.
+  std::vector<Entry> entries_;
+};
+
+Order whole_order(const Witness& witness) {
+  Order order{.ends_stale = witness.ends_stale};
+  for (const PathStep& step : witness.path) order.entries.push_back(step.entry);
+  return order;
+}
+
+}  // namespace
+
+PathStep path_step(const State& state, ThreadIndex index, std::size_t place, unsigned age) {
+  const std::span<const InFlight> in_flight = state.thread(index).in_flight;
+  const InFlight& request = in_flight[place];
+  const auto overtaken = std::ranges::count_if(
+      in_flight.first(place), [](const InFlight& earlier) { return earlier.target.is_common(); });
+  return {
+      .use = use_of(state, index, request),
+      .number = request.number,
+      .entry = {.thread = index, .overtakes = overtaken, .age = age, .is_call = request.is_call()},
+      .block_had_ranks = state.block(state.block_of(index)).ranked != 0};
+}
+
+Order shortest_order(State& state, const Fingerprints& fingerprints, const Conflicts& conflicts,
+                     const Witness& witness) {
+  const Order whole = whole_order(witness);
+  const auto is_stale = [](const Entry& entry) { return entry.age != 0; };
+  const bool caches_matter = whole.ends_stale || std::ranges::any_of(whole.entries, is_stale);
+  const auto matters = [&](const PathStep& step) {
+    const Op op = state.program().code[step.use.pc].op;
+    if (op == Op::Fence) return caches_matter;
+    return step.entry.is_call || conflicts.is_contested(state, step.use);
+  };
+  const std::uint64_t most_instructions = kSlack * witness.instructions + kSpareInstructions;
+
+  const State::Checkpoint start = state.checkpoint();
+  Player player(state, fingerprints, whole,
+                [&] { return state.totals.instructions > most_instructions; });
+  Shortener shortener(state, player, witness);
+  bool replays = std::ranges::all_of(
+      witness.path, [&](const PathStep& step) { return !matters(step) || shortener.add(step); });
+  if (replays) {
+    const bool hangs = !player.finish();
+    replays = witness.end ? state.has_ended() && fingerprint_of_end(state) == *witness.end : hangs;
+  }
+  state.roll_back(start);
+  Order order{.entries = shortener.take_entries(), .ends_stale = witness.ends_stale};
+  return replays && !order.entries.empty() ? order : whole;
+}
+
+}  // namespace warpbox::plain

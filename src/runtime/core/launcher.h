@@ -1,0 +1,27 @@
+// Runs each launch as the options ask: by the schedule, by --order, or after a search for
+// `warpbox explore --all`. Needs the runtime's lock.
+#pragma once
+
+#include <warpbox/gpu.h>
+
+#include "gpu/settings.h"
+
+namespace warpbox::runtime {
+
+class Launcher {
+ public:
+  Launcher(Gpu& gpu, const Settings& settings) : gpu_(gpu), settings_(settings) {}
+
+  LaunchResult launch(const Kernel& kernel, LaunchConfig config,
+                      std::span<const std::byte> arguments, const Ordering& ordering);
+
+ private:
+  LaunchEnds search(const Kernel& kernel, const LaunchConfig& config,
+                    std::span<const std::byte> arguments);
+
+  Gpu& gpu_;
+  const Settings& settings_;
+  std::uint64_t launches_ = 0, steps_ = 0;
+};
+
+}  // namespace warpbox::runtime
