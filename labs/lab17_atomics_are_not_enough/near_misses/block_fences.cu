@@ -1,0 +1,24 @@
+// fails: missing-fence
+// These fences order the atomics for the thread's own block, and for no other.
+__global__ void find_lowest(const int* prices, int* lowest, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n) return;
+  atomicMin(lowest, prices[i]);
+}
+
+__global__ void claim_seats(const int* wishes, int* owner, int* seated, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n) return;
+  seated[i] = atomicCAS(&owner[wishes[i]], -1, i) == -1;
+}
+
+__global__ void find_mean(const int* values, int* total, int* done, int* mean, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i >= n) return;
+  atomicAdd(total, values[i]);
+  __threadfence_block();
+  if (atomicAdd(done, 1) == n - 1) {
+    __threadfence_block();
+    mean[0] = atomicAdd(total, 0) / n;
+  }
+}
