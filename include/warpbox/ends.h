@@ -10,7 +10,7 @@ namespace warpbox {
 
 struct SearchOptions {
   /// A step is about the work of one thread's instruction. The same search takes the same steps.
-  std::uint64_t max_steps = 200'000'000;
+  std::uint64_t max_steps = 400'000'000;
   std::uint64_t max_ends = 2'000;
   /// Called now and then with the steps so far. Returning false ends the search.
   std::function<bool(std::uint64_t steps)> on_progress;

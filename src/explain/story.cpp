@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <bit>
-
 #include "base/numbers.h"
 #include "explain/phrases.h"
 
@@ -50,14 +48,7 @@ std::string narrate(const Story& story, const StoryEvent& event) {
 std::string value_text(const Story& story, std::optional<std::uint64_t> bits) {
   if (!bits) return "";
   if (bits == story.garbage) return "garbage";
-  if (story.is_float && story.element_bytes == 8) {
-    return fmt::format("{}", std::bit_cast<double>(*bits));
-  }
-  if (story.element_bytes != 4) return std::to_string(static_cast<std::int64_t>(*bits));
-  if (story.is_float) {
-    return fmt::format("{}", std::bit_cast<float>(static_cast<std::uint32_t>(*bits)));
-  }
-  return std::to_string(static_cast<std::int32_t>(*bits));
+  return base::value_text(*bits, story.element_bytes, story.is_float);
 }
 
 void tell_story(const Story& story, Finding& finding) {

@@ -82,7 +82,7 @@ std::uint64_t Fingerprints::of_thread(const State& state, const Thread& thread) 
   std::uint64_t hash = mix(thread.clock, static_cast<std::uint64_t>(thread.wait));
   if (thread.wait != Wait::Exited) {
     hash = mix(mix(hash, thread.pc), thread.phase.block << 8 | thread.phase.warp);
-    hash = mix_bytes(hash, thread.stack);
+    hash = mix_bytes(mix(hash, thread.has_accessed ? 1 : 0), thread.stack);
   }
   for (std::size_t depth = 0; depth < thread.frames.size(); ++depth) {
     const bool innermost = depth + 1 == thread.frames.size();
@@ -115,7 +115,9 @@ std::uint64_t Fingerprints::of_state(State& state, std::span<const ThreadIndex> 
     hash = mix(hash, known);
     if (index < next_block) continue;
     next_block = state.block_mates(index).end;
-    for (const auto& [granule, values] : state.block(state.block_of(index)).cache) {
+    const Block& block = state.block(state.block_of(index));
+    hash = mix(hash, block.warps_left);
+    for (const auto& [granule, values] : block.cache) {
       for (const OldValue& old : values)
         hash = mix_bytes(mix(mix(hash, granule), old.bytes), old.data);
       state.work += values.size();

@@ -25,6 +25,10 @@ bool votes_yes(const State& state, ThreadIndex index, unsigned which) {
   return is_true(operand(state, index, which), instruction_at(state, index).src[which]);
 }
 
+std::uint32_t warp_bit(const State& state, ThreadIndex index) {
+  return 1U << state.position(index, 0).who.warp;
+}
+
 Thread& go_on(State& state, ThreadIndex index, const Results& results) {
   Thread& thread = state.edit_thread(index);
   write_results(state, thread, instruction_at(state, index), results);
@@ -36,6 +40,7 @@ Thread& go_on(State& state, ThreadIndex index, const Results& results) {
 void release_barrier(State& state, std::uint32_t block) {
   const Threads mates = state.threads_of_block(block);
   const std::uint32_t arrived = std::exchange(state.edit_block(block).at_barrier, 0);
+  state.edit_block(block).warps_left = 0;
   std::uint32_t votes = 0;
   std::optional<ThreadIndex> first;
   for (ThreadIndex mate = mates.first; mate != mates.end; ++mate) {
@@ -65,10 +70,9 @@ void release_barrier(State& state, std::uint32_t block) {
 /// The lanes of one warp, by what they are doing.
 struct WarpLanes {
   ThreadIndex first = 0;
-  LaneMask present = 0;          ///< Those that have not exited,
-  LaneMask meeting = 0;          ///< those of them that wait in an operation of the warp,
-  LaneMask moving = 0;           ///< and those that wait for no other thread.
-  bool has_writes_left = false;  ///< By a lane that has exited.
+  LaneMask present = 0;  ///< Those that have not exited,
+  LaneMask meeting = 0;  ///< those of them that wait in an operation of the warp,
+  LaneMask moving = 0;   ///< and those that wait for no other thread.
 };
 
 WarpLanes lanes_around(const State& state, ThreadIndex index) {
@@ -80,7 +84,6 @@ WarpLanes lanes_around(const State& state, ThreadIndex index) {
     if (thread.wait != Wait::Exited) lanes.present |= bit;
     if (thread.wait == Wait::WarpSync) lanes.meeting |= bit;
     if (thread.wait == Wait::None || thread.wait == Wait::Memory) lanes.moving |= bit;
-    lanes.has_writes_left |= thread.wait == Wait::Exited && thread.is_live();
   }
   return lanes;
 }
@@ -105,6 +108,9 @@ Meeting convene(const State& state, const WarpLanes& lanes, LaneMask among) {
 
 void hold(State& state, const WarpLanes& lanes, const Meeting& meeting) {
   const bool orders = meeting.op == ptx::WarpOp::Sync;
+  const bool orders_whole_warp =
+      orders && meeting.members == lanes.present &&
+      (state.block(state.block_of(lanes.first)).warps_left & warp_bit(state, lanes.first)) == 0;
   for (const unsigned lane : EachLane{meeting.members}) {
     const ThreadIndex mate = lanes.first + lane;
     if ((meeting.mask >> lane & 1) == 0) {
@@ -119,9 +125,7 @@ void hold(State& state, const WarpLanes& lanes, const Meeting& meeting) {
     const std::uint64_t answer = result.predicate ? 1 : 0;
     const bool gives_value = instruction_at(state, mate).dst[0].bank != ptx::Bank::Predicate;
     Phase& phase = go_on(state, mate, {gives_value ? result.value : answer, answer}).phase;
-    if (orders && meeting.members == lanes.present && !lanes.has_writes_left) {
-      phase.warp = (phase.warp + 1) % Phase::kCount;
-    }
+    if (orders_whole_warp) phase.warp = (phase.warp + 1) % Phase::kCount;
   }
   if (orders) tell_warp_sync(state, lanes.first, meeting.members);
 }
@@ -169,6 +173,7 @@ void arrive_at(State& state, ThreadIndex index, Wait where) {
   if (where == Wait::Barrier) ++state.edit_block(block).at_barrier;
   if (where == Wait::Exited) {
     --state.edit_block(block).running;
+    if (thread.has_accessed) state.edit_block(block).warps_left |= warp_bit(state, index);
     thread.frames = {};
     thread.registers = {};
     thread.stack = {};

@@ -117,6 +117,7 @@ std::optional<Results> try_privately(State& state, ThreadIndex index, std::size_
   if (issued.is_request() && !issued.target.known()) {
     if (!issued.operands[0].known()) return std::nullopt;
     if (!locate(state, index, issued)) return Results{};
+    state.edit_thread(index).has_accessed |= issued.target.is_common();
   }
   if (issued.target.is_common() || !issued.has_operands()) return std::nullopt;
   if (!issued.is_request()) return compute(state, index, *issued.instruction, issued.operands);

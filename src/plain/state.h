@@ -48,6 +48,9 @@ struct Block {
   std::uint32_t at_barrier = 0;  ///< and those of them that wait at a barrier.
   std::uint32_t live = 0;
   std::uint32_t ranked = 0;  ///< Writes in flight that have a rank.
+  /// One bit for each warp that a lane has left, since the last barrier, after making accesses. No
+  /// __syncwarp orders those, so the warp's phase stands still.
+  std::uint32_t warps_left = 0;
   Cache cache;
 };
 

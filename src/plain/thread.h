@@ -105,6 +105,7 @@ struct Thread {
   std::uint32_t pc = 0;
   Wait wait = Wait::None;
   Phase phase;
+  bool has_accessed = false;  ///< Memory that other threads can write.
   std::uint64_t executed = 0;
   std::uint64_t clock = 0;    ///< It only moves when it is read.
   std::vector<Frame> frames;  ///< The kernel's first. Empty until the thread starts.

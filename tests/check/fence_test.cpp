@@ -178,7 +178,7 @@ TEST_CASE("correct locks are clean: tickets, Peterson's with fences, and one in 
     CHECK(total.read()[0] == 130);
     launch(gpu, fence_kernels["shared_lock"], {2, 96}, total);
     CHECK(total.read() == std::vector{96, 96});
-    CHECK(kinds(gpu).empty());
+    CHECK(kinds(gpu) == "");
   }
 }
 

@@ -32,6 +32,11 @@ bool may_change(const std::string& path) {
   return prose.contains(path.substr(path.rfind('/') + 1)) || path.ends_with("/driver/version");
 }
 
+/// Which seeds give an outcome depends on all that the random schedule can do, and that grows.
+bool is_luck(const std::string& path) {
+  return path.starts_with("explore.json/") && (path.ends_with("/count") || path.ends_with("/seed"));
+}
+
 std::string first_loss(const json& old, const json& now, const std::string& path);
 
 /// The old entries must be there in their order, perhaps with new ones between.
@@ -66,7 +71,7 @@ std::string first_loss(const json& old, const json& now, const std::string& path
     const auto is_text = [](const json& entry) { return entry.is_string(); };
     return std::all_of(now.begin(), now.end(), is_text) ? "" : changed();
   }
-  if (old.is_number() && !has_llvm_14()) return "";
+  if (old.is_number() && (!has_llvm_14() || is_luck(path))) return "";
   if (old.is_array() && (old.empty() || old[0].is_object())) {
     return first_loss_of_entries(old, now, path);
   }

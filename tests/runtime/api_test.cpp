@@ -43,7 +43,9 @@ TEST_CASE("correct programs get right results and no report") {
   REQUIRE(scenarios.size() > 15);
   for (const std::string& scenario : scenarios) {
     for (const char* options : {"--check", "--check --schedule random", "--schedule random"}) {
-      const Run run = run_with(options, built("correct") + " " + scenario);
+      // On the default profile, a lock inside a warp would get a note.
+      const std::string gpu = contains(scenario, "lock_orders") ? "--gpu h200 " : "";
+      const Run run = run_with(gpu + options, built("correct") + " " + scenario);
       INFO(scenario, " ", std::string(options), "\n", run.out);
       CHECK(run.status == 0);
       CHECK(run.err == "");

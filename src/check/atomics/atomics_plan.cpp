@@ -24,15 +24,17 @@ void AtomicsPlan::start_launch(const machine::Launch& launch) {
   }
   find_flag_reads(strong);
 
-  Targets flags;
+  Targets flags, awaited;
   for (const std::uint32_t pc : strong) {
     if (sees_flag(pc)) flags.add(launch, instruction(pc));
+    if (facts(pc).waits) awaited.add(launch, instruction(pc));
   }
   bool may_overwrite = false;
   for (const std::uint32_t pc : strong) {
     parts_[pc].raises_flag =
         facts(pc).role != Role::Load && flags.may_alias(launch, instruction(pc));
     if (facts(pc).role != Role::Store) continue;
+    parts_[pc].may_be_awaited = awaited.may_alias(launch, instruction(pc));
     may_overwrite |= instruction(pc).order == ptx::Order::Volatile;
     const std::optional<ptx::Check>& check = facts(pc).check;
     if (!check || instruction(check->read).order == ptx::Order::Weak) continue;

@@ -24,6 +24,8 @@ class AtomicsPlan {
   bool sees_flag(std::uint32_t pc) const { return parts_[pc].sees_flag; }
   /// A write that such a read may see.
   bool raises_flag(std::uint32_t pc) const { return parts_[pc].raises_flag; }
+  /// A store that some loop may wait for, even if none had to in this run.
+  bool may_be_awaited(std::uint32_t pc) const { return parts_[pc].may_be_awaited; }
   /// An access that needs the data to have arrived. A poll does not, as it will try again, nor does
   /// a look before an atomic that decides by itself.
   bool uses_data(std::uint32_t pc) const { return parts_[pc].uses_data; }
@@ -46,7 +48,7 @@ class AtomicsPlan {
 
  private:
   struct Part {
-    bool sees_flag = false, raises_flag = false, uses_data = false;
+    bool sees_flag = false, raises_flag = false, uses_data = false, may_be_awaited = false;
     std::uint32_t function = 0;
     const ptx::Check* check = nullptr;
   };

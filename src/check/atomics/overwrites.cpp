@@ -117,7 +117,8 @@ void Overwrites::check_stores(const StrongAccess& store, const StrongWord& word)
     return;
   const ptx::Instruction &first = plan_.instruction(last.pc), &second = *store.warp->instruction;
   if ((first.order != ptx::Order::Volatile && second.order != ptx::Order::Volatile) ||
-      first.size != second.size || signals_.is_meant_to_follow(last.stamp, store)) {
+      first.size != second.size || plan_.may_be_awaited(store.pc) ||
+      signals_.is_meant_to_follow(last.stamp, store)) {
     return;
   }
   const auto [entry, is_new] = stores_.try_emplace({last.pc, store.kin});

@@ -171,11 +171,9 @@ void StoryRecorder::keep(Moment moment) {
 }
 
 Story empty_story(unsigned element_bytes, bool is_float) {
-  Story story{.element_bytes = element_bytes, .is_float = is_float};
-  if (element_bytes >= 4) {
-    story.garbage = 0x0101010101010101U * machine::kFreshByte >> (64 - 8 * element_bytes);
-  }
-  return story;
+  return {.element_bytes = element_bytes,
+          .is_float = is_float,
+          .garbage = machine::fresh_value(element_bytes)};
 }
 
 Story StoryRecorder::story() const {

@@ -111,6 +111,12 @@ std::string gap_text(const Gap& gap, const SearchLimits& limits) {
   return "it was interrupted";
 }
 
+bool is_about_size(const Gap& gap) {
+  using enum SearchGap;
+  return gap.cause == Gap::Cause::Runs || gap.search == Steps || gap.search == Ends ||
+         gap.search == Memory || gap.search == LaunchSize;
+}
+
 void print_conclusion(const Exploration& exploration, const SearchLimits& limits) {
   if (exploration.float_order != FloatOrder::NotTheCause) {
     fmt::print(
@@ -124,7 +130,8 @@ void print_conclusion(const Exploration& exploration, const SearchLimits& limits
   }
   if (!exploration.gap) return;
   fmt::print("\nnote: the search is incomplete: {}\n", gap_text(*exploration.gap, limits));
-  fmt::print("help: launch fewer threads, or leave out --all to try random schedules\n");
+  fmt::print("help: {}leave out --all to try random schedules\n",
+             is_about_size(*exploration.gap) ? "launch fewer threads, or " : "");
 }
 
 }  // namespace

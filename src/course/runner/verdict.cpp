@@ -34,7 +34,8 @@ void check_findings(Trial::State& trial) {
   std::size_t count = 0;
   for (Finding& finding : trial.gpu.findings()) {
     const bool allowed =
-        is_race(finding) && base::contains(trial.test.spec.allow_race, finding.variable);
+        (is(finding, FindingKind::Race) || is(finding, FindingKind::MissingFence)) &&
+        base::contains(trial.test.spec.allow_race, finding.variable);
     if (allowed || finding.severity != Severity::Error) continue;
     // The usual advice is to raise the budget, which a student cannot.
     if (is(finding, FindingKind::Budget)) finding.helps = {"look for a loop that never ends"};

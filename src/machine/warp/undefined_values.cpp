@@ -244,6 +244,12 @@ void drop_ignored(const ptx::Instruction& instruction, const ptx::Lanes& lanes,
   };
   switch (instruction.calculation) {
     case ptx::Opcode::Select: {
+      for (const unsigned lane : EachLane{sources[2] & ~sources[0] & ~sources[1]}) {
+        if (read_lane(lanes, instruction.src[0], lane) ==
+            read_lane(lanes, instruction.src[1], lane)) {
+          sources[2] &= ~(1U << lane);
+        }
+      }
       const LaneMask first = read_predicate(lanes, instruction.src[2]);
       sources[0] &= first;
       sources[1] &= ~first;

@@ -29,7 +29,7 @@ inline std::uint32_t row_number(const Frame& frame, ptx::Operand operand) {
 /// For each source of an arithmetic instruction, the lanes in which it is undefined.
 using UndefinedSources = std::array<LaneMask, 4>;
 /// Leaves only the lanes in which a source affects the result. The arm that a select does not take
-/// does not, nor a factor beside a zero.
+/// does not, nor its condition where the arms are equal, nor a factor beside a zero.
 void drop_ignored(const ptx::Instruction& instruction, const ptx::Lanes& lanes,
                   UndefinedSources& sources);
 

@@ -18,8 +18,7 @@ std::uint64_t effect_of(const InFlight& access) {
   const auto is = [&](AtomicOp op) { return instruction.is_atomic(op); };
   const bool sums =
       (is(AtomicOp::Add) && !instruction.is_float()) || is(AtomicOp::Or) || is(AtomicOp::Xor);
-  if (sums && access.operands[1].bits == 0) return kRead;
-  if (instruction.dst_count != 0) return kAnyWrite;
+  if (instruction.dst_count != 0) return sums && access.operands[1].bits == 0 ? kRead : kAnyWrite;
   std::uint64_t effect = mix(mix(access.target.bytes, static_cast<unsigned>(instruction.op)),
                              instruction.variant << 8 | static_cast<unsigned>(instruction.type));
   if (sums || is(AtomicOp::And) || is(AtomicOp::Min) || is(AtomicOp::Max)) return effect;

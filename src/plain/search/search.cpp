@@ -14,7 +14,7 @@ namespace {
 
 constexpr unsigned kLoopsBetweenStates = 16;
 constexpr std::uint64_t kWorkPerState = 32, kWorkBetweenProgress = 1 << 20;
-constexpr std::uint64_t kMostStackBytes = 512 << 20;
+constexpr std::uint64_t kMostBytes = 512 << 20, kBytesPerSeenState = 48;
 constexpr std::size_t kEndsKeptIfIncomplete = 200;
 constexpr std::size_t kLongestOrder = 60'000;  // It has to fit on a command line.
 
@@ -226,14 +226,15 @@ class Search {
     state_.work += 2 * state_.totals.instructions + 16 * path_.size();
   }
 
+  std::uint64_t bytes_used() const {
+    return state_.journal_bytes() + moves_on_stack_ * sizeof(Move) + stack_.size() * sizeof(Node) +
+           path_.size() * sizeof(PathStep) + on_stack_.size() * kBytesPerSeenState;
+  }
+
   bool should_stop() {
     if (result_.gap != SearchGap::None) return true;
     if (state_.work > options_.max_steps) result_.gap = SearchGap::Steps;
-    if (state_.journal_bytes() + moves_on_stack_ * sizeof(Move) + stack_.size() * sizeof(Node) +
-            path_.size() * sizeof(PathStep) >
-        kMostStackBytes) {
-      result_.gap = SearchGap::Memory;
-    }
+    if (bytes_used() > kMostBytes) result_.gap = SearchGap::Memory;
     if (state_.work >= next_progress_ && options_.on_progress) {
       next_progress_ = state_.work + kWorkBetweenProgress;
       if (!options_.on_progress(state_.work)) result_.gap = SearchGap::Interrupted;

@@ -20,18 +20,20 @@ bool in_host_function() { return is_host_function_thread; }
 
 void HostFunctions::run(const std::function<void()>& function, const std::shared_ptr<Mark>& mark,
                         const void* site) {
-  const auto started = std::make_shared<Started>(Started{.mark = mark, .site = site});
+  const auto started = std::make_shared<Started>();
+  started->mark = mark;
+  started->site = site;
   unfinished_.push_back(started);
   std::thread([this, started, function] {
     is_host_function_thread = true;
     function();
     is_host_function_thread = false;
-    const std::lock_guard guard(lock_);
     started->returned = true;
+    const std::lock_guard guard(lock_);
     changed_.notify_all();
     finish_unless_asked(*started);
   }).detach();
-  wait_until([&] { return started->returned; }, site);
+  wait_until([&] { return started->returned.load(); }, site);
   finish_returned([&](const Started& each) { return &each == started.get(); });
 }
 
@@ -54,8 +56,8 @@ bool HostFunctions::finish_some(const Clock& awaited, bool block) {
   // A query waits too for a function that has been woken, so that its answer repeats.
   const bool waits = block || !(in_host_function() || polling_sites_.contains(started->site) ||
                                 other_threads_are_blocked());
-  const bool returned =
-      waits ? wait_until([&] { return started->returned; }, started->site) : started->returned;
+  const bool returned = waits ? wait_until([&] { return started->returned.load(); }, started->site)
+                              : started->returned.load();
   if (!block && !returned) return finish_returned(needed);
   // If it has not, it may be waiting for work that is queued behind another.
   return finish_returned([&](const Started& each) { return !returned || &each == started.get(); });

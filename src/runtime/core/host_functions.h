@@ -13,6 +13,7 @@
 // Everything here needs the runtime's lock, and gives it up while waiting.
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <functional>
 #include <list>
@@ -44,7 +45,8 @@ class HostFunctions {
   struct Started {
     std::shared_ptr<Mark> mark;
     const void* site = nullptr;
-    bool returned = false;
+    /// Set before the lock is taken: a thread that waits for it looks like one that is blocked.
+    std::atomic<bool> returned = false;
   };
 
   void finish_unless_asked(const Started& started);

@@ -1,0 +1,1 @@
+warpbox_tests(plain LABEL emulator USES ptx machine plain)
