@@ -84,6 +84,8 @@ Page read_page(const std::string& name) {
 /// The files that the pages' commands speak of.
 void furnish(const Scratch& scratch) {
   for (const char* name : {"sum.cu", "race.cu"}) scratch.write(name, kStandIn);
+  std::string pair = kStandIn;
+  scratch.write("pair.cu", pair.replace(pair.find("64, 256"), 7, "2, 1"));
   scratch.write("helper.cpp", "int helper() { return 1; }\n");
   scratch.write("Makefile", "NVCC = nvcc\nall:\n\t$(NVCC) sum.cu -o program\n");
   scratch.write("submissions/student.cu",

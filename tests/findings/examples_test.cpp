@@ -11,7 +11,9 @@ using namespace warpbox::testing;
 namespace {
 
 struct Example {
-  std::string kind, wrong, right;
+  std::string kind;
+  bool is_warning = false;
+  std::string wrong, right;
 };
 
 struct Page {
@@ -19,15 +21,16 @@ struct Page {
   std::vector<Example> examples;
 };
 
-// A heading in backquotes names the kind for the `diff` blocks below it.
+// A heading in backquotes names the kind for the `diff` and `diff warning` blocks below it.
 Page read_page() {
   std::istringstream text(file_text(WARPBOX_SOURCE_DIR "/docs/findings.md"));
   Page page;
   std::string kind, language;
   for (std::string line; std::getline(text, line);) {
     if (line.starts_with("```")) {
-      language = line.substr(3);
-      if (language == "diff") page.examples.push_back({kind});
+      language = line.substr(3, 4);
+      if (language == "diff")
+        page.examples.push_back({.kind = kind, .is_warning = line.ends_with(" warning")});
     } else if (language == "cuda") {
       page.preamble += line + '\n';
     } else if (language == "diff" && !line.empty()) {
@@ -81,9 +84,8 @@ TEST_CASE("each wrong example gets one finding of its kind, and each right one g
       CHECK(contains(scratch.read("report.json"), "compile-error"));
       continue;
     }
-    const bool is_warning = example.kind == "limit";
-    CHECK(contains(wrong.err, (is_warning ? "warning[" : "error[") + example.kind + "]: "));
+    CHECK(contains(wrong.err, (example.is_warning ? "warning[" : "error[") + example.kind + "]: "));
     CHECK(occurrences(wrong.err, "error[") + occurrences(wrong.err, "warning[") == 1);
-    CHECK(wrong.status == (is_warning ? 0 : 66));
+    CHECK(wrong.status == (example.is_warning ? 0 : 66));
   }
 }
