@@ -205,9 +205,10 @@ TEST_CASE("the help for a check-then-act names the one atomic that does the job"
       {"wraps", "warning lost-update", "wraps `p[0]` from 10 to 0"}};
   for (const auto& [kernel, kind, words] : cases) {
     for (const Schedule schedule : kSchedules) {
-      INFO(std::string(kernel), " under ", to_string(schedule));
+      const std::string name = kernel;
+      INFO(name, " under ", to_string(schedule));
       Gpu gpu({.schedule = schedule, .check = true});
-      overwrite(gpu, kernel);
+      overwrite(gpu, name);
       CHECK(kinds(gpu) == kind);
       CHECK(says(only_finding(gpu), words));
     }

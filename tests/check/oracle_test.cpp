@@ -8,6 +8,7 @@
 
 #include "check/race/race_checker.h"
 #include "machine/machine.h"
+#include "support/ptx_writer.h"
 
 using namespace warpbox;
 
@@ -16,9 +17,9 @@ namespace {
 constexpr unsigned kBlocks = 3, kThreads = 40;
 
 /// Writes a kernel in which a few threads at a time touch a few words, between barriers and fences.
-class Generator {
+class Generator : testing::PtxWriter {
  public:
-  explicit Generator(std::uint64_t seed) : random_{seed} {
+  explicit Generator(std::uint64_t seed) : PtxWriter(seed) {
     shared_ = random_.one_in(3);
     with_flags_ = !random_.one_in(3);
     with_warp_syncs_ = random_.one_in(2);
@@ -42,15 +43,6 @@ class Generator {
   }
 
  private:
-  template <class... Values>
-  void line(fmt::format_string<Values...> format, Values&&... values) {
-    text_ += fmt::format(format, std::forward<Values>(values)...) + "\n";
-  }
-
-  const char* pick(std::initializer_list<const char*> choices) {
-    return choices.begin()[random_.below(choices.size())];
-  }
-
   unsigned some_thread() {
     constexpr unsigned kFavourites[] = {0, 1, 17, 32, 33};
     return (shared_ ? 0 : random_.below(kBlocks)) * kThreads + kFavourites[random_.below(5)];
@@ -139,8 +131,6 @@ class Generator {
     holder_ = to;
   }
 
-  machine::Random random_;
-  std::string text_;
   bool shared_, with_flags_, with_warp_syncs_, mixed_widths_, with_strong_data_;
   unsigned holder_ = 0, flags_ = 0;
 };

@@ -142,7 +142,7 @@ TEST_CASE("options that do not go with a search or an order are refused") {
       {"run --order 0,2", "are 0 to 1"}};
   for (const auto& [command, cause] : refusals) {
     const Outcome refused = showcase.run(std::string("warpbox ") + command + " a.cu -- add 2 1");
-    INFO(std::string(command), "\n", refused.err);
+    INFO(refused.err);
     CHECK(refused.status == kExitUsage);
     CHECK(contains(refused.err, cause));
   }

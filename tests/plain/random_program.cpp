@@ -1,15 +1,13 @@
 #include "random_program.h"
 
-#include <fmt/core.h>
-
-#include "machine/schedule/random.h"
+#include "support/ptx_writer.h"
 
 namespace warpbox::testing {
 namespace {
 
-class ProgramWriter {
+class ProgramWriter : PtxWriter {
  public:
-  explicit ProgramWriter(std::uint64_t seed) : random_{seed} {}
+  explicit ProgramWriter(std::uint64_t seed) : PtxWriter(seed) {}
 
   RandomProgram write() {
     const unsigned actors = random_.one_in(8) ? 4 : 2 + random_.below(2);
@@ -46,15 +44,6 @@ class ProgramWriter {
   }
 
  private:
-  template <class... Values>
-  void line(fmt::format_string<Values...> format, Values&&... values) {
-    text_ += fmt::format(format, std::forward<Values>(values)...) + "\n";
-  }
-
-  const char* pick(std::initializer_list<const char*> choices) {
-    return choices.begin()[random_.below(choices.size())];
-  }
-
   void synchronise() {
     switch (random_.below(6)) {
       case 0: return line("barrier.sync 0;");
@@ -137,8 +126,6 @@ class ProgramWriter {
     note_value();
   }
 
-  machine::Random random_;
-  std::string text_;
   unsigned blocks_ = 1, warp_mask_ = 1, labels_ = 0;
   bool with_shared_ = false, mixed_widths_ = false, with_waits_ = false;
 };

@@ -67,7 +67,7 @@ struct Bench {
   DevicePointer address = v.address();
 
   LaunchEnds find(const std::string& kernel, const LaunchConfig& config,
-                  SearchOptions options = {}) {
+                  const SearchOptions& options = {}) {
     return gpu.find_ends(small_kernels[kernel], config, arguments(), options);
   }
   LaunchResult play(const std::string& kernel, LaunchConfig config, std::string_view order) {

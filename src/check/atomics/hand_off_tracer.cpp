@@ -211,7 +211,8 @@ std::optional<MissingFence> HandOffTracer::hand_off() const {
     const Link &read = links_[way.link], &write = links_[read.before.link];
     const ptx::Instruction &seeing = plan_.instruction(read.access.pc),
                            &raising = plan_.instruction(write.access.pc);
-    Signal& signal = found.signals.emplace_back(step_of(write), step_of(read));
+    Signal& signal =
+        found.signals.emplace_back(Signal{.write = step_of(write), .read = step_of(read)});
     const bool same_block = signal.write.thread.block == signal.read.thread.block;
     signal.write.raises = true;
     signal.write.lacks_fence = !raising.releases() && !suffices(write.before.fenced, same_block);

@@ -49,15 +49,16 @@ void LockOrder::use(const StrongAccess& access, Holder& holder) {
         !plan_.needs(earlier.access.pc, access.pc)) {
       continue;
     }
-    const auto [draft, is_new] =
+    const auto [place, is_new] =
         draft_places_.try_emplace({earlier.access.pc, access.kin}, drafts_.size());
     if (is_new) {
       drafts_.push_back(describe_.warning(FindingKind::MissingFence, earlier.access, access,
                                           MissingFence{.write = describe_.step(access, access)}));
     }
-    std::erase_if(holder.debts, [&](const Debt& old) { return old.draft == draft->second; });
+    const std::size_t draft = place->second;
+    std::erase_if(holder.debts, [&](const Debt& old) { return old.draft == draft; });
     holder.debts.push_back(
-        {.earlier = earlier, .write = access, .kin = access.kin, .draft = draft->second});
+        {.earlier = earlier, .write = access, .kin = access.kin, .draft = draft});
   }
   std::erase_if(uses, [&](const Use& old) { return old.access.pc == access.pc; });
   uses.push_back({.access = access, .hold = holder.hold});

@@ -83,8 +83,8 @@ std::string heading(const Exploration& exploration) {
 
 std::string gap_text(const Gap& gap, const SearchLimits& limits) {
   const std::string kernel = base::printable(gap.kernel);
-  const std::string too_many_runs = fmt::format(
-      "it would take more than the limit of {} (--max-runs)", base::counted(limits.runs, "run"));
+  std::string too_many_runs = fmt::format("it would take more than the limit of {} (--max-runs)",
+                                          base::counted(limits.runs, "run"));
   if (gap.cause == Gap::Cause::Runs) return too_many_runs;
   if (gap.cause == Gap::Cause::Streams) {
     return fmt::format(

@@ -75,8 +75,9 @@ function handOffPicture(finding, done) {
     return store(last && last === done.at(-1) ? "active" : "", element,
       last?.memory ?? (i === 0 ? finding.initial_value : undefined), flag);
   });
+  const threads = firstOfEach(story, threadKey).map((first) => threadColumn(first, done));
   return el("div", "machine",
-    el("div", "threads", ...firstOfEach(story, threadKey).map((first) => threadColumn(first, done))),
+    el("div", "threads", ...threads),
     el("div", "sm", el("div", "threads", ...elements)));
 }
 
@@ -120,7 +121,7 @@ function machinePicture(run, finding, done) {
 function stepCaption(run, finding, step) {
   if (!step) {
     const start = finding.initial_value ? `The value starts as ${finding.initial_value}. ` : "";
-    const luck = finding.story_is_possible ? "This can happen, though it did not in this run. " : "";
+    const luck = finding.story_is_possible ? "It can go like this, though it did not. " : "";
     return [el("p", "sentence", `${luck}${start}Press → for the first step.`)];
   }
   return [
