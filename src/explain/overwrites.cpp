@@ -26,6 +26,20 @@ std::string swap_loop_help(const Cure& cure) {
       cure.element_bytes == 8 ? "__double_as_longlong" : "__float_as_int");
 }
 
+std::string member_help(const Cure& cure) {
+  switch (cure.step) {
+    case Cure::Step::Min: return "replace both steps with one `fetch_min(value)`";
+    case Cure::Step::Max: return "replace both steps with one `fetch_max(value)`";
+    case Cure::Step::Add: return "replace both steps with one `fetch_add(step)`";
+    case Cure::Step::Claim:
+      return "replace both steps with one `compare_exchange_strong(expected, value)`";
+    default:
+      return "load `old`, and store with `compare_exchange_weak(old, value)`; while that fails, "
+             "test "
+             "the new `old` and try again";
+  }
+}
+
 std::string one_step_help(const Cure& cure) {
   switch (cure.step) {
     case Cure::Step::Min:
@@ -56,14 +70,15 @@ std::string one_step_help(const Cure& cure) {
 }  // namespace
 
 void help_with_check(const Cure& cure, Finding& finding) {
-  finding.helps.push_back(one_step_help(cure));
-  if (cure.element_bytes < 4) {
+  finding.helps.push_back(cure.is_cuda_atomic ? member_help(cure) : one_step_help(cure));
+  if (cure.element_bytes < 4 && !cure.is_cuda_atomic) {
     finding.helps.emplace_back("atomics need a wider element than this one: make it an `int`");
   }
   if (!cure.guards_more || cure.step == Cure::Step::Lock) return;
   if (cure.step == Cure::Step::Claim) {
     finding.helps.emplace_back(
-        "it returns `expected` to one thread only: do the rest of the branch in that thread");
+        "it succeeds in one thread only, which gets `expected` back: do the rest of the branch in "
+        "that thread");
   } else if (cure.step == Cure::Step::Loop) {
     finding.helps.emplace_back("do the rest of the branch only after a swap that has succeeded");
   } else {

@@ -18,6 +18,10 @@ using check::RaceCause;
 
 constexpr std::string_view kAtomicHelp =
     "make the update one indivisible step, with `atomicAdd`, `atomicMax`, `atomicInc` or their kin";
+constexpr std::string_view kTestAfterHelp =
+    "test the value that the atomic returns, or update in an `atomicCAS` loop that tests first; "
+    "after "
+    "a read of its own, even an atomic one, several threads can pass the test";
 constexpr std::string_view kSettledNote =
     "counting stopped once this race was beyond doubt: it happened at least as often as stated";
 constexpr std::string_view kBarrierNote =
@@ -36,6 +40,11 @@ std::string between(const Mistake& mistake) {
 
 std::string unordered_message(const DataRace& race) {
   return fmt::format("two threads access `{}` with nothing to order them", race.element);
+}
+
+void help_with_update(const DataRace& race, Finding& finding) {
+  if (race.cure) return help_with_check(*race.cure, finding);
+  finding.helps.emplace_back(kAtomicHelp);
 }
 
 void help_with_signal(const DataRace& race, std::string_view fence, Finding& finding) {
@@ -107,7 +116,9 @@ void tell_within_block(const DataRace& race, const Mistake& mistake, Finding& fi
     note_stand_ins(race, finding);
     finding.helps.push_back(barrier_help(race, mistake));
   }
-  if (has_access(mistake, AccessKind::Atomic) && has_access(mistake, AccessKind::Read)) {
+  if (race.tests_before_update) {
+    finding.helps.emplace_back(kTestAfterHelp);
+  } else if (has_access(mistake, AccessKind::Atomic) && has_access(mistake, AccessKind::Read)) {
     finding.helps.emplace_back(
         "if the read is for this thread's own update, drop it and use the value that the atomic "
         "returns");
@@ -144,9 +155,13 @@ void tell_plain_starting_value(const DataRace& race, Finding& finding) {
       "within this one, update it with atomics only");
 }
 
-void tell_plain_beside_atomic(const Mistake& mistake, Finding& finding) {
+void tell_plain_beside_atomic(const DataRace& race, const Mistake& mistake, Finding& finding) {
   finding.notes.emplace_back(
       "an atomic protects only against other atomics; this plain access races with it");
+  if (race.tests_before_update) {
+    finding.helps.emplace_back(kTestAfterHelp);
+    return;
+  }
   finding.helps.emplace_back(
       has_access(mistake, AccessKind::Write)
           ? "write with `atomicExch`; to release a lock or raise a flag, call "
@@ -209,6 +224,7 @@ void tell_atomic_load_then_store(const DataRace& race, Finding& finding) {
   finding.message = fmt::format(
       "an atomic load and an atomic store do not make the update of `{}` atomic", race.element);
   finding.notes.emplace_back("another thread can still write between the two");
+  if (race.cure) return help_with_check(*race.cure, finding);
   finding.helps.emplace_back("use `fetch_add` or its kin, or a `compare_exchange_weak` loop");
 }
 
@@ -217,7 +233,7 @@ void tell_volatile_update(const DataRace& race, Finding& finding) {
   finding.notes.emplace_back(
       "`volatile` only makes each read and write go to memory; another thread can still write "
       "between the two");
-  finding.helps.emplace_back(kAtomicHelp);
+  help_with_update(race, finding);
 }
 
 void tell_mixed_sizes(const DataRace& race, Finding& finding) {
@@ -249,7 +265,7 @@ void tell_race_cause(const DataRace& race, const Mistake& mistake, Finding& find
     case RaceCause::VolatileUpdate: return tell_volatile_update(race, finding);
     case RaceCause::AtomicLoadThenStore: return tell_atomic_load_then_store(race, finding);
     case RaceCause::PlainStartingValue: return tell_plain_starting_value(race, finding);
-    case RaceCause::PlainBesideAtomic: return tell_plain_beside_atomic(mistake, finding);
+    case RaceCause::PlainBesideAtomic: return tell_plain_beside_atomic(race, mistake, finding);
     case RaceCause::SameWrite: return tell_same_write(race, finding);
     case RaceCause::TestThenStore: return tell_test_then_store(race, finding);
     case RaceCause::TestAcrossBlocks: return tell_test_across_blocks(race, finding);
@@ -271,14 +287,15 @@ void tell_update(const DataRace& race, Finding& finding) {
       "an update is a read, some arithmetic and a write, and other threads get in between"};
   // With a lock in sight, the cure that was meant is the lock.
   if (!race.habits.waits) finding.helps.clear();
-  finding.helps.emplace_back(kAtomicHelp);
+  help_with_update(race, finding);
 }
 
 }  // namespace
 
 void tell(const DataRace& details, const Mistake& mistake, Finding& finding) {
   tell_race_cause(details, mistake, finding);
-  if (mistake.lost_updates && details.unordered && !details.cure) tell_update(details, finding);
+  const bool has_its_cure = details.cause == RaceCause::TestThenStore && details.cure;
+  if (mistake.lost_updates && details.unordered && !has_its_cure) tell_update(details, finding);
   if (details.settled) finding.notes.emplace_back(kSettledNote);
   if (mistake.lost_updates == 0U) {
     finding.notes.emplace_back("no update was lost in this run, but only by luck of timing");

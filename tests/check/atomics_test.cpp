@@ -87,6 +87,7 @@ HAND_OFF(in_shared) {
 )");
 
 Kernels overwrite_kernels(R"(
+#include <cuda/atomic>
 #define THREADS(name, ...)                                  \
   __global__ void name(int* p, int* count) {                \
     const int i = blockIdx.x * blockDim.x + threadIdx.x, d = i * 37 % 101 - 50; \
@@ -98,6 +99,11 @@ THREADS(mixed_minimum, if (d < *p) atomicExch(p, d))
 THREADS(atomic_minimum, if (d < atomicAdd(p, 0)) atomicExch(p, d))
 THREADS(volatile_maximum, if (*v < d) *v = d)
 THREADS(claim, if (atomicAdd(p + i % 4, 0) == 0) { atomicExch(p + i % 4, 1); atomicAdd(count, 1); })
+THREADS(signed_index, int at = threadIdx.x % 4; if (!v[at]) { v[at] = 1; atomicAdd(count, 1); })
+THREADS(guarded_sum, if (*v < 10) *v = *v + 1)
+THREADS(float_minimum, volatile float* f = (float*)p; *f = fminf(*f, d))
+THREADS(member_maximum, cuda::atomic_ref<int> best(*p); if (best < d) best = d)
+THREADS(plain_limit, if (*p < 10) atomicAdd(p, 1))
 THREADS(exchanged_sum, atomicExch(p, atomicAdd(p, 0) + 1))
 THREADS(scatter, v[i % 4] = i)
 THREADS(wraps, atomicInc((unsigned*)p, 10))
@@ -107,6 +113,9 @@ THREADS(swapped_claim, if (v[i % 4] == 0 && atomicCAS(p + i % 4, 0, 1) == 0) ato
 THREADS(same_value, if (*v == 0) *v = 1)
 THREADS(any_winner, atomicExch(p, i))
 THREADS(ring_index, atomicAdd(count + atomicInc((unsigned*)p, 3), 1))
+THREADS(own_ring, if (i == 0) for (int n = 0; n < 9; ++n) count[*v] += n, atomicInc((unsigned*)p, 3))
+THREADS(monitor, if (i == 0) { while (*v < 96) count[1] += atomicAdd(count, 0); }
+                 else if (i >= 32) { atomicAdd(count, 1); atomicAdd(p, 1); })
 THREADS(histogram, atomicAdd(p + i % 4, 1); atomicAdd(count, 1))
 THREADS(test_and_test_and_set, for (bool done = false; !done;) if (*v == 0 && atomicExch(p, 1) == 0) {
   __threadfence(); *(volatile int*)count += 1; __threadfence(); atomicExch(p, 0); done = true; })
@@ -201,6 +210,11 @@ TEST_CASE("the help for a check-then-act names the one atomic that does the job"
       {"volatile_maximum", "warning lost-update", "one `atomicMax("},
       {"claim", "warning lost-update", "one `atomicCAS("},
       {"exchanged_sum", "warning lost-update", "one `atomicAdd("},
+      {"signed_index", "warning lost-update", "one `atomicCAS("},
+      {"guarded_sum", "error lost-update", "stop unless the test holds"},
+      {"float_minimum", "error lost-update", "__float_as_int"},
+      {"member_maximum", "warning lost-update", "one `fetch_max("},
+      {"plain_limit", "error race", "test the value that the atomic returns"},
       {"scatter", "warning race", "store different values"},
       {"wraps", "warning lost-update", "wraps `p[0]` from 10 to 0"}};
   for (const auto& [kernel, kind, words] : cases) {
@@ -216,8 +230,9 @@ TEST_CASE("the help for a check-then-act names the one atomic that does the job"
 }
 
 TEST_CASE("a test that only filters an atomic, and stores that do no harm, are clean") {
-  for (const std::string kernel : {"filtered_minimum", "swapped_claim", "same_value", "any_winner",
-                                   "ring_index", "histogram", "test_and_test_and_set"}) {
+  for (const std::string kernel :
+       {"filtered_minimum", "swapped_claim", "same_value", "any_winner", "ring_index", "own_ring",
+        "monitor", "histogram", "test_and_test_and_set"}) {
     for (const Schedule schedule : kSchedules) {
       INFO(kernel, " under ", to_string(schedule));
       Gpu gpu({.schedule = schedule, .check = true});

@@ -20,10 +20,8 @@ void WrapChecker::launch_started(const machine::Launch& launch) {
   if (blind_.empty()) return;
   Targets watched;
   for_each_instruction(launch, [&](const ptx::Instruction& each) {
-    if (!each.is_access() || each.order == ptx::Order::Weak || each.dst_count == 0) return;
-    if (each.op == ptx::Op::Atomic || launch.program->accesses[each.target].steers_branch) {
+    if (each.is_access() && each.order != ptx::Order::Weak && each.dst_count != 0)
       watched.add(launch, each);
-    }
   });
   std::erase_if(blind_, [&](auto* each) { return watched.may_alias(launch, *each); });
 }

@@ -83,6 +83,7 @@ struct Cure {
   Step step = Step::Loop;
   unsigned element_bytes = 4;
   bool is_float = false;
+  bool is_cuda_atomic = false;
   bool tests = true;         ///< The read decides whether to store, and not only what.
   bool guards_more = false;  ///< A thread that passes the test does more than the store.
 };
@@ -97,7 +98,9 @@ struct DataRace {
   bool unordered = false;  ///< The cause is one of those with nothing to order the accesses.
   bool combines_elements = false;  ///< See RaceGroup.
   bool settled = false;            ///< The count is a lower bound.
-  std::optional<Cure> cure;        ///< For TestThenStore, where the code shows it.
+  std::optional<Cure> cure;        ///< Where the code shows one, and `atomicAdd` is not it.
+  /// A plain read decides on an atomic that does not decide by itself, as `atomicMax` would.
+  bool tests_before_update = false;
   Story story;
 };
 

@@ -37,6 +37,9 @@ Cure cure_of(const ptx::Program& program, std::uint32_t store) {
       program.accesses[program.code[store].target].check.value_or(ptx::Check{});
   Cure cure{.element_bytes = program.code[store].size,
             .is_float = check.is_float,
+            .is_cuda_atomic = program.code[store].op == Op::Store &&
+                              program.code[store].order != ptx::Order::Weak &&
+                              program.code[store].order != ptx::Order::Volatile,
             .tests = check.tests,
             .guards_more = check.guards_more};
   switch (check.cure) {

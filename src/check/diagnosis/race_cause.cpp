@@ -55,6 +55,28 @@ RaceCause cause_of(const ptx::Program& program, const RaceGroup& group, const Ha
   return cause_of_unordered(program, group, habits);
 }
 
+std::optional<Cure> cure_for(const ptx::Program& program, const RaceGroup& group, RaceCause cause) {
+  if (cause == RaceCause::TestThenStore && group.checked_store)
+    return cure_of(program, *group.checked_store);
+  const bool is_strong_update = group.sample.hazard == Hazard::VolatileUpdate;
+  if (!is_strong_update && (group.updates.size() != 1 || group.combines_elements))
+    return std::nullopt;
+  const std::uint32_t store = is_strong_update ? group.sample.later.pc : group.updates[0];
+  if (!program.accesses[program.code[store].target].check) return std::nullopt;
+  const Cure cure = cure_of(program, store);
+  const bool is_extreme = cure.step == Cure::Step::Min || cure.step == Cure::Step::Max;
+  return cure.tests || is_extreme ? std::optional(cure) : std::nullopt;
+}
+
+bool tests_before_update(const ptx::Program& program, const Race& race) {
+  using enum ptx::AtomicOp;
+  const ptx::Instruction &read = program.code[std::min(race.earlier.pc, race.later.pc)],
+                         &update = program.code[std::max(race.earlier.pc, race.later.pc)];
+  return read.is_plain_load() && program.accesses[read.target].steers_branch &&
+         !is_in_idle_loop(program, read) && update.op == Op::Atomic && !update.is_atomic(Min) &&
+         !update.is_atomic(Max) && !update.is_atomic(Cas);
+}
+
 void place_barrier(const ptx::Program& program, std::uint32_t first, std::uint32_t second,
                    DataRace& race) {
   const SourceLocation &first_at = program.locations[program.code[first].location],
@@ -85,9 +107,8 @@ Mistake diagnose_race(const machine::Launch& launch, const RaceGroup& group) {
                    .unordered = race.hazard == Hazard::Unordered,
                    .combines_elements = group.combines_elements,
                    .settled = race.settled};
-  if (details.cause == RaceCause::TestThenStore && group.checked_store) {
-    details.cure = cure_of(*launch.program, *group.checked_store);
-  }
+  details.cure = cure_for(*launch.program, group, details.cause);
+  details.tests_before_update = tests_before_update(*launch.program, race);
   if (details.cause == RaceCause::MissingBarrier) {
     place_barrier(*launch.program, race.earlier.pc, race.later.pc, details);
   }

@@ -4,6 +4,17 @@
 #include "ptx/passes/dependences.h"
 
 namespace warpbox::ptx {
+namespace {
+
+// LLVM may widen one and the same index once as signed, and once as unsigned.
+Formula without_signs(Formula formula) {
+  for (Type* type : {&formula.type, &formula.source}) {
+    if (is_signed(*type)) *type = unsigned_type(bits_of(*type));
+  }
+  return formula;
+}
+
+}  // namespace
 
 Operand Analysis::original(Operand value) const {
   for (;;) {
@@ -24,7 +35,8 @@ bool Analysis::same_value(Operand a, Operand b, unsigned depth) const {
   const Operation *one = flow.definition(a), *other = flow.definition(b);
   if (one == nullptr || other == nullptr || depth == 0 || !regions.spend()) return false;
   if (!one->is_pure() && !(one->is_plain_load() && one->vector == 1)) return false;
-  if (one->op != other->op || one->order != other->order || one->formula != other->formula ||
+  if (one->op != other->op || one->order != other->order ||
+      without_signs(one->formula) != without_signs(other->formula) ||
       one->variant != other->variant || one->offset != other->offset ||
       one->src_count != other->src_count) {
     return false;

@@ -107,7 +107,9 @@ class CheckFinder {
       if (!mirrored && !is_value_of(each.a, read)) continue;
       const bool stores_it = in_.same_value(mirrored ? each.a : each.b, store.src[1]);
       const int order = each.relations & (kLess | kGreater);
-      if (order == 0) check.cure = OneStep::Claim;
+      // `!seen[i]` on a bool compiles to `!= 1`.
+      if (order == 0 || (read.size == 1 && order == (kLess | kGreater)))
+        check.cure = OneStep::Claim;
       if (stores_it && (order == kLess || order == kGreater)) {
         check.cure = (order == kLess) != mirrored ? OneStep::Max : OneStep::Min;
       }

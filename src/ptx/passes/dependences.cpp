@@ -102,6 +102,7 @@ class DependenceFinder {
       for (const std::uint32_t block : in_.regions.reachable(mention.block))
         add_block(block, reach);
     }
+    if (loop != kNone) drop_samples(loop, reach);
     facts.draws_ticket = is_ticket && !facts.waits;
     facts.leaves_function = facts.waits || reach.leaves_function;
 
@@ -202,6 +203,26 @@ class DependenceFinder {
       }
     }
     return kNone;
+  }
+
+  /// `while (*done < n) show(*sum);` looks at the sum only while the wait is not over, so the flag
+  /// promises nothing about it.
+  void drop_samples(std::uint32_t loop, Reach& reach) const {
+    const std::uint32_t end = blocks_[loop].loop_end;
+    std::uint32_t last_exit = loop;
+    for (const std::uint32_t branch : reach.branches) {
+      if (branch < loop || branch >= end) continue;
+      if (std::max(blocks_[branch].taken, blocks_[branch].next) < end) return;
+      last_exit = branch;
+    }
+    for (std::uint32_t index = last_exit + 1; index < end && in_.regions.spend(); ++index) {
+      for (const Operation& each : blocks_[index].operations) {
+        if (is_strong(each) && in_.facts(each).role == Role::Load &&
+            in_.is_invariant(each.src[0], loop)) {
+          reach.accesses.erase(&each);
+        }
+      }
+    }
   }
 
   template <class Test>
