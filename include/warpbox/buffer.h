@@ -107,7 +107,9 @@ struct Argument {
 std::string parameter_list(const std::vector<Argument>& arguments);
 /// Whether the kernel's parameters have the arguments' types, `const` and `volatile` aside.
 bool accepts(const Kernel& kernel, const std::vector<Argument>& arguments);
-/// Throws UsageError unless the kernel accepts the arguments; otherwise as `Gpu::launch`.
+/// The bytes that `Gpu::launch` takes. Throws UsageError unless the kernel accepts the arguments.
+std::vector<std::byte> pack_arguments(const Kernel& kernel, const std::vector<Argument>& arguments);
+/// `Gpu::launch` with those.
 LaunchResult launch_with(Gpu& gpu, const Kernel& kernel, const Shape& shape,
                          const std::vector<Argument>& arguments);
 

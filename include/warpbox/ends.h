@@ -30,10 +30,11 @@ enum class SearchGap {
 };
 
 struct LaunchEnd {
-  /// For LaunchConfig::order. Empty where no other end is known, so that any schedule will do.
+  /// For LaunchConfig::order. Empty where any schedule will do, or none is known.
   std::string order;
   /// No interleaving gives it: an access has to overtake another, or a load has to be stale.
   bool reordered = false;
+  std::vector<std::string> story;  ///< The steps of the order that conflict with others, in words.
 };
 
 struct LaunchEnds {

@@ -80,6 +80,14 @@ class Trial {
     return launch_with(kernel, shape, {Argument(arguments)...});
   }
 
+  /// For a launch of a few threads: an order for each way in which it can end, to give as the
+  /// `order` of a Shape. It changes no buffer. A search that is too long gives those found so far.
+  template <class... Arguments>
+  std::vector<std::string> orders(const std::string& kernel, const Shape& shape,
+                                  const Arguments&... arguments) {
+    return orders_with(kernel, shape, {Argument(arguments)...});
+  }
+
   /// Each element must be within `tolerance` times the larger of 1 and its expected magnitude.
   template <class T>
   void expect(const Buffer<T>& array, const std::vector<typename Buffer<T>::Value>& expected,
@@ -120,6 +128,8 @@ class Trial {
                std::size_t element_bytes);
   LaunchStats launch_with(const std::string& kernel, const Shape& shape,
                           const std::vector<Argument>& arguments);
+  std::vector<std::string> orders_with(const std::string& kernel, const Shape& shape,
+                                       const std::vector<Argument>& arguments);
   void compare(const std::string& name, const Numbers& actual, const Numbers& expected,
                double tolerance);
 

@@ -1,5 +1,6 @@
 // Lab 17: atomics are not enough. Only the kernels are graded; main() is yours to experiment with.
 #include <cstdio>
+#include <cstring>
 
 // Leaves the lowest of prices[0] to prices[n - 1] in lowest[0], unless that is lower already.
 // Every launch in this lab has at least n threads.
@@ -49,23 +50,38 @@ int element(const int* d_pair, int index) {
   return value;
 }
 
-// Two threads are enough for each mistake, and few enough for `warpbox explore --all`.
-int main() {
+bool try_lowest() {
   int* d_lowest = to_device(99);
   find_lowest<<<2, 1>>>(to_device(30, 20), d_lowest, 2);
   int lowest = element(d_lowest, 0);
   printf("lowest price: expected 20, actual %d\n", lowest);
+  return lowest == 20;
+}
 
+bool try_seats() {
   int* d_seated = to_device(0, 0);
   claim_seats<<<2, 1>>>(to_device(0, 0), to_device(-1), d_seated, 2);
   int seated = element(d_seated, 0) + element(d_seated, 1);
   printf("guests in the one seat: expected 1, actual %d\n", seated);
+  return seated == 1;
+}
 
+bool try_mean() {
   int* d_mean = to_device(0);
   find_mean<<<2, 1>>>(to_device(10, 30), to_device(0), to_device(0), d_mean, 2);
   int mean = element(d_mean, 0);
   printf("mean: expected 20, actual %d\n", mean);
+  return mean == 20;
+}
 
+// Two threads are enough for each mistake, and few enough for `warpbox explore --all`. Give
+// `lowest`, `seats` or `mean` as an argument to try that kernel alone.
+int main(int argc, char** argv) {
+  auto wanted = [&](const char* part) { return argc < 2 || strcmp(argv[1], part) == 0; };
+  bool right = true;
+  if (wanted("lowest")) right &= try_lowest();
+  if (wanted("seats")) right &= try_seats();
+  if (wanted("mean")) right &= try_mean();
   cudaDeviceReset();
-  return lowest == 20 && seated == 1 && mean == 20 ? 0 : 1;
+  return right ? 0 : 1;
 }

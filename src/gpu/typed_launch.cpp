@@ -63,8 +63,8 @@ bool accepts(const Kernel& kernel, const std::vector<Argument>& arguments) {
   return bare_types(kernel.signature).ends_with(bare_types(parameter_list(arguments)));
 }
 
-LaunchResult launch_with(Gpu& gpu, const Kernel& kernel, const Shape& shape,
-                         const std::vector<Argument>& arguments) {
+std::vector<std::byte> pack_arguments(const Kernel& kernel,
+                                      const std::vector<Argument>& arguments) {
   if (!accepts(kernel, arguments)) {
     throw UsageError(fmt::format("`{}` cannot take the arguments {}", kernel.signature,
                                  parameter_list(arguments)));
@@ -74,7 +74,12 @@ LaunchResult launch_with(Gpu& gpu, const Kernel& kernel, const Shape& shape,
     std::copy(arguments[i].bytes.begin(), arguments[i].bytes.end(),
               bytes.begin() + kernel.parameters[i].offset);
   }
-  return gpu.launch(kernel, shape, bytes);
+  return bytes;
+}
+
+LaunchResult launch_with(Gpu& gpu, const Kernel& kernel, const Shape& shape,
+                         const std::vector<Argument>& arguments) {
+  return gpu.launch(kernel, shape, pack_arguments(kernel, arguments));
 }
 
 }  // namespace warpbox

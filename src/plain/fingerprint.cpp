@@ -127,12 +127,16 @@ std::uint64_t Fingerprints::of_state(State& state, std::span<const ThreadIndex> 
   return hash;
 }
 
-// After a trap no copy succeeds, so memory no longer matters.
+// After a trap no copy succeeds, so only the host's own memory still matters.
 std::uint64_t fingerprint_of_end(const State& state) {
   const Totals& totals = state.totals;
   if (totals.trapped)
-    return mix(~totals.output_hash, static_cast<unsigned>(state.faults.back().kind));
+    return mix(mix(~totals.output_hash, totals.mapped_hash),
+               static_cast<unsigned>(state.faults.back().kind));
   return mix(mix(totals.output_hash, totals.global_hash), hash_of_faults(state));
 }
+
+// The program ends with the launch.
+std::uint64_t fingerprint_of_hang(const State& state) { return mix(state.totals.output_hash, 0); }
 
 }  // namespace warpbox::plain

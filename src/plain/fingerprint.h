@@ -25,5 +25,7 @@ class Fingerprints {
 
 /// Of what the host can learn from a launch that has ended.
 std::uint64_t fingerprint_of_end(const State& state);
+/// And from one that hangs.
+std::uint64_t fingerprint_of_hang(const State& state);
 
 }  // namespace warpbox::plain

@@ -33,6 +33,15 @@ std::byte* memory_of(State& state, ThreadIndex index, Space space,
   return const_cast<std::byte*>(state.launch().arguments.data());
 }
 
+// Each block's shared memory, and the stack whatever bounds a pointer carries, get addresses of
+// their own.
+std::uint64_t unique_address(const State& state, ThreadIndex index, const machine::Object& object,
+                             std::uint64_t address) {
+  if (object.space == Space::Shared) return address + (std::uint64_t{state.block_of(index)} << 32);
+  return object.space == Space::Local ? ptx::kLocalWindow + object.start + (address - object.base)
+                                      : address;
+}
+
 // False, with a fault, if the access reaches no memory of its own.
 bool locate(State& state, ThreadIndex index, InFlight& access) {
   const ptx::Instruction& instruction = *access.instruction;
@@ -49,9 +58,7 @@ bool locate(State& state, ThreadIndex index, InFlight& access) {
     return false;
   }
   const std::uint64_t offset = object.start + (address - object.base);
-  if (object.space == Space::Shared) address += std::uint64_t{state.block_of(index)} << 32;
-  // Pointers to one place on the stack differ by the bounds that they carry.
-  if (object.space == Space::Local) address = ptx::kLocalWindow + offset;
+  address = unique_address(state, index, object, address);
   access.target = {
       .space = object.space,
       .bytes = static_cast<ByteMask>(((1U << instruction.bytes()) - 1) << address % kGranuleBytes),
@@ -178,6 +185,17 @@ Results serve_access(State& state, ThreadIndex index, const InFlight& access, un
   return results_of(instruction, seen);
 }
 
+void note_text(State& state, std::uint64_t address, std::span<const std::byte> text) {
+  const std::size_t length = std::ranges::find(text, std::byte{0}) - text.begin();
+  for (const std::uint64_t end = address + length + 1; address < end; ++address) {
+    const std::uint64_t granule = address - address % kGranuleBytes;
+    if (state.printed_from.empty() || state.printed_from.back().granule != granule) {
+      state.printed_from.push_back({.granule = granule});
+    }
+    state.printed_from.back().bytes |= 1U << address % kGranuleBytes;
+  }
+}
+
 std::uint64_t serve_service(State& state, ThreadIndex index, const InFlight& call) {
   const std::uint32_t pc = state.pc_of(call);
   machine::Caller caller{.launch = state.launch(),
@@ -190,7 +208,11 @@ std::uint64_t serve_service(State& state, ThreadIndex index, const InFlight& cal
     const machine::Object object = object_for(state, index, address);
     if (!object.holds(address, 1)) return {};
     const std::byte* memory = memory_of(state, index, object.space, object.allocation);
-    return std::span(memory + object.start, object.size).subspan(address - object.base);
+    const auto bytes = std::span(memory + object.start, object.size).subspan(address - object.base);
+    if (object.space == Space::Global || object.space == Space::Shared) {
+      note_text(state, unique_address(state, index, object, address), bytes);
+    }
+    return bytes;
   };
   caller.raise = [&](machine::FaultKind kind) { return state.raise(kind, index, pc); };
 
@@ -248,6 +270,7 @@ unsigned old_values_for(const State& state, ThreadIndex index, const InFlight& r
 
 Served serve(State& state, ThreadIndex index, std::size_t place, unsigned age) {
   state.work += 4;
+  state.printed_from.clear();
   rank_passed_writes(state, index, place);
   if (place != 0) announce_overtaken(state, index, place);
   const InFlight& request = state.edit_thread(index).in_flight[place];

@@ -109,16 +109,15 @@ void State::write(const Target& target, std::byte* at, std::span<const std::byte
     std::copy_n(at, bytes.size(), saved.data.begin());
     journal_bytes_ += sizeof saved;
   }
-  std::uint64_t& hash = target.allocation != nullptr ? totals.global_hash : totals.shared_hash;
-  std::uint64_t address = target.granule + std::countr_zero(target.bytes);
+  std::uint64_t change = 0, address = target.granule + std::countr_zero(target.bytes);
   for (const std::byte byte : bytes) {
-    if (*at != byte) {
-      hash ^= mix(address, std::to_integer<unsigned>(*at)) ^
+    change ^= mix(address, std::to_integer<unsigned>(*at)) ^
               mix(address, std::to_integer<unsigned>(byte));
-    }
     *at++ = byte;
     ++address;
   }
+  (target.allocation != nullptr ? totals.global_hash : totals.shared_hash) ^= change;
+  if (target.is_mapped()) totals.mapped_hash ^= change;
 }
 
 machine::Fault* State::raise(machine::FaultKind kind, ThreadIndex index, std::uint32_t pc) {

@@ -60,6 +60,7 @@ struct Totals {
   std::uint64_t instructions = 0;
   /// These stand for the contents: they change with every byte, and change back with it.
   std::uint64_t global_hash = 0, shared_hash = 0, output_hash = 0;
+  std::uint64_t mapped_hash = 0;  ///< Of the part of global memory that is the host's own.
 };
 
 /// A block that makes plain loads of these bytes of a granule.
@@ -124,6 +125,7 @@ class State {
   // No roll-back changes these.
   std::uint64_t work = 0;            ///< Instructions, and whatever else a chooser wants to count.
   bool asked_where_or_when = false;  ///< A thread has read the clock, or the number of its SM.
+  std::vector<Target> printed_from;  ///< The common memory that the latest service has read.
   /// One lane of a warp's registers, for the arithmetic handlers to work in.
   std::array<machine::RowStorage, 3> scratch;
   /// By thread, for fingerprint.h; 0 when the thread has changed since.

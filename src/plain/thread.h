@@ -44,6 +44,7 @@ struct Target {
   bool known() const { return space != ptx::Space::Generic; }
   /// Whether other threads can write there.
   bool is_common() const { return space == ptx::Space::Global || space == ptx::Space::Shared; }
+  bool is_mapped() const { return allocation != nullptr && !allocation->owns_data; }
   bool overlaps(const Target& other) const {
     return granule == other.granule && (bytes & other.bytes) != 0;
   }

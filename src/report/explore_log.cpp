@@ -12,7 +12,8 @@ nlohmann::ordered_json search_json(const LaunchEnds& search) {
   nlohmann::ordered_json json = {
       {"gap", search.gap}, {"states", search.states}, {"steps", search.steps}};
   for (const LaunchEnd& end : search.ends) {
-    json["ends"].push_back({{"order", end.order}, {"reordered", end.reordered}});
+    json["ends"].push_back(
+        {{"order", end.order}, {"reordered", end.reordered}, {"story", end.story}});
   }
   return json;
 }
@@ -20,7 +21,8 @@ nlohmann::ordered_json search_json(const LaunchEnds& search) {
 LaunchEnds search_from(const nlohmann::ordered_json& json) {
   LaunchEnds search{.gap = json.at("gap"), .states = json.at("states"), .steps = json.at("steps")};
   for (const auto& end : json.at("ends")) {
-    search.ends.push_back({.order = end.at("order"), .reordered = end.at("reordered")});
+    search.ends.push_back(
+        {.order = end.at("order"), .reordered = end.at("reordered"), .story = end.at("story")});
   }
   return search;
 }
@@ -29,7 +31,6 @@ LaunchEnds search_from(const nlohmann::ordered_json& json) {
 
 void append_to_log(const std::string& path, const LaunchLog& launch) {
   nlohmann::ordered_json json = {{"kernel", launch.kernel},
-                                 {"story", launch.story},
                                  {"overlaps_streams", launch.overlaps_streams},
                                  {"adds_floats", launch.adds_floats},
                                  {"sees_schedule", launch.sees_schedule}};
@@ -46,7 +47,6 @@ std::vector<LaunchLog> read_log(const std::string& path) {
   for (std::string line; std::getline(file, line) && !file.eof();) {
     const auto json = nlohmann::ordered_json::parse(line);
     launches.push_back({.kernel = json.at("kernel"),
-                        .story = json.at("story"),
                         .overlaps_streams = json.at("overlaps_streams"),
                         .adds_floats = json.at("adds_floats"),
                         .sees_schedule = json.at("sees_schedule")});

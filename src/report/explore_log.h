@@ -10,8 +10,7 @@ namespace warpbox::report {
 struct LaunchLog {
   std::string kernel;
   std::optional<LaunchEnds> search;  ///< The launch went on to the first of its ends.
-  std::vector<std::string> story;
-  bool overlaps_streams = false;  ///< Work in another stream could run beside it.
+  bool overlaps_streams = false;  ///< Work in different streams is unordered. Comes with no kernel.
   bool adds_floats = false;       ///< Atomically.
   /// Without any race, its result may still depend on the schedule in some other way.
   bool sees_schedule = false;

@@ -18,6 +18,7 @@ constexpr const char* kShowcase = R"(#include <cstdio>
 __global__ void add(int* v) { v[0] += 5; }
 __global__ void add_floats(float* v) { atomicAdd(v, blockIdx.x == 0 ? 1.0f : 4e-8f); }
 __global__ void race_floats(float* v) { v[0] += blockIdx.x == 0 ? 1.0f : 4e-7f; }
+__global__ void stop(int* v) { if (blockIdx.x == 0) *v = 1; else __trap(); }
 __global__ void greet() { printf("%d", blockIdx.x); }
 int main(int, char** argv) {
   const std::string what = argv[1];
@@ -30,6 +31,12 @@ int main(int, char** argv) {
   if (what == "twice") add<<<blocks, threads>>>(v);
   if (what == "floats") add_floats<<<blocks, threads>>>((float*)v);
   if (what == "racy-floats") race_floats<<<blocks, threads>>>((float*)v);
+  if (what == "stop") stop<<<blocks, threads>>>(v);
+  cudaStream_t streams[2];
+  for (int i = 0; i < 2; ++i) {
+    cudaStreamCreate(&streams[i]);
+    if (what == "streams" || (what == "stream" && i == 0)) greet<<<blocks, threads, 0, streams[i]>>>();
+  }
   if (what == "greet") greet<<<blocks, threads>>>();
   cudaDeviceSynchronize();
   what.find("floats") != what.npos ? printf("%.7f", *(float*)v) : printf("%d", *v);
@@ -82,6 +89,18 @@ TEST_CASE("the order in which threads print makes outcomes too") {
   const Showcase showcase;
   showcase.explore("--all", "greet 2 1");
   CHECK(showcase.replayed("greet 2 1") == Outputs{"010", "100"});
+}
+
+TEST_CASE("managed memory shows which writes came before a trap") {
+  const Showcase showcase;
+  showcase.explore("--all", "stop 2 1");
+  CHECK(showcase.replayed("stop 2 1") == Outputs{"0", "1"});
+}
+
+TEST_CASE("a search is incomplete if streams overlap, and not just because there are some") {
+  const Showcase showcase;
+  CHECK(contains(showcase.explore("--all", "streams 1 1").out, "different streams can overlap"));
+  CHECK(contains(showcase.explore("--all", "stream 1 1").out, "there are no others"));
 }
 
 TEST_CASE("a search that a limit cuts short names the limit, and is not complete") {

@@ -13,6 +13,7 @@ namespace {
 // Threads share `v[2]` and up, and leave their results in `v[0]` and `v[1]`.
 Kernels small_kernels(R"(
 #include <cassert>
+#include <cstdio>
 __device__ void put(int* p, int value = 1) { *(volatile int*)p = value; }
 __device__ int get(int* p) { return *(volatile int*)p; }
 #define FENCE __threadfence()
@@ -32,6 +33,8 @@ SIDES(thin_air, a = get(x); put(y, a), b = get(y); put(x, b))
 SIDES(one_address, put(x), a = get(x); b = get(x))
 SIDES(plain_wait, put(x), while (*x == 0) {} a = 1)
 SIDES(volatile_wait, put(x), while (get(x) == 0) {} a = 1)
+SIDES(prints_data, *x = 65, printf("[%s]", (char*)x))
+SIDES(prints_then_hangs, printf("a"); while (get(x) == 0) {}, printf("b"))
 SIDES(asserts, put(x), assert(get(x) == 1))
 SIDES(two_locks, while (atomicCAS(x, 0, 1)) {} while (atomicCAS(y, 0, 1)) {} a = 1; put(y, 0); put(x, 0),
                  while (atomicCAS(y, 0, 1)) {} while (atomicCAS(x, 0, 1)) {} b = 1; put(x, 0); put(y, 0))
@@ -123,6 +126,25 @@ TEST_CASE("a hang or a trap is an end, and a wait that must end is none") {
   CHECK(ends_of("plain_wait") == "1/0 hang*");
   CHECK(ends_of("two_locks") == "1/1 hang");
   CHECK(ends_of("asserts") == "0/0 trap");
+}
+
+TEST_CASE("ends that differ only in what was printed are told apart") {
+  const auto outputs = [](const std::string& kernel) {
+    std::set<std::string> printed;
+    for (const LaunchEnd& end : Bench().find(kernel, kTwoBlocks).ends) {
+      printed.insert(Bench().play(kernel, kTwoBlocks, end.order).output);
+    }
+    return fmt::format("{}", fmt::join(printed, " "));
+  };
+  CHECK(outputs("prints_data") == "[A] []");
+  CHECK(outputs("prints_then_hangs") == "ab ba");
+}
+
+TEST_CASE("an end's story leaves out idle polls, and accesses that conflict with none") {
+  const LaunchEnds found = Bench().find("volatile_wait", kTwoBlocks);
+  REQUIRE(found.ends.size() == 1);
+  REQUIRE(found.ends[0].story.size() == 2);
+  CHECK(found.ends[0].story[1].ends_with("reads 1 from v[4]"));
 }
 
 TEST_CASE("four threads that each add twice can leave anything from 2 to 8") {

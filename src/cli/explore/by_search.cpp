@@ -27,13 +27,13 @@ constexpr std::size_t kMostRunsPerBatch = 16;
 /// The ends that a run's first launches are to reach.
 struct Start {
   std::vector<std::string> orders;
+  std::vector<Chapter> story;
   bool reordered = false;
 
-  Start and_then(const LaunchEnd& end) const {
-    Start longer = *this;
-    longer.orders.push_back(end.order);
-    longer.reordered |= end.reordered;
-    return longer;
+  void add(const std::string& kernel, const LaunchEnd& end) {
+    orders.push_back(end.order);
+    if (!end.story.empty()) story.push_back({.kernel = kernel, .steps = end.story});
+    reordered |= end.reordered;
   }
 };
 
@@ -119,33 +119,29 @@ class ProgramSearch {
     if (!result_.gap) result_.gap = std::move(gap);
   }
 
-  void add_waiting(const Start& start, const LaunchEnd& end) {
+  void add_waiting(const Start& start, const std::string& kernel, const LaunchEnd& end) {
     if (result_.runs + waiting_.size() >= limits_.runs)
       return note_gap({.cause = Gap::Cause::Runs});
-    waiting_.push_back(start.and_then(end));
+    waiting_.emplace_back(start).add(kernel, end);
   }
 
   void take_in(SearchRun& run) {
     Start start = std::move(run.start);
     const std::uint64_t steps_before = steps_;
     for (const report::LaunchLog& launch : run.log) {
-      if (launch.overlaps_streams)
-        note_gap({.cause = Gap::Cause::Streams, .kernel = launch.kernel});
-      for (const std::string& step : launch.story) {
-        run.outcome.story.push_back(
-            run.log.size() > 1 ? fmt::format("`{}`, {}", launch.kernel, step) : step);
-      }
+      if (launch.overlaps_streams) note_gap({.cause = Gap::Cause::Streams});
       if (!launch.search) continue;
       const LaunchEnds& search = *launch.search;
       if (search.gap != SearchGap::None) note_gap({.search = search.gap, .kernel = launch.kernel});
       steps_ += search.steps;
-      for (const LaunchEnd& end : std::span(search.ends).subspan(1)) add_waiting(start, end);
-      start.orders.push_back(search.ends.front().order);
-      start.reordered |= search.ends.front().reordered;
+      for (const LaunchEnd& end : std::span(search.ends).subspan(1))
+        add_waiting(start, launch.kernel, end);
+      start.add(launch.kernel, search.ends.front());
     }
     costliest_ = std::max(costliest_, steps_ - steps_before);
     while (!start.orders.empty() && start.orders.back().empty()) start.orders.pop_back();
     run.outcome.replay.orders = std::move(start.orders);
+    run.outcome.story = std::move(start.story);
     run.outcome.reordered = start.reordered;
     seen_.add(std::move(run.outcome));
   }

@@ -20,8 +20,9 @@ constexpr const char* kTooMuchOutput =
 // Which run finishes first must not decide which one is shown.
 bool is_simpler(const Outcome& a, const Outcome& b) {
   const auto rank = [](const Outcome& outcome) {
-    return std::tuple(outcome.reordered, outcome.story.size(), outcome.replay.options.seed,
-                      outcome.replay.orders);
+    std::size_t steps = 0;
+    for (const Chapter& chapter : outcome.story) steps += chapter.steps.size();
+    return std::tuple(outcome.reordered, steps, outcome.replay.options.seed, outcome.replay.orders);
   };
   return rank(a) < rank(b);
 }

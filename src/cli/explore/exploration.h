@@ -11,6 +11,12 @@
 
 namespace warpbox::cli {
 
+/// The steps of one launch that decide an outcome.
+struct Chapter {
+  std::string kernel;
+  std::vector<std::string> steps;
+};
+
 /// One distinct pair of output and exit status, with the simplest run that gives it.
 struct Outcome {
   std::string output;
@@ -18,7 +24,7 @@ struct Outcome {
   std::uint64_t count = 1;  ///< Of runs.
   Settings replay;
   std::string errors;
-  std::vector<std::string> story;
+  std::vector<Chapter> story;
   bool reordered = false;  ///< See LaunchEnd.
 };
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <span>
 
 #include "base/numbers.h"
 #include "base/shell.h"
@@ -13,7 +14,8 @@
 namespace warpbox::cli {
 namespace {
 
-constexpr std::size_t kLinesShown = 12, kStepsShown = 12, kOutcomesShown = 20, kColumnsShown = 200;
+constexpr std::size_t kLinesShown = 12, kStepsShown = 16, kChaptersShown = 4, kOutcomesShown = 20,
+                      kColumnsShown = 200;
 
 // A seed is named even where it is the default.
 std::string replay_options(const Outcome& outcome, bool with_seed) {
@@ -59,8 +61,8 @@ std::size_t lines_in_common(const std::vector<Outcome>& outcomes) {
   return std::count(first.begin(), end, '\n');
 }
 
-// A long story keeps its start and its end.
-void print_story(const std::vector<std::string>& story) {
+// A long launch keeps its start and its end.
+void print_steps(const std::vector<std::string>& story) {
   for (std::size_t i = 0; i < story.size(); ++i) {
     if (i == kStepsShown / 2 && story.size() > kStepsShown + 1) {
       fmt::print("       ... {} more steps\n", story.size() - kStepsShown);
@@ -68,6 +70,25 @@ void print_story(const std::vector<std::string>& story) {
     }
     fmt::print("  {:>3}. {}\n", i + 1, base::printable(story[i]));
   }
+}
+
+void print_story(const std::vector<Chapter>& story) {
+  for (const Chapter& chapter : std::span(story).first(std::min(story.size(), kChaptersShown))) {
+    if (story.size() > 1) fmt::print("  in `{}`:\n", base::printable(chapter.kernel));
+    print_steps(chapter.steps);
+  }
+  if (story.size() > kChaptersShown)
+    fmt::print("  ... {} more launches\n", story.size() - kChaptersShown);
+}
+
+std::vector<std::string> all_steps(const std::vector<Chapter>& story) {
+  std::vector<std::string> steps;
+  for (const Chapter& chapter : story) {
+    for (const std::string& step : chapter.steps) {
+      steps.push_back(story.size() > 1 ? fmt::format("`{}`, {}", chapter.kernel, step) : step);
+    }
+  }
+  return steps;
 }
 
 std::string heading(const Exploration& exploration) {
@@ -87,8 +108,7 @@ std::string gap_text(const Gap& gap, const SearchLimits& limits) {
                                           base::counted(limits.runs, "run"));
   if (gap.cause == Gap::Cause::Runs) return too_many_runs;
   if (gap.cause == Gap::Cause::Streams) {
-    return fmt::format(
-        "`{}` may overlap work in another stream, and only one order of streams is tried", kernel);
+    return "work in different streams can overlap, and only one order of it is tried";
   }
   switch (gap.search) {
     case SearchGap::Steps:
@@ -131,7 +151,9 @@ void print_conclusion(const Exploration& exploration, const SearchLimits& limits
   if (!exploration.gap) return;
   fmt::print("\nnote: the search is incomplete: {}\n", gap_text(*exploration.gap, limits));
   fmt::print("help: {}leave out --all to try random schedules\n",
-             is_about_size(*exploration.gap) ? "launch fewer threads, or " : "");
+             is_about_size(*exploration.gap)
+                 ? "use fewer threads, launches or rounds of a loop, or "
+                 : "");
 }
 
 }  // namespace
@@ -177,7 +199,7 @@ std::string exploration_json(const Exploration& exploration) {
                     {"seed", outcome.replay.options.seed},
                     {"schedule", to_string(outcome.replay.options.schedule)},
                     {"replay", base::shell_split(replay_options(outcome, !exploration.is_search))},
-                    {"story", outcome.story}});
+                    {"story", all_steps(outcome.story)}});
   }
   const Json whole = {{"version", 1},
                       {"outcomes", list},

@@ -42,6 +42,7 @@ struct Trial::State {
   std::vector<Input> inputs;
   std::vector<std::string> arrays, calls;  ///< As feedback shows them.
   std::vector<std::string> names;          ///< Of the launched kernels and their arguments.
+  std::vector<std::string> story;          ///< Of the last launch, if it had an order.
   std::vector<LaunchStats> launches;
   std::string printed;
   bool checked_results = false;

@@ -150,10 +150,27 @@ void Trial::protect(const std::string& name, DevicePointer address, std::size_t 
   state_.inputs.push_back({name, address, element_bytes, std::move(bytes)});
 }
 
+std::vector<std::string> Trial::orders_with(const std::string& name, const Shape& shape,
+                                            const std::vector<Argument>& arguments) {
+  constexpr std::uint64_t kMostSteps = 5'000'000, kMostEnds = 64;
+  const Kernel& kernel = kernel_for(state_.test.module, name, arguments);
+  std::vector<std::string> orders;
+  try {
+    const LaunchEnds found = gpu().find_ends(kernel, shape, pack_arguments(kernel, arguments),
+                                             {.max_steps = kMostSteps, .max_ends = kMostEnds});
+    for (const LaunchEnd& end : found.ends) orders.push_back(end.order);
+  } catch (const Error&) {
+    orders = {""};  // The launch will be refused too, and say why.
+  }
+  return orders;
+}
+
 LaunchStats Trial::launch_with(const std::string& name, const Shape& shape,
                                const std::vector<Argument>& arguments) {
   const Kernel& kernel = kernel_for(state_.test.module, name, arguments);
-  state_.calls.push_back(call_text(name, shape, arguments));
+  const std::string call = call_text(name, shape, arguments);
+  if (shape.order.empty() || state_.calls.empty() || state_.calls.back() != call)
+    state_.calls.push_back(call);
   state_.names.push_back(name);
   for (const Argument& argument : arguments) state_.names.push_back(argument.text);
   if (const std::string problem = gpu().launch_problem(kernel, shape); !problem.empty()) {
@@ -167,6 +184,7 @@ LaunchStats Trial::launch_with(const std::string& name, const Shape& shape,
   }
   state_.printed += result.output + result.errors;
   state_.launches.push_back(result.stats);
+  state_.story = std::move(result.story);
   const bool reached_its_end = result.status == LaunchStatus::Completed ||
                                result.status == LaunchStatus::IllegalAddress ||
                                result.status == LaunchStatus::MisalignedAddress;

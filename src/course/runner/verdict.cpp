@@ -147,8 +147,10 @@ void judge(Trial::State& trial) {
 void explain(const Trial::State& trial, course::TestResult& result) {
   if (!trial.calls.empty()) {
     result.feedback += listing("input:", trial.arrays) + listing("launch:", trial.calls);
-    result.feedback += fmt::format("on:      {}, {} schedule\n", trial.gpu.profile().name,
-                                   to_string(trial.gpu.options().schedule));
+    result.feedback += trial.story.empty()
+                           ? fmt::format("on:      {}, {} schedule\n", trial.gpu.profile().name,
+                                         to_string(trial.gpu.options().schedule))
+                           : listing("order:", trial.story);
   }
   if (const std::string printed(base::trim(trial.printed)); !printed.empty()) {
     result.feedback += listing("printed:", {printed});

@@ -48,7 +48,9 @@ std::string Narrator::access_text(ThreadIndex index, const InFlight& access, con
     if (bits == machine::fresh_value(instruction.size)) return "garbage";
     return base::value_text(bits, instruction.size, is_float);
   };
-  const std::string element = element_text(state_, access), value = text(served.value);
+  const std::string element = element_text(state_, access);
+  const std::string value =
+      instruction.vector == 1 ? text(served.value) : fmt::format("{{{}, ...}}", text(served.value));
   const std::uint64_t address = access.target.granule + std::countr_zero(access.target.bytes);
   auto& known = known_.try_emplace({index, address}, served.before).first->second;
   const bool missed_a_write = std::exchange(known, served.value) != served.before;
@@ -62,8 +64,11 @@ std::string Narrator::access_text(ThreadIndex index, const InFlight& access, con
                        text(served.before));
   }
   if (instruction.op == Op::Load) return fmt::format("reads {} from {}", value, element);
-  if (served.value == served.before)
-    return fmt::format("atomically reads {} from {}", value, element);
+  if (served.value == served.before) {
+    const bool only_reads = state_.program().accesses[instruction.target].role == ptx::Role::Load;
+    return only_reads ? fmt::format("atomically reads {} from {}", value, element)
+                      : fmt::format("atomically finds {} in {}, and leaves it", value, element);
+  }
   return fmt::format("atomically turns {} from {} into {}", element, text(served.before), value);
 }
 

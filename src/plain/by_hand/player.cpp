@@ -103,16 +103,6 @@ std::optional<std::size_t> Player::reach(const Entry& entry) {
   return std::nullopt;
 }
 
-bool Player::play(const Entry& entry) {
-  const std::optional<std::size_t> place = reach(entry);
-  if (!place || entry.age > old_values_for(state_, entry.thread,
-                                           state_.thread(entry.thread).in_flight[*place])) {
-    return false;
-  }
-  serve(state_, entry.thread, *place, entry.age);
-  return true;
-}
-
 bool Player::finish() {
   if (!ends_stale_) state_.caching_blocks = nullptr;
   return take_turns(state_, fingerprints_,

@@ -16,8 +16,6 @@ class Player {
   /// Where it waits for threads of its block, they run as far as they must. Nothing if there is no
   /// such request, or if it may not be served.
   std::optional<std::size_t> reach(const Entry& entry);
-  /// Reaches the request and serves it. False if that cannot be done.
-  bool play(const Entry& entry);
   /// False if the launch hangs.
   bool finish();
 

@@ -8,8 +8,8 @@ namespace {
 using ptx::AtomicOp;
 
 constexpr std::uint64_t kRead = 0, kAnyWrite = 1;
-constexpr std::uint64_t kOutputGranule = 1;  // No real one is odd.
-constexpr unsigned kWorkToLearn = 16;        // This also bounds the table's memory.
+constexpr std::uint64_t kOutputGranule = 1, kTrapGranule = 3;  // No real one is odd.
+constexpr unsigned kWorkToLearn = 16;  // This also bounds the table's memory.
 
 // Additions of integers commute whatever they add. Other writes do if they are one and the same.
 std::uint64_t effect_of(const InFlight& access) {
@@ -39,11 +39,21 @@ bool are_concurrent(const State& state, const Use& a, const Use& b) {
           state.warp_mates(a.thread).first != state.warp_mates(b.thread).first);
 }
 
+std::uint64_t thread_and_pc(const Use& use) { return std::uint64_t{use.thread} << 32 | use.pc; }
+
 }  // namespace
+
+bool is_trap(const InFlight& request) {
+  const ptx::Instruction& instruction = *request.instruction;
+  if (instruction.op == Op::Service) {
+    return static_cast<ptx::Service>(instruction.variant) == ptx::Service::Assert;
+  }
+  return request.is_call() && instruction.op != Op::Fence && instruction.op != Op::Special;
+}
 
 Use use_of(const State& state, ThreadIndex index, const InFlight& request) {
   Use use{.effect = kAnyWrite, .thread = index, .pc = state.pc_of(request), .phase = request.phase};
-  if (request.instruction->op == Op::Service) {
+  if (request.instruction->op == Op::Service || is_trap(request)) {
     use.granule = kOutputGranule;
     use.bytes = 1;
   } else if (!request.is_call()) {
@@ -67,22 +77,48 @@ Conflicts::Conflicts(const machine::Launch& launch)
     reached = lowest_reachable_[reached - kernel_.entry];
 }
 
-void Conflicts::learn(State& state, const InFlight& request, const Use& use) {
-  const std::uint64_t key =
-      mix(mix(mix(use.granule, use.effect), std::uint64_t{use.thread} << 32 | use.pc),
-          use.bytes << 16 | use.phase.block << 8 | use.phase.warp);
-  if (use.bytes == 0 || !learnt_.insert(key).second) return;
+// Returns whether it is new.
+bool Conflicts::add(State& state, const Use& use, bool is_cached) {
+  const std::uint64_t key = mix(mix(mix(use.granule, use.effect), thread_and_pc(use)),
+                                use.bytes << 16 | use.phase.block << 8 | use.phase.warp);
+  if (use.bytes == 0 || !learnt_.insert(key).second) return false;
   state.work += kWorkToLearn;
   GranuleUses& known = granules_[use.granule];
   known.uses.push_back(use);
   known.has_several_effects |= use.effect != known.uses.front().effect;
-  if (request.uses_cache()) {
+  if (is_cached) {
     const std::uint32_t block = state.block_of(use.thread);
     auto same = std::ranges::find(known.caching, block, &CachingBlock::block);
     if (same == known.caching.end()) same = known.caching.insert(same, {.block = block});
     same->bytes |= use.bytes;
   }
-  if (!has_news_ && is_contested(state, use)) has_news_ = has_any_ = true;
+  if (!has_news_ && !for_each_direct_conflict(state, use, [](const Use&) { return false; })) {
+    has_news_ = has_any_ = true;
+  }
+  return true;
+}
+
+void Conflicts::add_side_use(State& state, const Use& use, Use side) {
+  side.thread = use.thread;
+  side.pc = use.pc;
+  side.phase = use.phase;
+  if (add(state, side, false)) side_uses_.emplace(thread_and_pc(use), side);
+}
+
+// The host can still read its own memory after a trap, and so tell which writes came before it.
+void Conflicts::learn(State& state, const InFlight& request, const Use& use) {
+  if (!add(state, use, request.uses_cache())) return;
+  if (is_trap(request)) {
+    add_side_use(state, use, {.granule = kTrapGranule, .effect = kAnyWrite, .bytes = 1});
+  } else if (request.target.is_mapped() && use.effect != kRead) {
+    add_side_use(state, use, {.granule = kTrapGranule, .effect = kRead, .bytes = 1});
+  }
+}
+
+void Conflicts::learn_printed(State& state, const Use& use) {
+  for (const Target& text : state.printed_from) {
+    add_side_use(state, use, {.granule = text.granule, .effect = kRead, .bytes = text.bytes});
+  }
 }
 
 std::span<const CachingBlock> Conflicts::caching_blocks(std::uint64_t granule) const {
@@ -93,6 +129,15 @@ std::span<const CachingBlock> Conflicts::caching_blocks(std::uint64_t granule) c
 
 bool Conflicts::for_each_conflict(State& state, const Use& use,
                                   const std::function<bool(const Use&)>& visit) const {
+  const auto [first, end] = side_uses_.equal_range(thread_and_pc(use));
+  return for_each_direct_conflict(state, use, visit) &&
+         std::all_of(first, end, [&](const auto& side) {
+           return for_each_direct_conflict(state, side.second, visit);
+         });
+}
+
+bool Conflicts::for_each_direct_conflict(State& state, const Use& use,
+                                         const std::function<bool(const Use&)>& visit) const {
   const auto found = granules_.find(use.granule);
   if (found == granules_.end()) return true;
   const GranuleUses& known = found->second;

@@ -19,14 +19,6 @@ bool touches_cache(const State& state, ThreadIndex index, const InFlight& reques
 
 }  // namespace
 
-bool is_trap(const InFlight& request) {
-  const ptx::Instruction& instruction = *request.instruction;
-  if (instruction.op == Op::Service) {
-    return static_cast<ptx::Service>(instruction.variant) == ptx::Service::Assert;
-  }
-  return request.is_call() && instruction.op != Op::Fence && instruction.op != Op::Special;
-}
-
 bool MoveFinder::may_run(ThreadIndex index) const {
   const Thread& thread = state_.thread(index);
   return can_run(thread) && (model_ == Model::Weak || thread.in_flight.empty());

@@ -46,7 +46,4 @@ class MoveFinder {
   Model model_;
 };
 
-/// Whether serving it ends the launch.
-bool is_trap(const InFlight& request);
-
 }  // namespace warpbox::plain

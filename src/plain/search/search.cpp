@@ -112,6 +112,7 @@ class Search {
         state_.thread(move.thread).in_flight[move.place].instruction->op == Op::Special;
     path_.push_back(path_step(state_, move.thread, move.place, move.age));
     serve(state_, move.thread, move.place, move.age);
+    conflicts_.learn_printed(state_, path_.back().use);
   }
 
   // Returns whether it made any. `loops` counts, so that a spin comes back to be recognised.
@@ -152,7 +153,7 @@ class Search {
     if (should_stop()) return;
     if (state_.has_ended()) {
       if (!stack_.empty()) stack_.back().leads_on = true;
-      return record(fingerprint_of_end(state_), false);
+      return record({.fingerprint = fingerprint_of_end(state_)});
     }
     const std::uint64_t fingerprint = fingerprints_.of_state(state_, live);
     const auto [seen, is_new] = on_stack_.try_emplace(fingerprint, true);
@@ -181,6 +182,7 @@ class Search {
 
   // A loop that could end with the latest value may still go on for ever with an old one.
   void went_round(std::span<const ThreadIndex> live) {
+    has_cycles_ = true;
     const auto has_old_values = [&](ThreadIndex index) {
       return !state_.block(state_.block_of(index)).cache.empty();
     };
@@ -192,36 +194,36 @@ class Search {
 
   // Going round in circles is a hang only if it goes on when every thread has its turns.
   void look_for_hang(bool stale) {
-    const auto known = found_.find(std::nullopt);
-    if (known != found_.end() && !can_improve(known->second)) return;
+    const auto known = found_.find(fingerprint_of_hang(state_));
+    if (known != found_.end() && !is_outdated(known->second)) return;
     const State::Checkpoint here = state_.checkpoint();
     const bool ends = take_turns(state_, fingerprints_,
                                  {.threads = state_.live_among(state_.all_threads()),
                                   .stale = stale,
                                   .should_stop = [this] { return should_stop(); }});
+    const End hang{.fingerprint = fingerprint_of_hang(state_), .hangs = true, .stale = stale};
     state_.roll_back(here);
-    if (!ends) record(std::nullopt, stale);
+    if (!ends) record(hang);
   }
 
   // A later pass knows of more conflicts, and so keeps more old values, as a replay will.
-  bool can_improve(const Found& found) const {
-    return found.model == Model::Weak && found.pass != pass_;
+  bool is_outdated(const Found& found) const {
+    return found.model == model_ && found.pass != pass_;
   }
 
-  void record(std::optional<std::uint64_t> end, bool ends_stale) {
-    if (!found_.contains(end) && found_.size() >= options_.max_ends) {
+  void record(End end) {
+    if (!found_.contains(end.fingerprint) && found_.size() >= options_.max_ends) {
       result_.gap = SearchGap::Ends;
       return;
     }
-    const auto [found, is_new] = found_.try_emplace(end);
-    if (!is_new && !can_improve(found->second)) return;
-    if (is_new) in_order_found_.push_back(&found->second);
-    found->second = {.witness = {.path = path_,
-                                 .end = end,
-                                 .ends_stale = ends_stale,
-                                 .instructions = state_.totals.instructions},
-                     .model = model_,
-                     .pass = pass_};
+    const auto [entry, is_new] = found_.try_emplace(end.fingerprint);
+    Found& found = entry->second;
+    const bool is_shorter = found.model == model_ && path_.size() < found.witness.path.size();
+    if (!is_new && !is_shorter && !is_outdated(found)) return;
+    if (is_new) in_order_found_.push_back(&found);
+    found = {.witness = {.path = path_, .end = end, .instructions = state_.totals.instructions},
+             .model = model_,
+             .pass = pass_};
     // For shortening its order and for running it. This also bounds the memory that paths take.
     state_.work += 2 * state_.totals.instructions + 16 * path_.size();
   }
@@ -243,20 +245,23 @@ class Search {
   }
 
   void write_orders() {
-    // With one end any schedule will do. A hang may need a block that would not be resident.
-    if (found_.size() <= 1 && !found_.contains(std::nullopt)) in_order_found_.clear();
+    // With one end any schedule will do, unless threads wait for each other: a timed one could keep
+    // them in a livelock, or lack room for the block that is waited for.
+    if (found_.size() == 1 && !in_order_found_[0]->witness.end.hangs &&
+        (!has_cycles_ || result_.gap != SearchGap::None)) {
+      in_order_found_.clear();
+    }
     if (result_.gap == SearchGap::Interrupted) in_order_found_.clear();
     const bool was_cut = result_.gap == SearchGap::Steps || result_.gap == SearchGap::Ends ||
                          result_.gap == SearchGap::Memory;
     for (const Found* found : in_order_found_) {
       if (was_cut && result_.ends.size() == kEndsKeptIfIncomplete) break;
-      std::string order =
-          to_string(shortest_order(state_, fingerprints_, conflicts_, found->witness));
-      if (order.size() > kLongestOrder) {
-        if (!was_cut) result_.gap = SearchGap::LaunchSize;
-      } else {
-        result_.ends.push_back(
-            {.order = std::move(order), .reordered = found->model == Model::Weak});
+      LaunchEnd end = retell(state_, fingerprints_, conflicts_, found->witness);
+      end.reordered = found->model == Model::Weak;
+      if (end.order.size() <= kLongestOrder) {
+        result_.ends.push_back(std::move(end));
+      } else if (!was_cut && (found_.size() > 1 || found->witness.end.hangs)) {
+        result_.gap = SearchGap::LaunchSize;
       }
     }
     if (result_.ends.empty()) result_.ends.emplace_back();
@@ -276,9 +281,9 @@ class Search {
   std::unordered_map<std::uint64_t, bool> on_stack_;  ///< Of every state seen in this pass.
   std::vector<PathStep> path_;
 
-  std::map<std::optional<std::uint64_t>, Found> found_;  ///< By Witness::end.
+  std::map<std::uint64_t, Found> found_;  ///< By fingerprint.
   std::vector<const Found*> in_order_found_;
-  bool asked_for_lanes_ = false;
+  bool asked_for_lanes_ = false, has_cycles_ = false;
   LaunchEnds result_;
 };
 

@@ -103,6 +103,7 @@ cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t start, cudaEvent_t end) 
       finding.notes = {"a GPU that is still busy returns cudaErrorNotReady, and no time"};
       state.gpu.add_finding(std::move(finding));
     }
+    state.launcher.note_use_of_time();
     ready = state.wait(marks, false);
     if (ready) result = static_cast<float>((marks[1]->microseconds - marks[0]->microseconds) / 1e3);
   });

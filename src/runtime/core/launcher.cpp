@@ -1,6 +1,9 @@
 #include "runtime/core/launcher.h"
 
 #include <fmt/core.h>
+#include <sys/prctl.h>
+
+#include <csignal>
 
 #include "base/files/output_file.h"
 #include "base/unicode.h"
@@ -26,8 +29,7 @@ bool sees_schedule(const ptx::Instruction& instruction) {
     case ptx::Op::Load:
     case ptx::Op::Store: return instruction.order != ptx::Order::Weak;
     case ptx::Op::Atomic:
-      return instruction.dst_count != 0 || instruction.is_atomic(ptx::AtomicOp::Exchange) ||
-             instruction.is_atomic(ptx::AtomicOp::Cas);
+      return instruction.dst_count != 0 || !instruction.is_atomic(ptx::AtomicOp::Add);
     case ptx::Op::Service:
       return static_cast<ptx::Service>(instruction.variant) != ptx::Service::Assert;
     case ptx::Op::Special:
@@ -60,6 +62,21 @@ void print_story(const Kernel& kernel, const std::vector<std::string>& story) {
 
 }  // namespace
 
+Launcher::Launcher(Gpu& gpu, const Settings& settings) : gpu_(gpu), settings_(settings) {
+  // A search may be long, and is of no use once the command that wants it has been killed.
+  if (settings.search_steps != 0) prctl(PR_SET_PDEATHSIG, SIGKILL);
+}
+
+void Launcher::note_overlapping_streams() {
+  if (settings_.explore_log.empty() || std::exchange(has_overlap_, true)) return;
+  report::append_to_log(settings_.explore_log, {.overlaps_streams = true, .sees_schedule = true});
+}
+
+void Launcher::note_use_of_time() {
+  if (settings_.explore_log.empty() || std::exchange(has_used_time_, true)) return;
+  report::append_to_log(settings_.explore_log, {.sees_schedule = true});
+}
+
 LaunchEnds Launcher::search(const Kernel& kernel, const LaunchConfig& config,
                             std::span<const std::byte> arguments) {
   if (steps_ >= settings_.search_steps) return {.ends = {{}}, .gap = SearchGap::Steps};
@@ -78,8 +95,7 @@ LaunchEnds Launcher::search(const Kernel& kernel, const LaunchConfig& config,
 
 LaunchResult Launcher::launch(const Kernel& kernel, LaunchConfig config,
                               std::span<const std::byte> arguments, const Ordering& ordering) {
-  report::LaunchLog log{.kernel = kernel.name,
-                        .overlaps_streams = ordering.concurrent && ordering.after.size() > 1};
+  report::LaunchLog log{.kernel = kernel.name};
   if (const std::uint64_t number = launches_++; number < settings_.orders.size()) {
     config.order = settings_.orders[number];
   } else if (settings_.search_steps != 0) {
@@ -90,7 +106,6 @@ LaunchResult Launcher::launch(const Kernel& kernel, LaunchConfig config,
   if (settings_.explore_log.empty()) {
     print_story(kernel, result.story);
   } else {
-    log.story = result.story;
     describe_code(kernel, log);
     report::append_to_log(settings_.explore_log, log);
   }

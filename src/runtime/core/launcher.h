@@ -10,10 +10,14 @@ namespace warpbox::runtime {
 
 class Launcher {
  public:
-  Launcher(Gpu& gpu, const Settings& settings) : gpu_(gpu), settings_(settings) {}
+  Launcher(Gpu& gpu, const Settings& settings);
 
   LaunchResult launch(const Kernel& kernel, LaunchConfig config,
                       std::span<const std::byte> arguments, const Ordering& ordering);
+
+  // What else `warpbox explore` has to know of the program.
+  void note_overlapping_streams();
+  void note_use_of_time();
 
  private:
   LaunchEnds search(const Kernel& kernel, const LaunchConfig& config,
@@ -22,6 +26,7 @@ class Launcher {
   Gpu& gpu_;
   const Settings& settings_;
   std::uint64_t launches_ = 0, steps_ = 0;
+  bool has_overlap_ = false, has_used_time_ = false;
 };
 
 }  // namespace warpbox::runtime

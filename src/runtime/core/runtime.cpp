@@ -67,6 +67,7 @@ Runtime::Runtime(Settings chosen) : settings(std::move(chosen)), gpu(settings.op
     return may_continue();
   });
   streams.on_change = [this] { guard.lift(); };
+  streams.on_overlap = [this] { launcher.note_overlapping_streams(); };
   streams.host_functions.on_finished_unasked = [this] {
     const Call call;
     current_call = &call;

@@ -126,13 +126,17 @@ Streams::Stream* Streams::next_ready() {
   });
 }
 
-/// Whether nothing can overlap the work, which spares the checker from remembering it: all
-/// that has started comes before it, and the host and all that is queued come after it.
-bool Streams::stands_alone(const Mark& mark, const Clock& awaited) const {
+bool Streams::follows_all_started(const Mark& mark) const {
   for (std::size_t stream = 0; stream < started_.size(); ++stream) {
     if (!covers(mark.clock, stream, started_[stream])) return false;
   }
-  return covers(awaited, mark.stream, mark.position()) &&
+  return true;
+}
+
+/// Whether nothing can overlap the work, which spares the checker from remembering it: all
+/// that has started comes before it, and the host and all that is queued come after it.
+bool Streams::stands_alone(const Mark& mark, const Clock& awaited) const {
+  return follows_all_started(mark) && covers(awaited, mark.stream, mark.position()) &&
          std::all_of(streams_.begin(), streams_.end(), [&mark](const Stream& stream) {
            return stream.queue.empty() ||
                   covers(stream.queue.front().mark->clock, mark.stream, mark.position());
@@ -166,6 +170,7 @@ void Streams::run(const QueuedWork& queued, bool concurrent) {
     if (!work.is_launch) ordering.call = work.call.name;
     if (concurrent || work.is_launch) ordering.location = location_of(work.call);
     if (work.engine != Engine::None) {
+      if (concurrent && !follows_all_started(mark)) on_overlap();
       started_.resize(streams_.size());
       started_[mark.stream] = mark.position();
       on_change();

@@ -64,6 +64,8 @@ class Streams {
 
   /// Called before each operation that touches memory, and whenever the host's clock advances.
   std::function<void()> on_change;
+  /// Called for each such operation that another stream's could have overlapped.
+  std::function<void()> on_overlap;
   HostFunctions host_functions;
 
  private:
@@ -86,6 +88,7 @@ class Streams {
   void run_ready(const Clock& awaited, bool host_shares_memory);
   void run(const QueuedWork& queued, bool concurrent);
   void run_on_host_thread(const QueuedWork& queued);
+  bool follows_all_started(const Mark& mark) const;
   bool stands_alone(const Mark& mark, const Clock& awaited) const;
   void advance_host(const Clock& clock);
 
