@@ -31,6 +31,7 @@ enum class FindingKind {
   CompileError,
   Unfinished,
   MissingFence,
+  Leak,
 };
 
 constexpr const char* to_string(FindingKind value) {
@@ -56,6 +57,7 @@ constexpr const char* to_string(FindingKind value) {
     case FindingKind::CompileError: return "compile-error";
     case FindingKind::Unfinished: return "unfinished";
     case FindingKind::MissingFence: return "missing-fence";
+    case FindingKind::Leak: return "leak";
   }
   return "";
 }

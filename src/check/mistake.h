@@ -10,6 +10,8 @@
 #include "check/atomics/atomic_details.h"
 #include "check/diagnosis/data_race.h"
 #include "check/faults/fault_details.h"
+#include "check/faults/hang_details.h"
+#include "check/streams/stream_race.h"
 
 namespace warpbox::check {
 
@@ -25,18 +27,6 @@ struct Place {
 struct UnwrittenRead {
   std::string element;  ///< As in the source: "bins[17]".
   bool on_heap = false;
-};
-
-/// Two whole operations that may overlap.
-struct StreamRace {
-  enum class Actor { Kernel, Call, Host };
-  struct Side {
-    Actor actor = Actor::Kernel;
-    std::uint32_t stream = 0;
-  };
-  Side earlier, later;
-  std::uint64_t offset = 0;
-  std::uint32_t element_bytes = 0;  ///< 0 where that is not known.
 };
 
 /// A race that ThreadSanitizer has found, and has printed itself.

@@ -1,0 +1,130 @@
+// Applies each help in pages/, and sees that the program is then right and clean. See README.md.
+#include <doctest/doctest.h>
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <map>
+#include <set>
+#include <sstream>
+
+#include "support/process.h"
+
+using namespace warpbox;
+using namespace warpbox::testing;
+
+namespace {
+
+constexpr const char* kFolder = WARPBOX_SOURCE_DIR "/tests/helps/";
+
+struct HelpExample {
+  std::string title, wrong, right;
+  std::multimap<std::string, std::string> lines;
+
+  std::string line(const std::string& key, const std::string& otherwise = "") const {
+    const auto found = lines.find(key);
+    return found != lines.end() ? found->second : otherwise;
+  }
+  bool compiles() const { return line("compiles") != "no"; }
+};
+
+std::vector<HelpExample> read_examples(const std::string& path) {
+  std::istringstream text(file_text(path));
+  std::vector<HelpExample> examples;
+  bool in_diff = false;
+  for (std::string line; std::getline(text, line);) {
+    if (line.starts_with("```")) {
+      in_diff = !in_diff;
+    } else if (in_diff && !line.empty()) {
+      if (line[0] != '+') examples.back().wrong += line.substr(1) + '\n';
+      if (line[0] != '-') examples.back().right += line.substr(1) + '\n';
+    } else if (line.starts_with("## ")) {
+      examples.push_back({.title = line.substr(3)});
+    } else if (const auto colon = line.find(": ");
+               colon != std::string::npos && !examples.empty()) {
+      examples.back().lines.emplace(line.substr(0, colon), line.substr(colon + 2));
+    }
+  }
+  return examples;
+}
+
+// Compiling takes far longer than running, so one program holds many. Its argument picks one.
+std::string program_of(const std::vector<std::string>& forms) {
+  std::string source = file_text(kFolder + std::string("preamble.cuh")), cases;
+  for (std::size_t i = 0; i < forms.size(); ++i) {
+    source += fmt::format("namespace form{} {{\n{}}}\n", i, forms[i]);
+    cases += fmt::format("if (atoi(argv[1]) == {0}) form{0}::run();\n", i);
+  }
+  return source + "int main(int, char** argv) {\n" + cases + "cudaDeviceSynchronize();\n}\n";
+}
+
+std::string helps_in(const std::string& report) {
+  std::istringstream text(report);
+  std::string helps;
+  for (std::string line; std::getline(text, line);) {
+    if (contains(line, "help: ")) helps += line + '\n';
+  }
+  return helps;
+}
+
+void check_report(const HelpExample& example, const Outcome& wrong) {
+  INFO(wrong.err);
+  CHECK(wrong.status == (example.compiles() ? kExitFinding : kExitCompile));
+  CHECK(example.lines.contains("help"));
+  for (const auto& line : example.lines) {
+    INFO(line.first, ": ", line.second);
+    if (line.first == "help") CHECK(contains(helps_in(wrong.err), line.second));
+    if (line.first == "says") CHECK(contains(wrong.err, line.second));
+    if (line.first == "never") CHECK(!contains(wrong.err, line.second));
+  }
+  if (!example.compiles()) return;
+  CHECK(occurrences(wrong.err, "error[") == std::stoi(example.line("findings", "1")));
+}
+
+void check_page(const std::string& path) {
+  const std::vector<HelpExample> examples = read_examples(path);
+  REQUIRE(!examples.empty());
+  std::vector<std::string> forms;
+  for (const HelpExample& example : examples) {
+    forms.push_back(example.compiles() ? example.wrong : "void run() {}\n");
+    forms.push_back(example.right);
+  }
+  const Scratch scratch;
+  scratch.write("forms.cu", program_of(forms));
+  const Outcome built = scratch.run("warpbox cc forms.cu -o forms");
+  REQUIRE_MESSAGE(built.status == 0, built.err);
+
+  for (std::size_t i = 0; i < examples.size(); ++i) {
+    const HelpExample& example = examples[i];
+    INFO(example.title);
+    const auto run = [&](std::size_t form, const char* schedule) {
+      return scratch.run(
+          fmt::format("WARPBOX_OPTIONS='--check --strict --schedule {} {}' ./forms {}", schedule,
+                      example.line("options"), form));
+    };
+    if (!example.compiles()) scratch.write("wrong.cu", program_of({example.wrong}));
+    check_report(example, example.compiles() ? run(2 * i, "hardware")
+                                             : scratch.run("warpbox check wrong.cu"));
+    for (const char* schedule : {"hardware", "random"}) {
+      const Outcome right = run(2 * i + 1, schedule);
+      INFO("the right form, under ", std::string(schedule), "\n", right.out, right.err);
+      CHECK(right.status == 0);
+      CHECK(contains(right.out, "as expected"));
+      CHECK(!contains(right.out, "NOT"));
+    }
+  }
+}
+
+}  // namespace
+
+TEST_CASE("each help, applied as it is written, gives a right and clean program") {
+  const char* wanted = std::getenv("WARPBOX_TEST_PAGE");
+  std::set<std::filesystem::path> pages;
+  for (const auto& entry : std::filesystem::directory_iterator(kFolder + std::string("pages"))) {
+    if (wanted == nullptr || entry.path().stem() == wanted) pages.insert(entry.path());
+  }
+  REQUIRE(!pages.empty());
+  for (const std::filesystem::path& page : pages) {
+    INFO(page.filename().string());
+    check_page(page);
+  }
+}
