@@ -57,6 +57,8 @@ struct Finding {
   std::vector<StoryStep> story;
   bool from_tsan = false;          ///< ThreadSanitizer has already printed it in its own format.
   bool story_is_possible = false;  ///< It tells what can happen, and not what did in this run.
+  /// Those on which the same mistake shows too, and which have no finding of their own for it.
+  std::vector<std::string> other_variables;
 };
 
 }  // namespace warpbox

@@ -24,6 +24,13 @@ std::string identity_of(const Finding& finding) {
   return key;
 }
 
+void add_variable(Finding& finding, const std::string& variable) {
+  if (variable.empty() || variable == finding.variable) return;
+  if (std::ranges::count(finding.other_variables, variable) == 0) {
+    finding.other_variables.push_back(variable);
+  }
+}
+
 FindingList::FindingList(const Options& options)
     : strict_(options.strict), suppressions_(options.suppressions) {}
 
@@ -65,6 +72,7 @@ void FindingList::add(Finding finding) {
   if (finding.severity > known.severity) std::swap(known, finding);
   has_error_ |= known.severity == Severity::Error;
   known.count += finding.count;
+  for (const std::string& variable : finding.other_variables) add_variable(known, variable);
   if (finding.lost_updates) {
     known.lost_updates = known.lost_updates.value_or(0) + *finding.lost_updates;
   }

@@ -13,6 +13,9 @@ namespace warpbox::check {
 /// is unknown, the headline stands in for it.
 std::string identity_of(const Finding& finding);
 
+/// To its `other_variables`, unless it has this one already.
+void add_variable(Finding& finding, const std::string& variable);
+
 class FindingList {
  public:
   static constexpr std::size_t kMostFindings = 200;

@@ -31,9 +31,7 @@ bool has_same_gaps(const MissingFence& effect, const MissingFence& cause) {
 bool follows_from_missing_fence(const Mistake& effect, const Mistake& cause, bool same_variable) {
   const auto& details = std::get<MissingFence>(cause.details);
   // What did go wrong in this run is not put down to what only might have.
-  const bool did_harm = effect.kind == FindingKind::LostUpdate ? effect.lost_updates > 0U
-                                                               : effect.severity == Severity::Error;
-  if (did_harm && !details.read_old_value) return false;
+  if (did_harm(effect) && !details.read_old_value) return false;
   if (effect.kind == FindingKind::Uninitialized) {
     return same_variable && has_line(cause, effect.places[0].location);
   }
@@ -50,11 +48,40 @@ bool follows_from_missing_fence(const Mistake& effect, const Mistake& cause, boo
          (has_line(cause, effect.places[0].location) || has_line(cause, effect.places[1].location));
 }
 
+// A race that has proved to be an update is told to use an atomic, and not to add its barrier.
+bool shares_a_fix(const Mistake& effect, const Mistake& cause) {
+  const auto &follower = std::get<DataRace>(effect.details),
+             &race = std::get<DataRace>(cause.details);
+  if (race.cause == RaceCause::MissingBarrier && cause.lost_updates && !race.combines_elements) {
+    return false;
+  }
+  return follower.follows_another() &&
+         std::ranges::find_first_of(follower.fixes, race.fixes) != follower.fixes.end();
+}
+
+// A lock that is tested and then set lets several threads in, whatever they do there.
+bool follows_from_broken_lock(const Mistake& effect, const Mistake& cause) {
+  const auto* check = std::get_if<CheckThenAct>(&cause.details);
+  if (check == nullptr || check->cure.step != Cure::Step::Lock) return false;
+  const auto* race = std::get_if<DataRace>(&effect.details);
+  return race != nullptr && race->cause != RaceCause::MissingBarrier &&
+         (did_harm(effect) || std::ranges::any_of(check->guarded, [&](const SourceLocation& line) {
+            return has_line(effect, line);
+          }));
+}
+
 }  // namespace
+
+bool did_harm(const Mistake& mistake) {
+  return mistake.severity == Severity::Error &&
+         (mistake.kind != FindingKind::LostUpdate || mistake.lost_updates != 0U);
+}
 
 bool follows_from(const Mistake& effect, const Mistake& cause) {
   const bool same_variable = cause.space == effect.space && cause.variable == effect.variable;
   if (is_a<MissingFence>(cause)) return follows_from_missing_fence(effect, cause, same_variable);
+  if (is_a<DataRace>(effect) && is_a<DataRace>(cause)) return shares_a_fix(effect, cause);
+  if (follows_from_broken_lock(effect, cause)) return true;
   // A read that races with the write it needed is one mistake, not two.
   if (effect.kind == FindingKind::Uninitialized) {
     const bool is_race = is_a<DataRace>(cause) || is_a<StreamRace>(cause) || is_a<TsanRace>(cause);

@@ -11,6 +11,7 @@
 #include "check/diagnosis/data_race.h"
 #include "check/faults/fault_details.h"
 #include "check/faults/hang_details.h"
+#include "check/race/checker_limit.h"
 #include "check/streams/stream_race.h"
 
 namespace warpbox::check {
@@ -33,10 +34,10 @@ struct UnwrittenRead {
 struct TsanRace {};
 
 /// What only one sort of mistake has to say. explain/sentences.h has a `tell` for each.
-using Details =
-    std::variant<DataRace, StreamRace, TsanRace, UnwrittenRead, BadAccess, BadFree, BadCall,
-                 DivisionByZero, DivergentBarrier, WrongMask, FailedAssertion, Trap, StackOverflow,
-                 Hang, OutputCut, MissingFence, CheckThenAct, UnorderedStores, WrappedCounter>;
+using Details = std::variant<DataRace, CheckerLimit, StreamRace, TsanRace, UnwrittenRead, BadAccess,
+                             BadFree, BadCall, DivisionByZero, DivergentBarrier, WrongMask,
+                             FailedAssertion, Trap, StackOverflow, Hang, OutputCut, MissingFence,
+                             CheckThenAct, UnorderedStores, WrappedCounter>;
 
 /// The fields are those of a Finding.
 struct Mistake {
@@ -52,5 +53,7 @@ struct Mistake {
 
 /// Whether a mistake is only a consequence of another of the same launch, and so goes unreported.
 bool follows_from(const Mistake& effect, const Mistake& cause);
+/// An error, but for an update that could have been lost and was not. No warning hides such a one.
+bool did_harm(const Mistake& mistake);
 
 }  // namespace warpbox::check

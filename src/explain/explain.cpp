@@ -1,5 +1,7 @@
 #include "explain/explain.h"
 
+#include <fmt/format.h>
+
 #include "base/numbers.h"
 #include "explain/phrases.h"
 #include "explain/sentences.h"
@@ -42,6 +44,12 @@ Finding to_finding(const check::Mistake& mistake) {
   std::visit([&](const auto& details) { tell_details(details, mistake, finding); },
              mistake.details);
   return finding;
+}
+
+void note_other_variables(Finding& finding) {
+  if (finding.other_variables.empty()) return;
+  finding.notes.push_back(fmt::format("the same mistake also affects `{}`",
+                                      fmt::join(finding.other_variables, "`, `")));
 }
 
 }  // namespace warpbox::explain

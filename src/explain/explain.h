@@ -8,6 +8,8 @@
 namespace warpbox::explain {
 
 Finding to_finding(const check::Mistake& mistake);
+/// Says what its `other_variables` are, if it has any.
+void note_other_variables(Finding& finding);
 /// For what is only worth a note, and is no finding.
 std::optional<Note> to_note(const check::Mistake& mistake);
 

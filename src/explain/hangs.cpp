@@ -127,6 +127,13 @@ void tell(const check::Hang& details, const check::Mistake& mistake, Finding& fi
 }
 
 std::optional<Note> to_note(const check::Mistake& mistake) {
+  if (std::holds_alternative<check::CheckerLimit>(mistake.details)) {
+    const Finding told = to_finding(mistake);
+    return Note{.kernel = mistake.kernel,
+                .location = mistake.places[0].location,
+                .message = told.message,
+                .help = told.helps[0]};
+  }
   const auto* hang = std::get_if<Hang>(&mistake.details);
   if (hang == nullptr || hang->only_on.empty()) return std::nullopt;
   return Note{.kernel = mistake.kernel,

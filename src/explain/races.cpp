@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "explain/barriers.h"
 #include "explain/sentences.h"
 #include "explain/story.h"
 
@@ -22,20 +23,19 @@ constexpr std::string_view kTestAfterHelp =
     "test the value that the atomic returns, or update in an `atomicCAS` loop that tests first; "
     "after "
     "a read of its own, even an atomic one, several threads can pass the test";
+constexpr std::string_view kShuffleHelp =
+    "keep each lane's value in a local variable, and exchange it with shuffles; for a sum, `for "
+    "(int d = 16; d > 0; d /= 2) v += __shfl_down_sync(0xffffffff, v, d);` in all 32 lanes leaves "
+    "it in lane 0";
 constexpr std::string_view kSettledNote =
-    "counting stopped once this race was beyond doubt: it happened at least as often as stated";
+    "checking stopped once this race was beyond doubt: it happened at least as often as stated, "
+    "and "
+    "may hide other races of these accesses";
 constexpr std::string_view kBarrierNote =
     "a barrier covers one block only: `__syncthreads()` cannot order these";
 
 bool has_access(const Mistake& mistake, AccessKind access) {
   return std::ranges::count(mistake.places, access, &check::Place::access) != 0;
-}
-
-std::string between(const Mistake& mistake) {
-  const SourceLocation &first = mistake.places[0].location, &second = mistake.places[1].location;
-  if (first.file != second.file || first.line == second.line) return "between the two accesses";
-  return fmt::format("between lines {} and {}", std::min(first.line, second.line),
-                     std::max(first.line, second.line));
 }
 
 std::string unordered_message(const DataRace& race) {
@@ -72,49 +72,61 @@ void note_stand_ins(const DataRace& race, Finding& finding) {
   }
 }
 
-std::string barrier_help(const DataRace& race, const Mistake& mistake) {
-  const char* barrier = race.distance == Distance::SameWarp ? "`__syncwarp()` or `__syncthreads()`"
-                                                            : "`__syncthreads()`";
-  switch (race.barrier) {
-    case BarrierPlace::WithinLine:
-      return fmt::format(
-          "call {} between one thread's access and the other's: at the end of each round of a "
-          "loop, "
-          "or after reading into a local variable and before storing",
-          barrier);
-    case BarrierPlace::EndOfRound:
-      return fmt::format(
-          "call {} {}; in a loop, one is also needed after line {}, before the next round starts",
-          barrier, between(mistake), mistake.places[0].location.line);
-    case BarrierPlace::Skipped:
-      return fmt::format(
-          "the barrier on line {} did not come between them: every thread of the block must reach "
-          "that `__syncthreads()`, so move it out of any condition that some of them skip",
-          race.skipped_barrier_line);
-    case BarrierPlace::BetweenLines: break;
+bool all_barriers_are(const DataRace& race, BarrierPlace place) {
+  return std::ranges::all_of(race.barriers, [&](const auto& each) { return each.place == place; });
+}
+
+// Shuffles are the better cure for a whole row of steps, and a second choice for a single one.
+void help_with_barriers(const DataRace& race, Finding& finding) {
+  const bool has_steps = all_barriers_are(race, BarrierPlace::EachStep);
+  if (has_steps) finding.helps.emplace_back(kShuffleHelp);
+  for (const check::BarrierAdvice& advice : race.barriers) {
+    for (std::string& help : barrier_helps(advice)) finding.helps.push_back(std::move(help));
+    if (has_steps && advice.from.line != advice.to.line) {
+      finding.notes.push_back(fmt::format("each step from line {} to line {} has this mistake",
+                                          advice.from.line, advice.to.line));
+    }
   }
-  return fmt::format("call {} {}", barrier, between(mistake));
+  if (!has_steps && race.is_warp_step) finding.helps.push_back(fmt::format("or {}", kShuffleHelp));
+}
+
+void tell_missing_barrier(const DataRace& race, Finding& finding) {
+  finding.message =
+      fmt::format("two threads access `{}` with no barrier between them", race.element);
+  finding.notes.emplace_back(
+      race.distance == Distance::SameWarp
+          ? "these threads are in one warp, but its lanes are not promised to run in step"
+          : "warps advance independently, so either access can come first");
+  if (all_barriers_are(race, BarrierPlace::EndOfRound)) {
+    finding.message = fmt::format(
+        "one thread can reach `{}` in the next round while another is still in this one",
+        race.element);
+    finding.notes.emplace_back(
+        race.barriers[0].is_unrolled
+            ? "no barrier ends the round: one pass through a loop, or one call of a function"
+            : "no barrier ends the round: one pass through the loop");
+  }
+  note_stand_ins(race, finding);
+  help_with_barriers(race, finding);
+}
+
+void tell_unfenced_lock(const DataRace& race, const Mistake& mistake, Finding& finding) {
+  help_with_signal(
+      race, mistake.space == MemorySpace::Shared ? "__threadfence_block()" : "__threadfence()",
+      finding);
+  if (!race.habits.device_fence && !race.habits.block_fence) return;
+  for (const check::BarrierAdvice& advice : race.barriers) {
+    if (advice.place != BarrierPlace::BetweenLines || advice.within_branch != 0) continue;
+    finding.helps.push_back("if no lock or flag is meant to cover them, " +
+                            barrier_helps(advice)[0]);
+  }
 }
 
 void tell_within_block(const DataRace& race, const Mistake& mistake, Finding& finding) {
   if (race.cause == RaceCause::UnfencedLock) {
-    help_with_signal(
-        race, mistake.space == MemorySpace::Shared ? "__threadfence_block()" : "__threadfence()",
-        finding);
-    if (race.habits.device_fence || race.habits.block_fence) {
-      finding.helps.push_back(
-          fmt::format("if no lock or flag is meant to cover them, call `__syncthreads()` {}",
-                      between(mistake)));
-    }
+    tell_unfenced_lock(race, mistake, finding);
   } else {
-    finding.message =
-        fmt::format("two threads access `{}` with no barrier between them", race.element);
-    finding.notes.emplace_back(
-        race.distance == Distance::SameWarp
-            ? "these threads are in one warp, but its lanes are not promised to run in step"
-            : "warps advance independently, so either access can come first");
-    note_stand_ins(race, finding);
-    finding.helps.push_back(barrier_help(race, mistake));
+    tell_missing_barrier(race, finding);
   }
   if (race.tests_before_update) {
     finding.helps.emplace_back(kTestAfterHelp);
@@ -144,6 +156,18 @@ void tell_across_blocks(const DataRace& race, Finding& finding) {
   if (!race.habits.polls) {
     finding.helps.emplace_back("if the kernel works in place, write to a second buffer");
   }
+}
+
+void tell_plain_release(const DataRace& race, const Mistake& mistake, Finding& finding) {
+  finding.message =
+      fmt::format("a plain store frees the lock or raises the flag `{}`", race.element);
+  finding.notes.emplace_back(
+      "it races with the threads that wait, and hands over no data, even after a fence");
+  const check::Place& store = mistake.places[mistake.places[0].access == AccessKind::Write ? 0 : 1];
+  finding.helps.push_back(fmt::format(
+      "replace the store on line {} with `atomicExch(p, value)`, and have a `__threadfence()` "
+      "before it",
+      store.location.line));
 }
 
 void tell_plain_starting_value(const DataRace& race, Finding& finding) {
@@ -249,9 +273,7 @@ void tell_warp_synchronous(const DataRace& race, Finding& finding) {
       fmt::format("lanes exchange `{}` with no `__syncwarp()` between them", race.element);
   finding.notes.emplace_back(
       "`volatile` was enough while a warp's lanes ran in step; since sm_70 they need not");
-  finding.helps.emplace_back(
-      "call `__syncwarp()` between the reads and writes of each step, or use "
-      "`__shfl_down_sync`");
+  help_with_barriers(race, finding);
 }
 
 void tell_race_cause(const DataRace& race, const Mistake& mistake, Finding& finding) {
@@ -264,6 +286,7 @@ void tell_race_cause(const DataRace& race, const Mistake& mistake, Finding& find
     case RaceCause::NarrowScope: return tell_narrow_scope(race, finding);
     case RaceCause::VolatileUpdate: return tell_volatile_update(race, finding);
     case RaceCause::AtomicLoadThenStore: return tell_atomic_load_then_store(race, finding);
+    case RaceCause::PlainRelease: return tell_plain_release(race, mistake, finding);
     case RaceCause::PlainStartingValue: return tell_plain_starting_value(race, finding);
     case RaceCause::PlainBesideAtomic: return tell_plain_beside_atomic(race, mistake, finding);
     case RaceCause::SameWrite: return tell_same_write(race, finding);
@@ -294,11 +317,19 @@ void tell_update(const DataRace& race, Finding& finding) {
 
 void tell(const DataRace& details, const Mistake& mistake, Finding& finding) {
   tell_race_cause(details, mistake, finding);
-  const bool has_its_cure = details.cause == RaceCause::TestThenStore && details.cure;
+  const bool has_its_cure = details.cause == RaceCause::PlainRelease ||
+                            (details.cause == RaceCause::TestThenStore && details.cure);
   if (mistake.lost_updates && details.unordered && !has_its_cure) tell_update(details, finding);
   if (details.settled) finding.notes.emplace_back(kSettledNote);
   if (mistake.lost_updates == 0U) {
     finding.notes.emplace_back("no update was lost in this run, but only by luck of timing");
+  }
+  if (details.updates_left_out) {
+    finding.notes.emplace_back(
+        "lost updates were not counted: there are too many values to follow");
+  }
+  if (details.story_left_out) {
+    finding.notes.emplace_back("only the first races of a launch get a story and lost updates");
   }
   tell_story(details.story, finding);
 }

@@ -15,6 +15,9 @@ void tell(const check::DataRace& details, const check::Mistake& mistake, Finding
 void tell(const check::StreamRace& details, const check::Mistake& mistake, Finding& finding);
 void tell(const check::TsanRace& details, const check::Mistake& mistake, Finding& finding);
 
+// checker_limits.cpp
+void tell(const check::CheckerLimit& details, const check::Mistake& mistake, Finding& finding);
+
 // hand_offs.cpp
 void tell(const check::MissingFence& details, const check::Mistake& mistake, Finding& finding);
 

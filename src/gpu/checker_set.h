@@ -36,7 +36,9 @@ class CheckerSet {
   template <class Tell>
   void tell_each(Tell tell);
   /// Lists those that follow from no other.
-  void list_causes(std::vector<check::Mistake> mistakes);
+  void list_causes(const std::vector<check::Mistake>& mistakes);
+  /// For each, the place of the one that is listed in its stead, or its own.
+  std::vector<std::size_t> find_causes(const std::vector<check::Mistake>& mistakes);
 
   std::vector<std::unique_ptr<check::Checker>> checkers_;
   check::FindingList findings_;

@@ -157,8 +157,12 @@ std::vector<Mistake> AtomicsChecker::trace_suspects(const FinishedLaunch& finish
   std::vector<machine::Observer*> observers;
   std::vector<SuspectKey> keys;
   for (const Suspect& each : suspects) {
-    if (!finished.replay || keys.size() == kMostTracedSuspects || traced_.contains(key_of(each))) {
-      continue;
+    if (!finished.replay || traced_.contains(key_of(each))) continue;
+    if (keys.size() == kMostTracedSuspects) {
+      report({.kernel = each.mistake.kernel,
+              .places = {each.mistake.places[1]},
+              .details = CheckerLimit{.sort = CheckerLimit::Sort::HandOffs, .limit = keys.size()}});
+      break;
     }
     observers.push_back(&tracers.emplace_back(each, state_->describe, plan_));
     keys.push_back(key_of(each));

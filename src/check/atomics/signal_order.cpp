@@ -30,11 +30,7 @@ void replace_sighting(std::vector<Sighting>& sightings, Sighting latest) {
 }  // namespace
 
 SignalOrder::SignalOrder(const Launch& launch, const HappensBefore& order, const AtomicsPlan& plan)
-    : order_(order), plan_(plan), blocks_(launch.block_slots) {
-  const std::uint64_t blocks = std::min(launch.config.grid.volume(), std::uint64_t{1} << 32);
-  block_levels_ = TickMap::levels_for(blocks);
-  thread_levels_ = TickMap::levels_for(blocks * order.stamp({.block = 1}, 0).thread);
-}
+    : order_(order), plan_(plan), blocks_(launch.block_slots) {}
 
 SignalOrder::ThreadSignals& SignalOrder::thread(const WarpId& who, unsigned lane) {
   auto& warps = blocks_[who.block_slot].warps;
@@ -109,14 +105,16 @@ void SignalOrder::release(const StrongAccess& write, Flag& flag) {
     }
   });
   const Stamp me = write.stamp;
-  released.blocks.raise(order_.block_of(me.thread), write.barrier_tick, block_levels_);
   const auto& warps = blocks_[write.who().block_slot].warps;
   if (write.who().warp < warps.size() && !warps[write.who().warp].empty()) {
-    const WarpStamp met = warps[write.who().warp][write.lane].met;
-    if (met.lanes != 0 && met.tick <= me.tick) released.add(met, thread_levels_);
+    const Progress met = warps[write.who().warp][write.lane].met;
+    if (met.lanes != 0 && met.tick <= me.tick) released.add(met, order_.numbering());
   }
-  released.add({.warp = me.thread / kWarpSize, .tick = me.tick + 1, .lanes = 1U << write.lane},
-               thread_levels_);
+  released.add({.warp = me.thread / kWarpSize,
+                .tick = me.tick + 1,
+                .lanes = 1U << write.lane,
+                .barrier_tick = write.barrier_tick},
+               order_.numbering());
 }
 
 bool SignalOrder::is_meant_to_follow(Stamp earlier, const StrongAccess& later) const {

@@ -28,10 +28,6 @@ struct Sighting {
   Knowledge known;
   std::shared_ptr<const Flag> flag;
   std::uint64_t writes = 0;  ///< The flag's, this access included.
-
-  bool covers(Stamp stamp, std::uint32_t block) const {
-    return stamp.tick < known.blocks.at(block) || known.covers_thread(stamp);
-  }
 };
 
 class SignalOrder {
@@ -48,7 +44,7 @@ class SignalOrder {
   template <class Visit>
   void for_each_covering(Stamp earlier, const StrongAccess& later, Visit visit) const {
     for_each_sighting(later, [&](const Sighting& sighting) {
-      if (sighting.covers(earlier, order_.block_of(earlier.thread))) visit(sighting);
+      if (sighting.known.covers(earlier)) visit(sighting);
     });
   }
   /// Whether the access comes after the earlier one, or would with fences.
@@ -58,7 +54,7 @@ class SignalOrder {
   using Sightings = std::vector<Sighting>;  ///< One for each instruction.
   struct ThreadSignals {
     Sightings sightings;
-    WarpStamp met;  ///< The lanes of its last __syncwarp.
+    Progress met;  ///< The lanes of its last __syncwarp.
   };
   struct BlockSignals {
     Sightings sightings;  ///< From before the last barrier.
@@ -85,7 +81,6 @@ class SignalOrder {
   const HappensBefore& order_;
   const AtomicsPlan& plan_;
   std::vector<BlockSignals> blocks_;  ///< By block slot.
-  unsigned block_levels_ = 0, thread_levels_ = 0;
 };
 
 }  // namespace warpbox::check

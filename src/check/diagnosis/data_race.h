@@ -30,6 +30,7 @@ enum class RaceCause : std::uint8_t {
   VolatileUpdate,
   AtomicLoadThenStore,
   // Nothing orders them. The first of these that fits is taken.
+  PlainRelease,        ///< A plain store frees a lock, or raises a flag.
   PlainStartingValue,  ///< Another block's atomics meet a plain write, in a kernel with no flag.
   PlainBesideAtomic,   ///< They meet any other plain access.
   SameWrite,           ///< Several threads make one write to one element.
@@ -41,12 +42,38 @@ enum class RaceCause : std::uint8_t {
   MissingBarrier,
 };
 
-/// Where the missing barrier belongs.
+/// Where a missing barrier belongs.
 enum class BarrierPlace : std::uint8_t {
-  WithinLine,  ///< One line races with itself.
+  WithinLine,  ///< Between the read and the write of one line.
   BetweenLines,
-  EndOfRound,  ///< Also there: the earlier access is from the last round of a loop.
-  Skipped,     ///< One stands between the lines, but not every thread reaches it.
+  EndOfRound,  ///< The two accesses are from different rounds of a loop.
+  EachStep,    ///< In every one of several lines that count on a warp's lanes to run in step.
+  Skipped,     ///< One stands between them, but not every thread reaches it.
+};
+
+struct BarrierAdvice {
+  BarrierPlace place = BarrierPlace::BetweenLines;
+  SourceLocation from, to;    ///< What it must come after, and before. Or the one that is skipped.
+  bool in_warp = false;       ///< `__syncwarp()` is enough.
+  bool is_warp_sync = false;  ///< The one that is skipped.
+  bool is_unrolled = false;   ///< The rounds are copies, and so could be calls of one function.
+  /// Not 0 if another barrier may be needed within the round, between this line and `from`.
+  std::uint32_t also_from_line = 0;
+  // The lines of the divergent branches around `from` alone, `to` alone, and both; 0 for none.
+  std::uint32_t after_branch = 0, before_branch = 0, within_branch = 0;
+  bool branch_is_loop = false;  ///< That around both.
+};
+
+/// One change to a kernel. The races of a launch that it ends are one mistake.
+struct Fix {
+  enum class Sort : std::uint8_t { Barrier, AtomicRelease, LockFences, OrderForWrite };
+  Sort sort = Sort::Barrier;
+  std::uint32_t number = 0;  ///< Tells those of one sort apart.
+
+  bool operator==(const Fix&) const = default;
+  bool operator<(const Fix& other) const {
+    return std::pair(sort, number) < std::pair(other.sort, other.number);
+  }
 };
 
 /// One access by one of the two racing threads. Values are the element's bits.
@@ -93,15 +120,21 @@ struct DataRace {
   std::string element;  ///< As in the source: "tile[63]".
   Distance distance = Distance::SameWarp;
   Habits habits;
-  BarrierPlace barrier = BarrierPlace::BetweenLines;
-  std::uint32_t skipped_barrier_line = 0;
-  bool unordered = false;  ///< The cause is one of those with nothing to order the accesses.
+  std::vector<BarrierAdvice> barriers;
+  std::vector<Fix> fixes;
+  bool leads = false;         ///< Of the races with one of its fixes, this is the one to report.
+  bool is_warp_step = false;  ///< Lanes combine each other's elements, which shuffles can do.
+  bool unordered = false;     ///< The cause is one of those with nothing to order the accesses.
   bool combines_elements = false;  ///< See RaceGroup.
   bool settled = false;            ///< The count is a lower bound.
   std::optional<Cure> cure;        ///< Where the code shows one, and `atomicAdd` is not it.
   /// A plain read decides on an atomic that does not decide by itself, as `atomicMax` would.
   bool tests_before_update = false;
   Story story;
+  bool story_left_out = false;    ///< The launch has too many races to follow them all.
+  bool updates_left_out = false;  ///< It has too many values to count the lost updates.
+
+  bool follows_another() const { return !leads && !fixes.empty(); }
 };
 
 }  // namespace warpbox::check

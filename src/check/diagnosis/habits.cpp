@@ -52,29 +52,6 @@ Cure cure_of(const ptx::Program& program, std::uint32_t store) {
   return cure;
 }
 
-bool share_a_loop(const ptx::Program& program, std::uint32_t one, std::uint32_t other) {
-  const auto goes_back = [&](const ptx::Instruction& each) {
-    return each.op == Op::Branch && each.target <= std::min(one, other);
-  };
-  return std::any_of(program.code.begin() + std::max(one, other), program.code.end(), goes_back);
-}
-
-std::optional<std::uint32_t> barrier_between(const ptx::Program& program, std::uint32_t one,
-                                             std::uint32_t other) {
-  const auto place = [&](std::uint32_t pc) -> const SourceLocation& {
-    return program.locations[program.code[pc].location];
-  };
-  const auto [low, high] = std::minmax(place(one).line, place(other).line);
-  for (std::uint32_t pc = std::min(one, other); pc < std::max(one, other); ++pc) {
-    const SourceLocation& at = place(pc);
-    if (program.code[pc].op == Op::Barrier && at.file == place(one).file &&
-        at.file == place(other).file && low < at.line && at.line < high) {
-      return at.line;
-    }
-  }
-  return std::nullopt;
-}
-
 Habits habits_of(const Launch& launch) {
   Habits habits;
   bool swaps = false, releases = false, signals = false, in_shared = false;
@@ -97,7 +74,9 @@ Habits habits_of(const Launch& launch) {
     habits.polls = true;
     in_shared |= !is_global(*launch.program, instruction);
     habits.waits |= is_in_idle_loop(*launch.program, instruction);
-    swaps |= instruction.is_atomic(Cas) || instruction.is_atomic(Exchange);
+    if (!instruction.is_atomic(Cas) && !instruction.is_atomic(Exchange)) return;
+    swaps = true;
+    habits.waits |= launch.program->accesses[instruction.target].waits;
   });
   // The atomic's result may go through shared memory.
   habits.polls |= (habits.device_fence || habits.block_fence) && signals;

@@ -16,11 +16,4 @@ bool is_in_idle_loop(const ptx::Program& program, const ptx::Instruction& read);
 /// For a store that has a check: see ptx::Check.
 Cure cure_of(const ptx::Program& program, std::uint32_t store);
 
-/// Whether some loop holds both of these instructions.
-bool share_a_loop(const ptx::Program& program, std::uint32_t one, std::uint32_t other);
-
-/// The line of a barrier that stands between two instructions, in the code and in the source.
-std::optional<std::uint32_t> barrier_between(const ptx::Program& program, std::uint32_t one,
-                                             std::uint32_t other);
-
 }  // namespace warpbox::check

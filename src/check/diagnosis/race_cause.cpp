@@ -9,6 +9,24 @@ namespace {
 
 using ptx::Op;
 
+bool follows_fence(const ptx::Program& program, std::uint32_t pc) {
+  while (pc-- > 0 && program.code[pc].op != Op::Store && program.code[pc].op != Op::Exit) {
+    if (program.code[pc].op == Op::Fence) return true;
+  }
+  return false;
+}
+
+// A store before the wait, with no fence of its own, only sets the starting value.
+bool is_plain_release(const ptx::Program& program, std::uint32_t store, std::uint32_t read) {
+  const ptx::Instruction &write = program.code[store], &wait = program.code[read];
+  if (write.op != Op::Store || write.order != ptx::Order::Weak || wait.op == Op::Store)
+    return false;
+  if (program.accesses[wait.target].waits) return read < store || follows_fence(program, store);
+  return wait.op == Op::Atomic && program.accesses[wait.target].steers_branch && read < store &&
+         (wait.is_atomic(ptx::AtomicOp::Cas) || wait.is_atomic(ptx::AtomicOp::Exchange)) &&
+         follows_fence(program, store);
+}
+
 RaceCause cause_of_unordered(const ptx::Program& program, const RaceGroup& group,
                              const Habits& habits) {
   const Race& race = group.sample;
@@ -20,6 +38,10 @@ RaceCause cause_of_unordered(const ptx::Program& program, const RaceGroup& group
   const bool far = race.distance == Distance::OtherBlock;
   const bool has_store = first.op == Op::Store || second.op == Op::Store;
 
+  if (is_plain_release(program, race.earlier.pc, race.later.pc) ||
+      is_plain_release(program, race.later.pc, race.earlier.pc)) {
+    return RaceCause::PlainRelease;
+  }
   // Under a lock, the cure that was meant is the lock. A fence shows that there is one.
   const bool may_be_locked = habits.waits || (habits.polls && habits.device_fence);
   if (group.checked_store && !may_be_locked) return RaceCause::TestThenStore;
@@ -77,23 +99,6 @@ bool tests_before_update(const ptx::Program& program, const Race& race) {
          !update.is_atomic(Max) && !update.is_atomic(Cas);
 }
 
-void place_barrier(const ptx::Program& program, std::uint32_t first, std::uint32_t second,
-                   DataRace& race) {
-  const SourceLocation &first_at = program.locations[program.code[first].location],
-                       &second_at = program.locations[program.code[second].location];
-  // In an unrolled loop, the next round's earlier lines come later in the code.
-  const bool next_round = first_at.file == second_at.file && first_at.line > second_at.line &&
-                          (first < second || share_a_loop(program, first, second));
-  if (first_at.line == second_at.line) {
-    race.barrier = BarrierPlace::WithinLine;
-  } else if (next_round && race.habits.barrier) {
-    race.barrier = BarrierPlace::EndOfRound;
-  } else if (const auto skipped = barrier_between(program, first, second)) {
-    race.barrier = BarrierPlace::Skipped;
-    race.skipped_barrier_line = *skipped;
-  }
-}
-
 }  // namespace
 
 Mistake diagnose_race(const machine::Launch& launch, const RaceGroup& group) {
@@ -109,9 +114,6 @@ Mistake diagnose_race(const machine::Launch& launch, const RaceGroup& group) {
                    .settled = race.settled};
   details.cure = cure_for(*launch.program, group, details.cause);
   details.tests_before_update = tests_before_update(*launch.program, race);
-  if (details.cause == RaceCause::MissingBarrier) {
-    place_barrier(*launch.program, race.earlier.pc, race.later.pc, details);
-  }
   return {
       .kind = race.hazard == Hazard::VolatileUpdate ? FindingKind::LostUpdate : FindingKind::Race,
       .severity = is_error(race.hazard) ? Severity::Error : Severity::Warning,

@@ -57,6 +57,7 @@ class Grouper {
   }
 
   void add(const Race& race, RaceGroup& group) const {
+    group.races.push_back(&race);
     // One access may race with several instructions of a line, so the counts do not add up.
     const std::uint64_t count = std::max(group.sample.count, race.count);
     const bool settled = group.sample.settled || race.settled;

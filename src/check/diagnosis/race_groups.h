@@ -9,7 +9,8 @@
 namespace warpbox::check {
 
 struct RaceGroup {
-  Race sample;  ///< The most telling one, with the count for the whole group.
+  Race sample;                     ///< The most telling one, with the count for the whole group.
+  std::vector<const Race*> races;  ///< All of them, in the list that was grouped.
   /// Its stores that may lose updates: they race with a write, and store what a load computed.
   std::vector<std::uint32_t> updates;
   /// Threads test an element, and several then overwrite it: `if (x > best) best = x`.

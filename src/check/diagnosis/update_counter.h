@@ -25,6 +25,7 @@ class UpdateCounter : public machine::Observer {
   /// The updates lost at addresses that these stores updated; nothing if they updated none that
   /// another thread wrote too, or if there were too many values to follow.
   std::optional<std::uint64_t> lost(const std::vector<std::uint32_t>& stores) const;
+  bool gave_up() const { return gave_up_; }
 
  private:
   /// An address, since it was last simply overwritten.

@@ -1,5 +1,7 @@
 #include "check/race/global_shadow.h"
 
+#include <algorithm>
+
 namespace warpbox::check {
 namespace {
 
@@ -44,7 +46,7 @@ bool GlobalShadow::try_run(std::uint32_t& line, const Run& run, const HappensBef
 void GlobalShadow::split(std::uint32_t& line) {
   Words& words = split_lines_.emplace_back();
   for (std::uint32_t index = line; index != 0; index = runs_[index - 1].next) {
-    const Run& run = runs_[index - 1];
+    Run& run = runs_[index - 1];
     Stamp stamp = run.stamp;
     for (unsigned at = run.begin; at < run.end; at += 1U << run.size_log2, ++stamp.thread) {
       for_each_word(at, 1U << run.size_log2, [&](std::uint64_t word, unsigned bytes) {
@@ -59,8 +61,33 @@ void GlobalShadow::split(std::uint32_t& line) {
         }
       });
     }
+    run.end = run.begin;
   }
   line = kSplit | static_cast<std::uint32_t>(split_lines_.size() - 1);
+}
+
+std::size_t GlobalShadow::add_threads(LiveThreads& live) const {
+  std::size_t count = size();
+  const auto add_entry = [&](const ShadowEntry& entry) {
+    if (entry.bytes != 0 && entry.is_set == 0) live.add(entry.stamp.thread);
+  };
+  const auto add_set = [&](const StampSet& set) {
+    for (const Stamp stamp : set) live.add(stamp.thread);
+    count += set.size();
+  };
+  for (const Run& run : runs_) {
+    const unsigned threads = (run.end - run.begin) >> run.size_log2;
+    if (threads != 0) live.add(run.stamp.thread, kAllLanes >> (kWarpSize - threads));
+  }
+  for (const Words& words : split_lines_) std::ranges::for_each(words, add_entry);
+  std::ranges::for_each(shadow.entries, add_entry);
+  std::ranges::for_each(shadow.sets, add_set);
+  for (const auto& [set, forgotten] : shadow.forgotten) add_set(forgotten.blocks);
+  for (const auto& [write, seen] : shadow.observations) {
+    add_set(seen.readers);
+    add_set(seen.waiters);
+  }
+  return count;
 }
 
 void GlobalShadow::clear() {

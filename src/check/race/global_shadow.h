@@ -39,6 +39,14 @@ class GlobalShadow {
     return split_lines_[line & ~kSplit].data();
   }
 
+  /// About how many stamps it holds.
+  std::size_t size() const {
+    return runs_.size() + split_lines_.size() * std::tuple_size_v<Words> + shadow.entries.size() +
+           shadow.sets.size() + shadow.observations.size();
+  }
+  /// Adds the thread of each stamp. Returns how many there were.
+  std::size_t add_threads(LiveThreads& live) const;
+
   void clear();
 
  private:

@@ -21,28 +21,6 @@ bool reaches_other_blocks(const Access& access) {
 
 }  // namespace
 
-bool Knowledge::covers_thread(Stamp stamp) const {
-  const bool is_newest = stamp.thread / kWarpSize == newest.warp &&
-                         (newest.lanes >> stamp.thread % kWarpSize & 1) != 0;
-  return (is_newest && stamp.tick < newest.tick) || stamp.tick < threads.at(stamp.thread);
-}
-
-void Knowledge::add(WarpStamp stamp, unsigned levels) {
-  thread_levels = levels;
-  if (stamp.warp == newest.warp && stamp.tick == newest.tick) {
-    newest.lanes |= stamp.lanes;
-    return;
-  }
-  WarpStamp older = std::exchange(newest, stamp);
-  if (older.warp == newest.warp) {
-    if (older.tick > newest.tick) std::swap(older, newest);
-    older.lanes &= ~newest.lanes;
-  }
-  for (const unsigned lane : EachLane{older.lanes}) {
-    threads.raise(older.warp * kWarpSize + lane, older.tick, levels);
-  }
-}
-
 void HappensBefore::Clocks::join(const Clocks& other) {
   known.join(other.known);
   seen.join(other.seen);
@@ -57,17 +35,19 @@ void HappensBefore::ThreadOrder::settle_last_read() {
 
 void HappensBefore::start_launch(const Launch& launch) {
   warps_per_block_ = (launch.threads_per_block + kWarpSize - 1) / kWarpSize;
-  block_shift_ = std::bit_width(warps_per_block_ * kWarpSize - 1);
+  numbering_.block_shift = std::bit_width(warps_per_block_ * kWarpSize - 1);
   const std::uint64_t blocks = std::min(launch.config.grid.volume(), std::uint64_t{1} << 32);
-  block_levels_ = TickMap::levels_for(blocks);
-  thread_levels_ = TickMap::levels_for(blocks << block_shift_);
+  numbering_.block_levels = TickMap::levels_for(blocks);
+  numbering_.thread_levels = TickMap::levels_for(blocks << numbering_.block_shift);
+  release_count_ = 0;
   has_fences_ = launch.has_fences;
-  has_warp_syncs_ = false;
+  has_warp_syncs_ = has_block_scope_ = false;
   for_each_instruction(launch, [&](const ptx::Instruction& instruction) {
     has_warp_syncs_ |= instruction.is_syncwarp();
+    has_block_scope_ |= instruction.scope == Scope::Block;
   });
   if (blocks_.size() < launch.block_slots) blocks_.resize(launch.block_slots);
-  sequences_.clear();
+  sequences_ = {};
 }
 
 // The clock of a block slot runs on from block to block, so all that earlier blocks left is in its
@@ -77,12 +57,14 @@ void HappensBefore::start_block(const WarpId& who) {
   const std::uint32_t tick = block.tick + 1;
   block = {};
   block.tick = block.barrier_tick = tick;
+  block.first_thread = stamp({.block = who.block, .block_slot = who.block_slot}, 0).thread;
   if (has_fences_ || has_warp_syncs_) block.warps.resize(warps_per_block_);
 }
 
 void HappensBefore::barrier(const WarpId& who) {
   BlockOrder& block = blocks_[who.block_slot];
   block.barrier_tick = ++block.tick;
+  block.has_met = true;
   for (WarpOrder& warp : block.warps) {
     for (ThreadOrder& thread : warp.threads) {
       thread.settle_last_read();
@@ -122,32 +104,45 @@ void HappensBefore::warp_sync(const WarpId& who, LaneMask lanes) {
 
 HappensBefore::ThreadOrder& HappensBefore::thread_order(const WarpId& who, unsigned lane) {
   std::vector<ThreadOrder>& threads = blocks_[who.block_slot].warps[who.warp].threads;
-  threads.resize(kWarpSize);
+  if (threads.empty()) threads.resize(kWarpSize);
   return threads[lane];
 }
 
+void HappensBefore::prefetch(const WarpId& who, LaneMask lanes) const {
+  const std::vector<ThreadOrder>& threads = blocks_[who.block_slot].warps[who.warp].threads;
+  if (threads.empty()) return;
+  for (const unsigned lane : EachLane{lanes}) {
+    threads[lane].known.prefetch();
+    threads[lane].fenced.block.prefetch();
+    threads[lane].last_read.device.prefetch();
+  }
+}
+
 // Spells out what the hierarchy otherwise implies, for a thread in another block to use.
-Knowledge HappensBefore::all_known_to(const WarpId& who, unsigned lane) {
+void HappensBefore::find_all_known_to(const WarpId& who, unsigned lane, Knowledge& result) {
   BlockOrder& block = blocks_[who.block_slot];
   const WarpOrder& warp = block.warps[who.warp];
-  const Stamp first = stamp(who, 0);
-  block.known.blocks.raise(block_of(first.thread), block.barrier_tick, block_levels_);
-
-  Knowledge result = block.known;
-  result.join(thread_order(who, lane).known);
-  if (warp.sync_tick > block.barrier_tick || !warp.lane_ticks.empty()) {
-    for (unsigned other = 0; other < kWarpSize; ++other) {
-      const std::uint32_t partial = warp.lane_ticks.empty() ? 0 : warp.lane_ticks[lane][other];
-      result.threads.raise(first.thread + other, std::max(warp.sync_tick, partial), thread_levels_);
-    }
+  const std::uint32_t own_warp = stamp(who, 0).thread / kWarpSize;
+  result.overwrite(thread_order(who, lane).known);
+  result.join(block.known);
+  if (warp.sync_tick > block.barrier_tick) {
+    result.add({.warp = own_warp, .tick = warp.sync_tick, .lanes = kAllLanes}, numbering_);
   }
-  result.add({first.thread / kWarpSize, block.tick, 1U << lane}, thread_levels_);
-  return result;
+  for (unsigned other = 0; other < warp.lane_ticks.size(); ++other) {
+    const std::uint32_t tick = warp.lane_ticks[lane][other];
+    if (tick != 0) result.add({.warp = own_warp, .tick = tick, .lanes = 1U << other}, numbering_);
+  }
+  result.add({.warp = own_warp,
+              .tick = block.tick,
+              .lanes = 1U << lane,
+              .barrier_tick = block.has_met ? block.barrier_tick : 0},
+             numbering_);
 }
 
 void HappensBefore::fence(const WarpId& who, LaneMask lanes, Scope scope) {
   BlockOrder& block = blocks_[who.block_slot];
   ++block.tick;
+  prefetch(who, lanes);
   for (const unsigned lane : EachLane{lanes}) {
     ThreadOrder& thread = thread_order(who, lane);
     thread.settle_last_read();
@@ -157,37 +152,44 @@ void HappensBefore::fence(const WarpId& who, LaneMask lanes, Scope scope) {
       thread.known.join(block.seen.device);
       thread.known.join(std::exchange(thread.seen.device, {}));
     }
-    thread.fenced.block = all_known_to(who, lane);
+    // The room of the last fence's knowledge is used again, if nobody shares it.
+    if (scope != Scope::Block) thread.fenced.device = {};
+    find_all_known_to(who, lane, thread.fenced.block);
     if (scope != Scope::Block) thread.fenced.device = thread.fenced.block;
     thread.sequence_written = 0;
   }
 }
 
-HappensBefore::ReleaseSequence* HappensBefore::find_sequence(const Access& access, unsigned lane) {
+ReleaseSequence* HappensBefore::find_sequence(const Access& access, unsigned lane) {
   ReleaseSequences& sequences =
       access.allocation != nullptr ? sequences_ : blocks_[access.who.block_slot].sequences;
-  const auto found = sequences.find(address_of(access, lane));
-  return found != sequences.end() ? &found->second : nullptr;
+  return sequences.find(address_of(access, lane));
 }
 
 // Other blocks' parts of a global sequence stay behind, and are told from a later one by their id.
 void HappensBefore::end_sequence(const Access& access, unsigned lane) {
-  ReleaseSequences& sequences =
-      access.allocation != nullptr ? sequences_ : blocks_[access.who.block_slot].sequences;
-  sequences.erase(address_of(access, lane));
+  if (ReleaseSequence* sequence = find_sequence(access, lane)) *sequence = {};
 }
 
 void HappensBefore::strong_read(const Access& access, unsigned lane) {
   const ptx::Instruction& instruction = *access.instruction;
   const ReleaseSequence* sequence = find_sequence(access, lane);
   if (sequence == nullptr || instruction.reduction) return;
+  ThreadOrder& thread = thread_order(access.who, lane);
+  // The holder of a lock learns nothing by freeing it, nor a waiter by trying again.
+  const bool is_known =
+      thread.known.is_copy_of(sequence->released) ||
+      (!instruction.acquires() && thread.last_read.device.is_copy_of(sequence->released));
+  if (is_known && access.allocation != nullptr && !has_block_scope_) return;
+
   Scoped found;
   if (reaches_other_blocks(access)) found.device = sequence->released;
-  const ReleaseSequences& own = blocks_[access.who.block_slot].sequences;
-  const auto part = own.find(address_of(access, lane));
-  if (part != own.end() && part->second.id == sequence->id) found.block = part->second.released;
+  if (access.allocation == nullptr || has_block_scope_) {
+    const ReleaseSequence* part =
+        blocks_[access.who.block_slot].sequences.find(address_of(access, lane));
+    if (part != nullptr && part->id == sequence->id) found.block = part->released;
+  }
 
-  ThreadOrder& thread = thread_order(access.who, lane);
   if (instruction.acquires()) {
     thread.known.join(found.block);
     thread.known.join(found.device);
@@ -220,20 +222,23 @@ void HappensBefore::strong_write(const Access& access, unsigned lane) {
   released.join(thread.fenced);
   if (releases) {
     ++block.tick;
-    released.block = released.device = all_known_to(access.who, lane);
+    find_all_known_to(access.who, lane, released.block);
+    released.device = released.block;
   }
   if (released.block.empty()) return;
 
+  ++release_count_;
   const std::uint64_t address = address_of(access, lane);
   if (sequence == nullptr) {
     sequence = &(access.allocation != nullptr ? sequences_ : block.sequences)[address];
-    sequence->id = ++sequence_count_;
+    sequence->id = ++last_sequence_id_;
   }
   if (releases) sequence->releaser = me + 1;
   if (reaches_other_blocks(access)) sequence->released.join(released.device);
   if (access.allocation == nullptr || reaches_other_blocks(access)) {
     thread.sequence_written = sequence->id;
   }
+  if (access.allocation != nullptr && !has_block_scope_) return;
   ReleaseSequence& part = block.sequences[address];
   if (part.id != sequence->id) part = {sequence->id};
   part.released.join(released.block);
@@ -287,8 +292,23 @@ void HappensBefore::swap_standpoint(const Access& access, Standpoint& standpoint
   }
 }
 
-bool HappensBefore::covers(const Knowledge& knowledge, Stamp stamp) const {
-  return stamp.tick < knowledge.blocks.at(block_of(stamp.thread)) || knowledge.covers_thread(stamp);
+void HappensBefore::add_residents(LiveThreads& live) const {
+  for (const BlockOrder& block : blocks_) {
+    for (unsigned warp = 0; warp < warps_per_block_; ++warp) {
+      live.add(block.first_thread + warp * kWarpSize, kAllLanes);
+    }
+  }
+}
+
+void HappensBefore::forget(const LiveThreads& live) {
+  release_count_ = 0;
+  sequences_.forget(live);
+  // Or the holder of a lock would bring back what the lock has just forgotten.
+  for (BlockOrder& block : blocks_) {
+    for (WarpOrder& warp : block.warps) {
+      for (ThreadOrder& thread : warp.threads) thread.fenced.device.forget(live);
+    }
+  }
 }
 
 bool HappensBefore::is_known(Stamp earlier, const WarpId& who, std::uint32_t thread) const {
@@ -302,14 +322,25 @@ bool HappensBefore::is_known(Stamp earlier, const WarpId& who, std::uint32_t thr
       return true;
     }
   }
-  return covers(block.known, earlier) ||
-         (!warp.threads.empty() && covers(warp.threads[lane].known, earlier));
+  return block.known.covers(earlier) ||
+         (!warp.threads.empty() && warp.threads[lane].known.covers(earlier));
+}
+
+bool HappensBefore::block_precedes(Stamp earlier, const WarpId& who, unsigned lane) const {
+  const BlockOrder& block = blocks_[who.block_slot];
+  if (block_of(earlier.thread) == block_of(block.first_thread)) {
+    return earlier.tick < block.barrier_tick;
+  }
+  if (!has_fences_) return false;
+  const std::vector<ThreadOrder>& threads = block.warps[who.warp].threads;
+  return block.known.covers_block(earlier) ||
+         (!threads.empty() && threads[lane].known.covers_block(earlier));
 }
 
 bool HappensBefore::precedes_after_fence(Stamp earlier, const WarpId& who, unsigned lane) const {
   if (!has_fences_) return false;
   const auto in = [&](const Scoped& seen) {
-    return covers(seen.block, earlier) || covers(seen.device, earlier);
+    return seen.block.covers(earlier) || seen.device.covers(earlier);
   };
   const BlockOrder& block = blocks_[who.block_slot];
   const std::vector<ThreadOrder>& threads = block.warps[who.warp].threads;

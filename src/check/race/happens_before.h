@@ -18,51 +18,16 @@
 // and the flag: one thread can raise the flag for a block whose threads have all fenced.
 #pragma once
 
-#include <unordered_map>
 #include <vector>
 
-#include "check/race/tick_map.h"
-#include "machine/events.h"
+#include "check/race/release_sequences.h"
 
 namespace warpbox::check {
 
 using machine::Access;
 using machine::EachLane;
-using machine::kAllLanes;
-using machine::kWarpSize;
-using machine::LaneMask;
 using machine::Launch;
 using machine::WarpId;
-
-/// Who made an access, and when by their block's clock.
-struct Stamp {
-  std::uint32_t thread = 0;  ///< The block's number, then the thread's within it.
-  std::uint32_t tick = 0;
-};
-
-/// Some lanes of one warp, at one tick.
-struct WarpStamp {
-  std::uint32_t warp = 0, tick = 0;
-  LaneMask lanes = 0;
-};
-
-/// The ticks before which blocks and single threads are known to have finished their accesses.
-struct Knowledge {
-  TickMap blocks, threads;
-  /// The latest part of `threads`. Lanes fence and signal together, so keeping them out of the tree
-  /// copies it once for a warp instead of once for each lane.
-  WarpStamp newest;
-  unsigned thread_levels = 0;
-
-  bool empty() const { return blocks.empty() && threads.empty() && newest.lanes == 0; }
-  bool covers_thread(Stamp stamp) const;
-  void add(WarpStamp stamp, unsigned levels);
-  void join(const Knowledge& other) {
-    blocks.join(other.blocks);
-    threads.join(other.threads);
-    if (other.newest.lanes != 0) add(other.newest, other.thread_levels);
-  }
-};
 
 /// Knowledge that may be used within one block, and the part that may be used in any.
 struct Scoped {
@@ -103,6 +68,9 @@ class HappensBefore {
   /// Gives the block's later accesses a stamp of their own.
   void tick(const WarpId& who) { ++blocks_[who.block_slot].tick; }
 
+  /// Speeds up what these lanes do next, in a kernel with fences.
+  void prefetch(const WarpId& who, LaneMask lanes) const;
+
   // The halves of one lane's access. They matter only if the kernel has fences.
   void strong_read(const Access& access, unsigned lane);
   void strong_write(const Access& access, unsigned lane);
@@ -114,17 +82,28 @@ class HappensBefore {
   /// A second call brings them back. What they have read in between stays with them.
   void swap_standpoint(const Access& access, Standpoint& standpoint);
 
+  /// How many flags and locks in global memory have something to pass on.
+  std::size_t sequence_count() const { return sequences_.size(); }
+  /// The releases since the launch started, or since `forget`.
+  std::uint64_t release_count() const { return release_count_; }
+  /// Adds every thread of the blocks that are resident.
+  void add_residents(LiveThreads& live) const;
+  /// Drops what flags and locks in global memory know of the other threads.
+  void forget(const LiveThreads& live);
+
   Stamp stamp(const WarpId& who, unsigned lane) const {
-    return {static_cast<std::uint32_t>(who.block << block_shift_) + who.warp * kWarpSize + lane,
+    return {static_cast<std::uint32_t>(who.block << numbering_.block_shift) + who.warp * kWarpSize +
+                lane,
             blocks_[who.block_slot].tick};
   }
-  std::uint32_t block_of(std::uint32_t thread) const { return thread >> block_shift_; }
+  std::uint32_t block_of(std::uint32_t thread) const { return thread >> numbering_.block_shift; }
   std::uint32_t index_in_block(std::uint32_t thread) const {
-    return thread & ((1U << block_shift_) - 1);
+    return thread & ((1U << numbering_.block_shift) - 1);
   }
   std::uint32_t barrier_tick(const WarpId& who) const {
     return blocks_[who.block_slot].barrier_tick;
   }
+  Numbering numbering() const { return numbering_; }
   bool has_fences() const { return has_fences_; }
   bool has_warp_syncs() const { return has_warp_syncs_; }
 
@@ -136,7 +115,9 @@ class HappensBefore {
     }
     return (has_fences_ || has_warp_syncs_) && is_known(earlier, who, thread);
   }
-  /// Whether it would, had the thread run a device-wide fence just now.
+  /// Whether all that its block did up to that tick does, as far as barriers tell.
+  bool block_precedes(Stamp earlier, const WarpId& who, unsigned lane) const;
+  /// Whether `earlier` would, had the thread run a device-wide fence just now.
   bool precedes_after_fence(Stamp earlier, const WarpId& who, unsigned lane) const;
 
  private:
@@ -162,32 +143,29 @@ class HappensBefore {
     std::vector<LaneTicks> lane_ticks;  ///< What each lane knows of the others from partial ones.
     std::vector<ThreadOrder> threads;   ///< Empty until one of them uses a fence or a flag.
   };
-  /// A store and the atomics that have followed it at one address.
-  struct ReleaseSequence {
-    std::uint64_t id = 0;
-    Knowledge released;
-    std::uint32_t releaser = 0;  ///< The thread that last wrote here with st.release, plus one.
-  };
-  using ReleaseSequences = std::unordered_map<std::uint64_t, ReleaseSequence>;
   struct BlockOrder : Clocks {
     std::uint32_t tick = 0, barrier_tick = 0;
+    std::uint32_t first_thread = 0;
+    bool has_met = false;  ///< At a barrier.
     std::vector<WarpOrder> warps;
-    ReleaseSequences
-        sequences;  ///< What its own threads have released, in global and in shared memory.
+    /// What its own threads have released in shared memory and, if the kernel uses block scope, in
+    /// global memory.
+    ReleaseSequences sequences;
   };
 
   bool is_known(Stamp earlier, const WarpId& who, std::uint32_t thread) const;
-  bool covers(const Knowledge& knowledge, Stamp stamp) const;
   ThreadOrder& thread_order(const WarpId& who, unsigned lane);
-  Knowledge all_known_to(const WarpId& who, unsigned lane);
+  void find_all_known_to(const WarpId& who, unsigned lane, Knowledge& result);
   ReleaseSequence* find_sequence(const Access& access, unsigned lane);
   void end_sequence(const Access& access, unsigned lane);
 
   std::vector<BlockOrder> blocks_;  ///< By block slot.
   ReleaseSequences sequences_;      ///< In global memory, with what was released device-wide.
-  std::uint64_t sequence_count_ = 0;
-  unsigned block_shift_ = 0, block_levels_ = 0, thread_levels_ = 0, warps_per_block_ = 0;
-  bool has_fences_ = false, has_warp_syncs_ = false;
+  std::uint64_t last_sequence_id_ = 0;
+  std::uint64_t release_count_ = 0;
+  Numbering numbering_;
+  unsigned warps_per_block_ = 0;
+  bool has_fences_ = false, has_warp_syncs_ = false, has_block_scope_ = false;
 };
 
 }  // namespace warpbox::check

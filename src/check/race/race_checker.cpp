@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "check/diagnosis/race_mistakes.h"
+#include "check/places.h"
 
 namespace warpbox::check {
 namespace {
@@ -23,6 +24,7 @@ void RaceChecker::launch_started(const Launch& launch) {
   launch_ = &launch;
   order_.start_launch(launch);
   filter_.start_launch(launch);
+  sweep_cost_ = 0;
   if (shared_.size() < launch.block_slots) shared_.resize(launch.block_slots);
 }
 
@@ -36,6 +38,17 @@ void RaceChecker::launch_finished() {
 }
 
 void RaceChecker::review_launch(const FinishedLaunch& finished) {
+  const Launch& launch = finished.launch;
+  for (const auto& [sort, position] : log_.take_limits()) {
+    report({.kernel = launch.kernel->name,
+            .places = {place_at(launch, position)},
+            .details = CheckerLimit{.sort = sort, .limit = kMostStamps}});
+  }
+  if (launch.config.grid.volume() > std::uint64_t{1} << (32 - order_.numbering().block_shift)) {
+    report({.kernel = launch.kernel->name,
+            .places = {{.location = launch.program->locations[launch.kernel->location]}},
+            .details = CheckerLimit{.sort = CheckerLimit::Sort::ThreadNumbers}});
+  }
   for (Mistake& mistake : race_mistakes(finished, take_races(), use_l1_)) {
     report(std::move(mistake));
   }
@@ -57,6 +70,7 @@ void RaceChecker::barrier(const WarpId& block) {
   if (launch_->shared_bytes == 0) return;
   SharedShadow& shared = *shared_[block.block_slot];
   shared.shadow.clear();
+  shared.owned.clear();
   shared.put_off.clear();
   shared.put_off_variables = shared.eager_variables = 0;
 }
@@ -70,6 +84,20 @@ void RaceChecker::warp_sync(const WarpId& who, LaneMask lanes) {
 void RaceChecker::fence(const WarpId& who, LaneMask lanes, ptx::Scope scope) {
   enter_put_off_reads(who);
   order_.fence(who, lanes, scope);
+  if (order_.release_count() > sweep_cost_) forget_dead_threads();
+}
+
+// A sweep looks at every stamp, lock and warp, so it waits for as many releases to pay for it.
+void RaceChecker::forget_dead_threads() {
+  const std::size_t others =
+      order_.sequence_count() + launch_->block_slots * launch_->threads_per_block / kWarpSize;
+  sweep_cost_ = std::max(sweep_cost_, global_.size() / 2 + others);
+  if (order_.release_count() <= sweep_cost_) return;
+  LiveThreads live(global_.size(), order_.numbering());
+  sweep_cost_ = global_.add_threads(live) / 2 + others;
+  // These have stamps in shared memory, or will get old ones when their accesses are served.
+  if (launch_->shared_bytes != 0 || !held_.empty()) order_.add_residents(live);
+  order_.forget(live);
 }
 
 void RaceChecker::access(const Access& access) {
@@ -211,6 +239,7 @@ LaneMask RaceChecker::record_runs(const Access& access, LineTable& lines) {
 // An access that needs no checking may still release or acquire.
 void RaceChecker::pass_on_order(const Access& access) {
   if (!access.strong() || !order_.has_fences()) return;
+  order_.prefetch(access.who, access.lanes);
   for (unsigned step = 0; step < kWarpSize; ++step) {
     const unsigned lane = access.reads() ? step : kWarpSize - 1 - step;
     if ((access.lanes >> lane & 1) == 0) continue;
@@ -224,6 +253,7 @@ void RaceChecker::access_global(const Access& access) {
   if (!allocation.may_race || log_.skips(*launch_->program, access)) return pass_on_order(access);
   const LaneMask lanes = record_runs(access, allocation.lines);
   if (lanes == 0) return;
+  if (order_.has_fences()) order_.prefetch(access.who, lanes);
   check_lanes(access, lanes, global_.shadow, skew_of(*access.allocation),
               [&](std::uint64_t word) -> ShadowEntry& {
                 return global_.words(allocation.lines[word / kWordsPerLine])[word % kWordsPerLine];
@@ -253,9 +283,16 @@ void RaceChecker::access_shared(const Access& access) {
 void RaceChecker::check_shared(const Access& access) {
   SharedShadow& shared = *shared_[access.who.block_slot];
   const std::uint32_t barrier_tick = order_.barrier_tick(access.who);
-  check_lanes(access, access.lanes, shared.shadow, 0, [&](std::uint64_t index) -> ShadowEntry& {
+  LaneMask lanes = access.lanes;
+  if (access.bytes < kWordBytes && !order_.has_fences() && !order_.has_warp_syncs() &&
+      !counts_as_strong(*launch_->program, *access.instruction)) {
+    lanes = shared.owned.record(access, *launch_, order_, shared.words);
+  }
+  if (lanes == 0) return;
+  check_lanes(access, lanes, shared.shadow, 0, [&](std::uint64_t index) -> ShadowEntry& {
     ShadowEntry& word = shared.words[index];
     if (word.stamp.tick < barrier_tick) word = {};
+    shared.owned.hand_over(index, word, shared.shadow);
     return word;
   });
 }

@@ -9,6 +9,7 @@
 #include "check/checker.h"
 #include "check/race/conflict_filter.h"
 #include "check/race/global_shadow.h"
+#include "check/race/owned_bytes.h"
 #include "check/race/recent_loads.h"
 #include "check/race/word_check.h"
 
@@ -55,11 +56,13 @@ class RaceChecker : public Checker {
   struct SharedShadow {
     std::vector<ShadowEntry> words;
     Shadow shadow;
+    OwnedBytes owned;
     std::vector<PutOffRead> put_off;
     std::uint64_t put_off_variables = 0, eager_variables = 0;  ///< One bit for each, modulo 64.
   };
 
   Tracked& tracked(const machine::Allocation& allocation);
+  void forget_dead_threads();
   void access_late(const Access& access);
   void pass_on_order(const Access& access);
   void access_global(const Access& access);
@@ -79,6 +82,7 @@ class RaceChecker : public Checker {
   ConflictFilter filter_;
   RecentLoads<std::monostate> volatile_loads_;
   std::map<HeldKey, Standpoint> held_;
+  std::size_t sweep_cost_ = 0;  ///< Of `forget_dead_threads`, in releases.
 
   GlobalShadow global_;
   std::unordered_map<const machine::Allocation*, Tracked> allocations_;

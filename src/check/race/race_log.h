@@ -4,8 +4,11 @@
 // that memory. This is what keeps a racy launch nearly as quick to check as a correct one.
 #pragma once
 
+#include <map>
+#include <utility>
 #include <vector>
 
+#include "check/race/checker_limit.h"
 #include "check/race/happens_before.h"
 #include "check/race/race.h"
 
@@ -28,6 +31,13 @@ class RaceLog {
   /// In the order in which they were found. Empties the log.
   std::vector<Race> take();
 
+  /// For an access that may have a race which the checker cannot see. The first of each sort stays.
+  void give_up(CheckerLimit::Sort sort, const Access& access, unsigned lane) {
+    limits_.try_emplace(sort, machine::Position{.who = access.who, .lane = lane, .pc = access.pc});
+  }
+  using Limits = std::map<CheckerLimit::Sort, machine::Position>;
+  Limits take_limits() { return std::exchange(limits_, {}); }
+
  private:
   Race& find(Hazard hazard, std::uint32_t earlier_pc, std::uint32_t later_pc);
   bool skips_settled(const ptx::Program& program, const Access& access);
@@ -39,6 +49,7 @@ class RaceLog {
   std::array<std::pair<std::uint64_t, std::size_t>, 16> recent_{};
   std::vector<std::size_t> settled_;  ///< Places in `races_`.
   std::vector<std::uint8_t> sm_of_block_;
+  Limits limits_;
 };
 
 }  // namespace warpbox::check

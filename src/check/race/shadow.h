@@ -15,6 +15,11 @@ namespace warpbox::check {
 inline constexpr std::uint32_t kWordBytes = 4;
 inline constexpr unsigned kWholeWord = 0xf;  ///< A bit for each of its bytes.
 
+/// Whether two accesses are one in the source, which unrolling or inlining has copied.
+inline bool are_copies(const ptx::Instruction& one, const ptx::Instruction& other) {
+  return one.location == other.location && one.op == other.op && one.bytes() == other.bytes();
+}
+
 struct ShadowEntry {
   Stamp stamp;  ///< For a set, `thread` is its index and `tick` is that of a member.
   std::uint32_t pc : 25;
@@ -37,6 +42,12 @@ struct Observation {
   bool overflowed = false;
 };
 
+/// What is left of the stamps that a full set has dropped.
+struct Forgotten {
+  StampSet blocks;  ///< The latest of each block, in the order of the blocks.
+  bool overflowed = false;
+};
+
 /// What the words of one memory keep beyond their first entries.
 struct Shadow {
   struct WriteKey {
@@ -53,6 +64,7 @@ struct Shadow {
   std::deque<ShadowEntry> entries;  ///< A deque, so that entries stay where they are.
   std::vector<StampSet> sets;
   std::unordered_map<WriteKey, Observation, WriteHash> observations;
+  std::unordered_map<std::uint32_t, Forgotten> forgotten;  ///< By set.
 
   ShadowEntry* next(const ShadowEntry& entry) {
     return entry.next != 0 ? &entries[entry.next - 1] : nullptr;
@@ -90,6 +102,7 @@ struct Shadow {
     entries.clear();
     sets.clear();
     if (!observations.empty()) observations.clear();
+    if (!forgotten.empty()) forgotten.clear();
   }
 };
 

@@ -12,23 +12,39 @@ unsigned TickMap::levels_for(std::uint64_t keys) {
   return std::max(1U, (bits + kBits - 1) / kBits);
 }
 
-std::uint32_t TickMap::at(std::uint32_t key) const {
+const TickMap::Node* TickMap::leaf(std::uint32_t key) const {
   const Node* node = root_.get();
-  for (unsigned level = levels_; node != nullptr && level > 1; --level) {
-    node = node->children[(key >> (level - 1) * kBits) % kWidth].get();
+  while (node != nullptr && node->level > 1) {
+    node = node->children[(key >> (node->level - 1) * kBits) % kWidth].get();
   }
+  return node;
+}
+
+std::uint32_t TickMap::at(std::uint32_t key) const {
+  const Node* node = leaf(key);
   return node != nullptr ? node->ticks[key % kWidth] : 0;
+}
+
+bool TickMap::all_reach(std::uint32_t first, std::uint32_t keys, std::uint32_t tick) const {
+  for (; keys != 0; keys >>= kWidth, first += kWidth) {
+    if (keys % (1U << kWidth) == 0) continue;
+    const Node* node = leaf(first);
+    if (node == nullptr) return false;
+    for (unsigned i = 0; i < kWidth; ++i) {
+      if ((keys >> i & 1) != 0 && node->ticks[i] < tick) return false;
+    }
+  }
+  return true;
 }
 
 void TickMap::raise(std::uint32_t key, std::uint32_t tick, unsigned levels) {
   if (at(key) >= tick) return;
-  levels_ = levels;
   Link* link = &root_;
   for (unsigned level = levels;; --level) {
     if (!*link) {
-      *link = new Node{};
-    } else if ((*link)->users > 1) {
-      *link = new Node{(*link)->children, (*link)->ticks, 0};  // Others still need the old one.
+      *link = new Node{.level = level};
+    } else if ((*link)->users > 1) {  // Others still need the old one.
+      *link = new Node{.children = (*link)->children, .ticks = (*link)->ticks, .level = level};
     }
     if (level == 1) break;
     link = &(*link)->children[(key >> (level - 1) * kBits) % kWidth];
@@ -37,11 +53,11 @@ void TickMap::raise(std::uint32_t key, std::uint32_t tick, unsigned levels) {
 }
 
 // Returns one of its arguments whenever that is the answer, which is what keeps nodes shared.
-TickMap::Link TickMap::joined(const Link& a, const Link& b, unsigned level) {
+TickMap::Link TickMap::joined(const Link& a, const Link& b) {
   if (!a || a == b) return b;
   if (!b) return a;
-  if (level == 1) {
-    Node result{};
+  if (a->level == 1) {
+    Node result{.level = 1};
     for (unsigned i = 0; i < kWidth; ++i) result.ticks[i] = std::max(a->ticks[i], b->ticks[i]);
     if (result.ticks == b->ticks) return b;
     return result.ticks == a->ticks ? a : new Node(std::move(result));
@@ -51,7 +67,7 @@ TickMap::Link TickMap::joined(const Link& a, const Link& b, unsigned level) {
   for (unsigned i = 0; i < kWidth; ++i) {
     const Link &left = a->children[i], &right = b->children[i];
     if (left == right) continue;
-    if (left && right) merged[i] = joined(left, right, level - 1);
+    if (left && right) merged[i] = joined(left, right);
     is_a &= !right || (left && merged[i] == left);
     is_b &= !left || (right && merged[i] == right);
   }
@@ -59,13 +75,7 @@ TickMap::Link TickMap::joined(const Link& a, const Link& b, unsigned level) {
   for (unsigned i = 0; i < kWidth; ++i) {
     if (!merged[i]) merged[i] = a->children[i] ? a->children[i] : b->children[i];
   }
-  return new Node{std::move(merged), {}, 0};
-}
-
-void TickMap::join(const TickMap& other) {
-  if (other.empty()) return;
-  levels_ = other.levels_;
-  root_ = joined(root_, other.root_, levels_);
+  return new Node{.children = std::move(merged), .level = a->level};
 }
 
 }  // namespace warpbox::check

@@ -11,31 +11,22 @@ using ptx::Op;
 using ptx::Order;
 using ptx::Scope;
 
-constexpr std::size_t kMostSuperseded = 8;
+constexpr std::size_t kMostSuperseded = 8, kMostForgottenBlocks = 1024;
 
 bool is_block_scoped(const ptx::Instruction& instruction) {
   return instruction.order != Order::Weak && instruction.scope == Scope::Block;
 }
 
-// Keeps the latest stamp of each thread. Past the limit the middle goes: the first threads and the
-// latest are the likeliest to be the ones that a later access is not ordered with.
-void add_to_set(StampSet& set, Stamp stamp) {
-  if (!set.empty() && set.back().thread == stamp.thread) set.pop_back();
-  if (set.size() >= 2 * kMostStamps) {
-    std::vector<std::uint32_t> threads;
-    StampSet kept;
-    for (auto member = set.rbegin(); member != set.rend(); ++member) {
-      const auto place = std::lower_bound(threads.begin(), threads.end(), member->thread);
-      if (place != threads.end() && *place == member->thread) continue;
-      threads.insert(place, member->thread);
-      kept.push_back(*member);
-    }
-    if (kept.size() > kMostStamps) {
-      kept.erase(kept.begin() + kMostStamps / 2, kept.end() - kMostStamps / 2);
-    }
-    set.assign(kept.rbegin(), kept.rend());
+void add_forgotten(Forgotten& forgotten, Stamp stamp, const HappensBefore& order) {
+  const auto block_of = [&](Stamp each) { return order.block_of(each.thread); };
+  const auto place = std::ranges::lower_bound(forgotten.blocks, block_of(stamp), {}, block_of);
+  if (place != forgotten.blocks.end() && block_of(*place) == block_of(stamp)) {
+    place->tick = std::max(place->tick, stamp.tick);
+  } else if (forgotten.blocks.size() < kMostForgottenBlocks) {
+    forgotten.blocks.insert(place, stamp);
+  } else {
+    forgotten.overflowed = true;
   }
-  set.push_back(stamp);
 }
 
 }  // namespace
@@ -62,7 +53,7 @@ WordCheck::WordCheck(const Launch& launch, const HappensBefore& order, RaceLog& 
 
 void WordCheck::visit_entries(ShadowEntry& word, unsigned bytes) {
   word_ = &word;
-  ShadowEntry* own = nullptr;
+  ShadowEntry *own = nullptr, *own_copy = nullptr;
   for (ShadowEntry* entry = &word; entry != nullptr; entry = shadow_.next(*entry)) {
     if ((entry->bytes & bytes) == 0) continue;
     const bool conflicts = writes_ || entry->writes != 0;
@@ -70,13 +61,26 @@ void WordCheck::visit_entries(ShadowEntry& word, unsigned bytes) {
     if (conflicts && (strong_ || !is_mine)) examine(*entry, bytes);
     if (instruction_.op == Op::Store) entry->visible = 0;
     if (entry->pc == access_.pc && entry->bytes == bytes) own = entry;
+    if (own == nullptr && is_mine && entry->bytes == bytes && is_copy(*entry)) own_copy = entry;
   }
   if (own != nullptr) {
     record(*own);
+  } else if (own_copy != nullptr) {
+    own = own_copy;
+    own->pc = access_.pc;
+    own->stamp = me_;
   } else {
     own = &shadow_.add(word, me_, access_.pc, bytes, writes_);
   }
   own->visible = strong_ && writes_;
+}
+
+// Whatever races with a thread's access in one round of an unrolled loop also races with that in a
+// later round, so one entry does for all.
+bool WordCheck::is_copy(const ShadowEntry& entry) const {
+  return !strong_ && (entry.writes != 0) == writes_ &&
+         are_copies(launch_.program->code[entry.pc], instruction_) &&
+         !counts_as_strong(*launch_.program, launch_.program->code[entry.pc]);
 }
 
 bool WordCheck::in_scope(const ptx::Instruction& other, Stamp stamp) const {
@@ -103,6 +107,9 @@ void WordCheck::examine(ShadowEntry& entry, unsigned bytes) {
       }
       report(entry, earlier, hazard);
       if (is_error(hazard)) break;
+    }
+    if (entry.is_set != 0 && last_reported_ != entry.pc + 1U && !(both_strong && same_size)) {
+      examine_forgotten(entry);
     }
   }
   if (both_strong && same_size) examine_strong_pair(entry);
@@ -194,9 +201,11 @@ bool WordCheck::was_observed(const ShadowEntry& entry, Stamp write) const {
   const auto found = shadow_.observations.find({&entry, write.thread});
   if (found == shadow_.observations.end() || found->second.write_tick != write.tick) return false;
   const Observation& seen = found->second;
+  const auto is_before = [&](Stamp reader) { return precedes(reader); };
+  if (std::any_of(seen.readers.rbegin(), seen.readers.rend(), is_before)) return true;
   // With readers forgotten we cannot tell, and a miss is better than a false alarm.
-  return seen.overflowed || std::any_of(seen.readers.rbegin(), seen.readers.rend(),
-                                        [&](Stamp reader) { return precedes(reader); });
+  if (seen.overflowed) log_.give_up(CheckerLimit::Sort::ReadersOfAtomic, access_, lane_);
+  return seen.overflowed;
 }
 
 void WordCheck::observe(const ShadowEntry& entry, Stamp write) {
@@ -248,7 +257,42 @@ void WordCheck::record(ShadowEntry& entry) {
   StampSet& set = shadow_.as_set(entry);
   if (!set.empty() && is_represented(set)) return;
   if (!set.empty() && replaceable(set.back())) set.pop_back();
-  add_to_set(set, me_);
+  if (!set.empty() && set.back().thread == me_.thread) set.pop_back();
+  if (set.size() >= 2 * kMostStamps) thin_out(entry.stamp.thread);
+  set.push_back(me_);
+}
+
+// Keeps the latest stamp of each thread. Past the limit the middle goes: the first threads and the
+// latest are the likeliest to be the ones that a later access is not ordered with.
+void WordCheck::thin_out(std::uint32_t set_index) {
+  StampSet& set = shadow_.sets[set_index];
+  std::vector<std::uint32_t> threads;
+  StampSet kept;
+  for (auto member = set.rbegin(); member != set.rend(); ++member) {
+    const auto place = std::lower_bound(threads.begin(), threads.end(), member->thread);
+    if (place != threads.end() && *place == member->thread) continue;
+    threads.insert(place, member->thread);
+    kept.push_back(*member);
+  }
+  if (kept.size() > kMostStamps) {
+    const auto first = kept.begin() + kMostStamps / 2, last = kept.end() - kMostStamps / 2;
+    Forgotten& forgotten = shadow_.forgotten[set_index];
+    std::for_each(first, last, [&](Stamp stamp) { add_forgotten(forgotten, stamp, order_); });
+    kept.erase(first, last);
+  }
+  set.assign(kept.rbegin(), kept.rend());
+}
+
+// Barriers usually order whole blocks, and then it does not matter who in them was forgotten.
+void WordCheck::examine_forgotten(const ShadowEntry& entry) {
+  const auto found = shadow_.forgotten.find(entry.stamp.thread);
+  if (found == shadow_.forgotten.end()) return;
+  const auto is_over = [&](Stamp stamp) {
+    return order_.block_precedes(stamp, access_.who, lane_);
+  };
+  if (found->second.overflowed || !std::ranges::all_of(found->second.blocks, is_over)) {
+    log_.give_up(CheckerLimit::Sort::ThreadsOnWord, access_, lane_);
+  }
 }
 
 }  // namespace warpbox::check

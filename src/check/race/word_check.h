@@ -52,7 +52,9 @@ class WordCheck {
 
  private:
   void visit_entries(ShadowEntry& word, unsigned bytes);
+  bool is_copy(const ShadowEntry& entry) const;
   void examine(ShadowEntry& entry, unsigned bytes);
+  void examine_forgotten(const ShadowEntry& entry);
   void examine_strong_pair(ShadowEntry& entry);
   void check_update(const ShadowEntry& entry, Stamp write);
   bool is_polled() const;
@@ -70,6 +72,7 @@ class WordCheck {
   void supersede(ShadowEntry& entry);
 
   void record(ShadowEntry& entry);
+  void thin_out(std::uint32_t set_index);
   bool is_represented(StampSet& set) const;
 
   const Launch& launch_;

@@ -33,9 +33,12 @@ void check_inputs(Trial::State& trial) {
 void check_findings(Trial::State& trial) {
   std::size_t count = 0;
   for (Finding& finding : trial.gpu.findings()) {
+    const auto may_race = [&](const std::string& variable) {
+      return base::contains(trial.test.spec.allow_race, variable);
+    };
     const bool allowed =
         (is(finding, FindingKind::Race) || is(finding, FindingKind::MissingFence)) &&
-        base::contains(trial.test.spec.allow_race, finding.variable);
+        may_race(finding.variable) && std::ranges::all_of(finding.other_variables, may_race);
     if (allowed || finding.severity != Severity::Error) continue;
     // The usual advice is to raise the budget, which a student cannot.
     if (is(finding, FindingKind::Budget)) finding.helps = {"look for a loop that never ends"};

@@ -1,0 +1,115 @@
+#include "check/race/knowledge.h"
+
+#include <algorithm>
+
+namespace warpbox::check {
+
+void Knowledge::Facts::destroy(Facts* facts) { delete facts; }
+
+bool Knowledge::Facts::covers(Stamp stamp) const {
+  for (const Progress& fact : recent()) {
+    if (fact.warp == stamp.thread / kWarpSize && stamp.tick < fact.tick &&
+        (fact.lanes >> stamp.thread % kWarpSize & 1) != 0) {
+      return true;
+    }
+  }
+  return covers_block(stamp) || stamp.tick < threads.at(stamp.thread);
+}
+
+bool Knowledge::Facts::covers_block(Stamp stamp) const {
+  const std::uint32_t block = stamp.thread >> numbering.block_shift;
+  for (const Progress& fact : recent()) {
+    if (stamp.tick < fact.barrier_tick && numbering.block_of(fact) == block) return true;
+  }
+  return stamp.tick < blocks.at(block);
+}
+
+// It may miss a fact that it has in several parts, which only costs room.
+bool Knowledge::Facts::has(const Progress& fact) const {
+  for (const Progress& known : recent()) {
+    if (known.warp == fact.warp && known.tick >= fact.tick && (fact.lanes & ~known.lanes) == 0 &&
+        known.barrier_tick >= fact.barrier_tick) {
+      return true;
+    }
+  }
+  return threads.all_reach(fact.warp * kWarpSize, fact.lanes, fact.tick) &&
+         blocks.at(numbering.block_of(fact)) >= fact.barrier_tick;
+}
+
+// Moves the older half of the list into the trees.
+void Knowledge::Facts::make_room() {
+  constexpr unsigned kMoved = kMostRecent / 2;
+  for (const Progress& fact : recent().first(kMoved)) {
+    blocks.raise(numbering.block_of(fact), fact.barrier_tick, numbering.block_levels);
+    for (const unsigned lane : machine::EachLane{fact.lanes}) {
+      threads.raise(fact.warp * kWarpSize + lane, fact.tick, numbering.thread_levels);
+    }
+  }
+  std::copy(list.begin() + kMoved, list.end(), list.begin());
+  count -= kMoved;
+}
+
+Knowledge::Facts& Knowledge::own_facts() {
+  if (facts_ && facts_->users == 1) return *facts_;
+  auto* copy = facts_ ? new Facts(*facts_) : new Facts;
+  copy->users = 0;
+  facts_ = copy;
+  return *copy;
+}
+
+void Knowledge::overwrite(const Knowledge& other) {
+  if (!facts_ || facts_->users > 1 || !other.facts_ || other.facts_->count == kMostRecent) {
+    facts_ = other.facts_;
+    return;
+  }
+  *facts_ = *other.facts_;
+  facts_->users = 1;
+}
+
+void Knowledge::add(const Progress& fact, Numbering numbering) {
+  // Before the copy, so that all who share these facts go on sharing their trees.
+  if (facts_ && facts_->users > 1 && facts_->count == kMostRecent) facts_->make_room();
+  Facts& facts = own_facts();
+  facts.numbering = numbering;
+  for (Progress& known : facts.recent()) {
+    if (known.warp != fact.warp) continue;
+    const bool is_outdated = known.tick < fact.tick && (known.lanes & ~fact.lanes) == 0;
+    if (known.tick != fact.tick && !is_outdated) continue;
+    known.tick = fact.tick;
+    known.lanes |= fact.lanes;
+    known.barrier_tick = std::max(known.barrier_tick, fact.barrier_tick);
+    return;
+  }
+  if (facts.count == kMostRecent) facts.make_room();
+  facts.list[facts.count++] = fact;
+}
+
+// Where one side knows all that the other does, the result shares that side's facts.
+void Knowledge::join_facts(const Knowledge& other) {
+  const Facts& theirs = *other.facts_;
+  TickMap blocks = facts_->blocks, threads = facts_->threads;
+  blocks.join(theirs.blocks);
+  threads.join(theirs.threads);
+  const auto they_have = [&](const Progress& fact) { return theirs.has(fact); };
+  if (blocks.is_copy_of(theirs.blocks) && threads.is_copy_of(theirs.threads) &&
+      std::ranges::all_of(facts_->recent(), they_have)) {
+    facts_ = other.facts_;
+    return;
+  }
+  if (!blocks.is_copy_of(facts_->blocks) || !threads.is_copy_of(facts_->threads)) {
+    Facts& facts = own_facts();
+    facts.blocks = std::move(blocks);
+    facts.threads = std::move(threads);
+  }
+  for (const Progress& fact : theirs.recent()) {
+    if (!facts_->has(fact)) add(fact, theirs.numbering);
+  }
+}
+
+void Knowledge::forget(const LiveThreads& live) {
+  if (!facts_) return;
+  const auto is_dead = [&](const Progress& fact) { return !live.needs(fact); };
+  facts_->count -= std::ranges::remove_if(facts_->recent(), is_dead).size();
+}
+
+}  // namespace warpbox::check

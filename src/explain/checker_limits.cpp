@@ -1,0 +1,41 @@
+// The sentences for a place where a checker had to give up.
+#include <fmt/core.h>
+
+#include "explain/sentences.h"
+
+namespace warpbox::explain {
+
+void tell(const check::CheckerLimit& details, const check::Mistake& mistake, Finding& finding) {
+  using enum check::CheckerLimit::Sort;
+  const char* help = "check a smaller launch too";
+  switch (details.sort) {
+    case ThreadsOnWord:
+      finding.message = fmt::format(
+          "a race in `{}` could go unseen here: more than {} threads have used this element, and "
+          "the checker remembers only the first and the latest",
+          mistake.kernel, details.limit);
+      break;
+    case ReadersOfAtomic:
+      finding.message = fmt::format(
+          "a race in `{}` could go unseen here: more than {} threads have read one atomic write to "
+          "this element, so the checker takes it as seen by all",
+          mistake.kernel, details.limit);
+      break;
+    case ThreadNumbers:
+      finding.message = fmt::format(
+          "a race in `{}` could go unseen: the launch has more threads than the checker can tell "
+          "apart",
+          mistake.kernel);
+      break;
+    case HandOffs:
+      finding.message = fmt::format(
+          "a missing fence in `{}` could go unseen here: the checker follows only {} suspect "
+          "hand-offs in a launch",
+          mistake.kernel, details.limit);
+      help = "add the fences that the findings ask for, and check again";
+      break;
+  }
+  finding.helps = {help};
+}
+
+}  // namespace warpbox::explain
