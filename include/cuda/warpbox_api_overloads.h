@@ -42,16 +42,18 @@ WARPBOX_OVERLOAD cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, Type*
 }
 
 // CUDA 13 names the destination with a cudaMemLocation.
+WARPBOX_OVERLOAD int warpboxDeviceAt(cudaMemLocation where) {
+  if (where.type == cudaMemLocationTypeInvalid) return cudaInvalidDeviceId;
+  return where.type == cudaMemLocationTypeDevice ? where.id : cudaCpuDeviceId;
+}
 WARPBOX_OVERLOAD cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t count,
                                                   cudaMemLocation where, unsigned /*flags*/,
                                                   cudaStream_t stream = 0) {
-  return ::cudaMemPrefetchAsync(
-      pointer, count, where.type == cudaMemLocationTypeDevice ? where.id : cudaCpuDeviceId, stream);
+  return ::cudaMemPrefetchAsync(pointer, count, warpboxDeviceAt(where), stream);
 }
 WARPBOX_OVERLOAD cudaError_t cudaMemAdvise(const void* pointer, size_t count,
                                            cudaMemoryAdvise advice, cudaMemLocation where) {
-  return ::cudaMemAdvise(pointer, count, advice,
-                         where.type == cudaMemLocationTypeDevice ? where.id : cudaCpuDeviceId);
+  return ::cudaMemAdvise(pointer, count, advice, warpboxDeviceAt(where));
 }
 
 // Variables

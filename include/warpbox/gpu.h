@@ -34,6 +34,14 @@ struct AllocationInfo {
   SourceLocation freed_at;
 };
 
+/// Something that looks as if the host had waited for the GPU, though it has not.
+enum class FalseWait {
+  None,
+  Upload,        ///< A cudaMemcpy from pageable memory, which returns before its data arrives.
+  Query,         ///< One whose answer the program ignores.
+  HostFunction,  ///< Queueing one.
+};
+
 /// Where an operation stands among streams. The default is ordered with everything.
 struct Ordering {
   /// Whether other streams or the host may touch this operation's memory before it has finished.
@@ -44,7 +52,15 @@ struct Ordering {
   std::vector<std::uint64_t> after;
   std::string call;  ///< "cudaMemcpyAsync"; empty for a launch, kHost for the host's own access.
   SourceLocation location;
+  /// If set, it stands in for `after`, which grows with the number of streams.
+  std::function<std::uint64_t(std::uint32_t stream)> after_in;
+  /// `Upload` if this operation is one. Otherwise what the host has done since its last real wait.
+  FalseWait false_wait = FalseWait::None;
 
+  std::uint64_t position_before(std::uint32_t in_stream) const {
+    if (after_in) return after_in(in_stream);
+    return in_stream < after.size() ? after[in_stream] : 0;
+  }
   static constexpr const char* kHost = "host";
   bool by_host() const { return call == kHost; }
 };
@@ -88,6 +104,7 @@ struct DeviceLimits {
 struct Progress {
   std::string_view kernel;
   std::uint64_t blocks_done = 0, blocks = 0, warp_instructions = 0;
+  bool replay = false;  ///< A checker is running the launch again, for the details of a finding.
 };
 
 /// Host storage for a __managed__ variable, which then is its only storage.
@@ -118,6 +135,12 @@ class Gpu {
   /// The allocation that holds `address`; failing that, a freed or nearby one it strayed from.
   std::optional<AllocationInfo> find(DevicePointer address) const;
   std::uint64_t allocated_bytes() const;
+  /// Calls `visit` for each live allocation and mapping.
+  void for_each_allocation(const std::function<void(const AllocationInfo&)>& visit) const;
+  /// Says that an allocation exists only from this operation on, as after cudaMallocAsync.
+  void allocated_in_stream(DevicePointer base, const Ordering&);
+  /// Checks that this operation comes after all uses of the allocation. Call `free` afterwards.
+  void freeing_in_stream(DevicePointer base, const Ordering&);
   /// Whether the address lies in the range that device allocations come from.
   static bool is_device_address(DevicePointer address);
 
@@ -149,6 +172,7 @@ class Gpu {
 
   /// The host has waited for these positions of each stream: nothing can race with them any more.
   void host_waited(const std::vector<std::uint64_t>& positions);
+  void host_waited_for(std::uint32_t stream, std::uint64_t position);
   /// Checks the host's own access to mapped memory against operations it has not waited for.
   void host_access(DevicePointer address, std::uint64_t bytes, bool write, const Ordering&);
   struct BusyPage {
@@ -157,6 +181,12 @@ class Gpu {
   };
   /// The 4 KiB pages of mapped memory that such operations touched. Needs Options::check.
   std::vector<BusyPage> busy_host_pages() const;
+  struct PageChanges {
+    std::vector<BusyPage> busy;
+    std::vector<DevicePointer> idle;
+  };
+  /// How that list has changed since this was last asked.
+  PageChanges take_page_changes();
 
   /// Adds a finding made outside the GPU. One of the same kind at the same lines adds to its count.
   void add_finding(Finding finding);

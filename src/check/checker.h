@@ -58,9 +58,13 @@ class Checker : public machine::Observer {
   /// For memory of every kind: also a mapping that ends, and a block of a kernel's heap.
   virtual void freed(const machine::Allocation& /*allocation*/) {}
   /// See Gpu::host_waited.
-  virtual void host_waited(const std::vector<std::uint64_t>& /*positions*/) {}
+  virtual void host_waited(std::uint32_t /*stream*/, std::uint64_t /*position*/) {}
+  /// See Gpu::allocated_in_stream and Gpu::freeing_in_stream.
+  virtual void allocated_in_stream(const machine::Allocation&, const Ordering&) {}
+  virtual void freeing_in_stream(const machine::Allocation&, const Ordering&) {}
   /// The pages of mapped memory where the host's own accesses should come as transfers.
   virtual std::vector<Gpu::BusyPage> busy_host_pages() const { return {}; }
+  virtual void take_page_changes(Gpu::PageChanges& /*into*/) {}
 
   std::vector<Mistake> take_mistakes() {
     by_key_.clear();

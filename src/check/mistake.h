@@ -34,10 +34,11 @@ struct UnwrittenRead {
 struct TsanRace {};
 
 /// What only one sort of mistake has to say. explain/sentences.h has a `tell` for each.
-using Details = std::variant<DataRace, CheckerLimit, StreamRace, TsanRace, UnwrittenRead, BadAccess,
-                             BadFree, BadCall, DivisionByZero, DivergentBarrier, WrongMask,
-                             FailedAssertion, Trap, StackOverflow, Hang, OutputCut, MissingFence,
-                             CheckThenAct, UnorderedStores, WrappedCounter>;
+using Details =
+    std::variant<DataRace, CheckerLimit, StreamRace, HistoryFull, TsanRace, UnwrittenRead,
+                 BadAccess, BadFree, BadCall, DivisionByZero, DivergentBarrier, WrongMask,
+                 FailedAssertion, Trap, StackOverflow, Hang, OutputCut, MissingFence, CheckThenAct,
+                 UnorderedStores, WrappedCounter>;
 
 /// The fields are those of a Finding.
 struct Mistake {

@@ -127,7 +127,8 @@ void tell(const check::Hang& details, const check::Mistake& mistake, Finding& fi
 }
 
 std::optional<Note> to_note(const check::Mistake& mistake) {
-  if (std::holds_alternative<check::CheckerLimit>(mistake.details)) {
+  if (std::holds_alternative<check::CheckerLimit>(mistake.details) ||
+      std::holds_alternative<check::HistoryFull>(mistake.details)) {
     const Finding told = to_finding(mistake);
     return Note{.kernel = mistake.kernel,
                 .location = mistake.places[0].location,

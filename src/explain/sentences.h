@@ -13,6 +13,7 @@ namespace warpbox::explain {
 // races.cpp and stream_races.cpp
 void tell(const check::DataRace& details, const check::Mistake& mistake, Finding& finding);
 void tell(const check::StreamRace& details, const check::Mistake& mistake, Finding& finding);
+void tell(const check::HistoryFull& details, const check::Mistake& mistake, Finding& finding);
 void tell(const check::TsanRace& details, const check::Mistake& mistake, Finding& finding);
 
 // checker_limits.cpp

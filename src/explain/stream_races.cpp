@@ -11,7 +11,9 @@ namespace {
 using check::StreamRace;
 
 std::string operation_label(const check::Place& place, const StreamRace::Side& side) {
-  const char* verb = access_verb(place.access);
+  const char* verb = place.access == AccessKind::Allocation ? "allocated"
+                     : place.access == AccessKind::Free     ? "freed"
+                                                            : access_verb(place.access);
   if (side.actor == StreamRace::Actor::Host) return fmt::format("{} by the host", verb);
   if (side.stream == 0) {
     return fmt::format("{} by `{}` in the default stream", verb, place.function);
@@ -19,11 +21,7 @@ std::string operation_label(const check::Place& place, const StreamRace::Side& s
   return fmt::format("{} by `{}` in stream {}", verb, place.function, side.stream);
 }
 
-}  // namespace
-
-void tell(const check::StreamRace& details, const check::Mistake& mistake, Finding& finding) {
-  finding.sites[0].label = operation_label(mistake.places[0], details.earlier);
-  finding.sites[1].label = operation_label(mistake.places[1], details.later);
+void tell_bytes(const StreamRace& details, const check::Mistake& mistake, Finding& finding) {
   const std::string element =
       details.element_bytes != 0
           ? fmt::format("`{}[{}]`", mistake.variable, details.offset / details.element_bytes)
@@ -45,6 +43,71 @@ void tell(const check::StreamRace& details, const check::Mistake& mistake, Findi
   finding.helps = {
       "put both in one stream, or record an event after the first and call "
       "`cudaStreamWaitEvent` before the second"};
+}
+
+void tell_early_use(const check::Mistake& mistake, Finding& finding) {
+  finding.message =
+      fmt::format("a stream may use `{}` before another has allocated it", mistake.variable);
+  finding.notes = {"memory from `cudaMallocAsync` exists only once its stream has got that far"};
+  finding.helps = {
+      "allocate it in the stream that uses it, or record an event after `cudaMallocAsync` and "
+      "call `cudaStreamWaitEvent` in the other stream"};
+}
+
+void tell_early_free(const StreamRace& details, const check::Mistake& mistake, Finding& finding) {
+  finding.message =
+      fmt::format("`{}` is freed while a stream may still be using it", mistake.variable);
+  if (details.later.actor == StreamRace::Actor::Host) {
+    finding.notes = {
+        "`cudaFree` does not wait for the GPU if the memory is from `cudaMallocAsync`"};
+    finding.helps = {"call `cudaDeviceSynchronize()` before `cudaFree`"};
+    return;
+  }
+  finding.notes = {"`cudaFreeAsync` waits only for the stream that it is given"};
+  finding.helps = {
+      "record an event after the use, and make the freeing stream wait for it with "
+      "`cudaStreamWaitEvent` before `cudaFreeAsync`"};
+}
+
+void tell_false_wait(FalseWait wait, Finding& finding) {
+  switch (wait) {
+    case FalseWait::None: return;
+    case FalseWait::Upload:
+      finding.notes.emplace_back(
+          "a copy of more than 64 KiB from pageable memory returns before all of it has reached "
+          "the GPU");
+      finding.helps = {"call `cudaDeviceSynchronize()` after the copy"};
+      return;
+    case FalseWait::Query:
+      finding.notes.emplace_back(
+          "`cudaStreamQuery` and `cudaEventQuery` only ask, and the program ignores the answer");
+      return;
+    case FalseWait::HostFunction:
+      finding.notes.emplace_back(
+          "queueing a host function does not wait for it, or for its stream");
+      return;
+  }
+}
+
+}  // namespace
+
+void tell(const check::StreamRace& details, const check::Mistake& mistake, Finding& finding) {
+  finding.sites[0].label = operation_label(mistake.places[0], details.earlier);
+  finding.sites[1].label = operation_label(mistake.places[1], details.later);
+  switch (details.over) {
+    case StreamRace::Over::Bytes: tell_bytes(details, mistake, finding); break;
+    case StreamRace::Over::Allocation: tell_early_use(mistake, finding); break;
+    case StreamRace::Over::Free: tell_early_free(details, mistake, finding); break;
+  }
+  tell_false_wait(details.false_wait, finding);
+}
+
+void tell(const check::HistoryFull& details, const check::Mistake& /*mistake*/, Finding& finding) {
+  finding.message = fmt::format(
+      "unfinished work has made over {} separate accesses, so races of other streams or the host "
+      "with some of them can be missed",
+      base::with_commas(details.most_touches));
+  finding.helps = {"call `cudaDeviceSynchronize()` now and then to have all of it checked"};
 }
 
 void tell(const check::TsanRace& /*details*/, const check::Mistake& mistake, Finding& finding) {

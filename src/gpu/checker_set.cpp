@@ -138,8 +138,24 @@ void CheckerSet::freed(const machine::Allocation& allocation) {
   tell_each([&](Checker& checker) { checker.freed(allocation); });
 }
 
-void CheckerSet::host_waited(const std::vector<std::uint64_t>& positions) {
-  tell_each([&](Checker& checker) { checker.host_waited(positions); });
+void CheckerSet::host_waited(std::uint32_t stream, std::uint64_t position) {
+  tell_each([&](Checker& checker) { checker.host_waited(stream, position); });
+}
+
+void CheckerSet::allocated_in_stream(const machine::Allocation& allocation,
+                                     const Ordering& ordering) {
+  tell_each([&](Checker& checker) { checker.allocated_in_stream(allocation, ordering); });
+}
+
+void CheckerSet::freeing_in_stream(const machine::Allocation& allocation,
+                                   const Ordering& ordering) {
+  tell_each([&](Checker& checker) { checker.freeing_in_stream(allocation, ordering); });
+}
+
+Gpu::PageChanges CheckerSet::take_page_changes() {
+  Gpu::PageChanges changes;
+  for (const std::unique_ptr<Checker>& checker : checkers_) checker->take_page_changes(changes);
+  return changes;
 }
 
 std::vector<Gpu::BusyPage> CheckerSet::busy_host_pages() const {

@@ -24,8 +24,11 @@ class CheckerSet {
 
   void transferred(const check::Transfer& transfer);
   void freed(const machine::Allocation& allocation);
-  void host_waited(const std::vector<std::uint64_t>& positions);
+  void host_waited(std::uint32_t stream, std::uint64_t position);
+  void allocated_in_stream(const machine::Allocation& allocation, const Ordering& ordering);
+  void freeing_in_stream(const machine::Allocation& allocation, const Ordering& ordering);
   std::vector<Gpu::BusyPage> busy_host_pages() const;
+  Gpu::PageChanges take_page_changes();
 
   check::FindingList& findings() { return findings_; }
   const std::vector<Note>& notes() const { return notes_; }

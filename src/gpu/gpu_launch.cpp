@@ -13,7 +13,6 @@ namespace warpbox {
 namespace {
 
 constexpr std::size_t kMostLaunchesKept = 10'000;
-constexpr std::uint64_t kEpochsBetweenProgress = 256;
 constexpr Dim3 kLargestGrid{0x7fffffff, 65535, 65535}, kLargestBlock{1024, 1024, 64};
 
 bool within(Dim3 shape, Dim3 limit) {
@@ -33,6 +32,14 @@ void check_launch(const Gpu& gpu, const Kernel& kernel, const LaunchConfig& conf
     throw UsageError(fmt::format("`{}` takes {} bytes of arguments, not {}", kernel.signature,
                                  kernel.parameter_bytes, arguments.size()));
   }
+}
+
+/// A small part of a second, however many warps take part in an epoch.
+std::uint64_t epochs_between_progress(const machine::Launch& launch) {
+  const std::uint64_t blocks =
+      std::min<std::uint64_t>(launch.block_slots, launch.config.grid.volume());
+  const std::uint64_t warps = blocks * (launch.threads_per_block / ptx::kWarpSize + 1);
+  return std::clamp<std::uint64_t>(65'536 / warps, 8, 256);
 }
 
 void move_to_plain_machine(machine::Launch& launch) {
@@ -64,7 +71,7 @@ machine::RunResult Gpu::State::run(machine::LoadedProgram& program, const machin
                                 .on_progress = may_go_on});
   }
   machine::RunningLaunch running(machine, program, launch, run_options);
-  while (may_go_on && running.resume(kEpochsBetweenProgress)) {
+  while (may_go_on && running.resume(epochs_between_progress(launch))) {
     if (!may_go_on(running.progress())) running.interrupt();
   }
   return running.finish();
@@ -140,10 +147,18 @@ LaunchResult Gpu::launch(const Kernel& kernel, const LaunchConfig& config,
 
   if (state.checkers.replay_launches()) state.machine.memory().checkpoint();
   machine::RunResult result = state.run(program, launch, run, state.on_progress);
-  // Memory must end as it did the first time, so nothing can interrupt a replay.
-  state.checkers.review_launch(
-      state.machine, launch, run, result,
-      [&](const machine::RunOptions& again) { return state.run(program, launch, again, {}); });
+  // An interrupted replay leaves memory half written, so the launch then counts as interrupted.
+  bool interrupted = false;
+  const auto replay_may_go_on = [&](Progress progress) {
+    progress.replay = true;
+    interrupted = interrupted || (state.on_progress && !state.on_progress(progress));
+    return !interrupted;
+  };
+  state.checkers.review_launch(state.machine, launch, run, result,
+                               [&](const machine::RunOptions& again) {
+                                 return state.run(program, launch, again, replay_may_go_on);
+                               });
+  if (interrupted) result.status = LaunchStatus::Interrupted;
   state.machine.memory().drop_checkpoint();
   state.release_freed();
 

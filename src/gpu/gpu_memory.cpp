@@ -61,6 +61,22 @@ std::optional<AllocationInfo> Gpu::find(DevicePointer address) const {
 
 std::uint64_t Gpu::allocated_bytes() const { return state_->machine.memory().device_bytes(); }
 
+void Gpu::for_each_allocation(const std::function<void(const AllocationInfo&)>& visit) const {
+  for (const auto& [base, allocation] : state_->machine.memory().allocations()) {
+    if (!allocation.freed) visit(allocation);
+  }
+}
+
+void Gpu::allocated_in_stream(DevicePointer base, const Ordering& ordering) {
+  const Allocation* allocation = state_->machine.memory().find(base);
+  if (allocation != nullptr) state_->checkers.allocated_in_stream(*allocation, ordering);
+}
+
+void Gpu::freeing_in_stream(DevicePointer base, const Ordering& ordering) {
+  const Allocation* allocation = state_->machine.memory().find(base);
+  if (allocation != nullptr) state_->checkers.freeing_in_stream(*allocation, ordering);
+}
+
 bool Gpu::is_device_address(DevicePointer address) {
   return machine::GlobalMemory::is_device_address(address);
 }
@@ -97,7 +113,13 @@ void Gpu::fill(DevicePointer to, std::uint8_t value, std::uint64_t bytes,
 }
 
 void Gpu::host_waited(const std::vector<std::uint64_t>& positions) {
-  state_->checkers.host_waited(positions);
+  for (std::uint32_t stream = 0; stream < positions.size(); ++stream) {
+    host_waited_for(stream, positions[stream]);
+  }
+}
+
+void Gpu::host_waited_for(std::uint32_t stream, std::uint64_t position) {
+  state_->checkers.host_waited(stream, position);
 }
 
 void Gpu::host_access(DevicePointer address, std::uint64_t bytes, bool write,
@@ -113,5 +135,7 @@ void Gpu::host_access(DevicePointer address, std::uint64_t bytes, bool write,
 std::vector<Gpu::BusyPage> Gpu::busy_host_pages() const {
   return state_->checkers.busy_host_pages();
 }
+
+Gpu::PageChanges Gpu::take_page_changes() { return state_->checkers.take_page_changes(); }
 
 }  // namespace warpbox

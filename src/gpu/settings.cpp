@@ -149,6 +149,7 @@ void describe_check_options(po::options_description& description) {
   add("check", flag(), "turn every checker on");
   add("tsan", flag(), "let ThreadSanitizer report the races");
   add("strict", flag(), "warnings become errors");
+  add("leaks", flag(), "warn of device memory that is never freed");
   add("suppressions", value("FILE"), "races to accept, in ThreadSanitizer's syntax");
 }
 
@@ -196,6 +197,7 @@ Settings read_settings(const po::variables_map& values) {
   options.tsan = values.count("tsan") != 0;
   options.check = options.tsan || values.count("check") != 0;
   options.strict = values.count("strict") != 0;
+  settings.leaks = values.count("leaks") != 0;
   if (values.count("suppressions") != 0) {
     for (const std::string& file : values["suppressions"].as<Words>()) {
       options.suppressions.push_back(absolute("suppressions", file));
@@ -240,6 +242,7 @@ std::string to_string(const Settings& settings) {
   add(options.check, "check");
   add(options.tsan, "tsan");
   add(options.strict, "strict");
+  add(settings.leaks, "leaks");
   add(options.gpu != defaults.gpu, "gpu " + quote(options.gpu));
   add(options.schedule != defaults.schedule,
       std::string("schedule ") + to_string(options.schedule));

@@ -21,6 +21,7 @@ struct Settings {
   Options options;
   std::string json, sarif, html, trace;  ///< Absolute paths; empty for no such report.
   bool stats = false, timeline = false;
+  bool leaks = false;               ///< Device memory that is never freed is a warning.
   std::vector<std::string> orders;  ///< From --order: LaunchConfig::order for the first launches.
 
   // How `warpbox explore` talks to the runs that it starts.
@@ -33,7 +34,7 @@ struct Settings {
 void describe_machine_options(boost::program_options::options_description& description);
 /// Adds --order.
 void describe_order_option(boost::program_options::options_description& description);
-/// Adds --check, --tsan, --strict and --suppressions.
+/// Adds --check, --tsan, --strict, --leaks and --suppressions.
 void describe_check_options(boost::program_options::options_description& description);
 /// Adds --json, --sarif, --html, --trace, --stats and --timeline.
 void describe_report_options(boost::program_options::options_description& description);

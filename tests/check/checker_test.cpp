@@ -79,8 +79,8 @@ struct ObjectsToTheHost : check::Checker {
     object(1, transfer.to ? transfer.to->bytes : 0);
   }
   void freed(const machine::Allocation& allocation) override { object(2, allocation.size); }
-  void host_waited(const std::vector<std::uint64_t>& positions) override {
-    object(3, positions[0]);
+  void host_waited(std::uint32_t /*stream*/, std::uint64_t position) override {
+    object(3, position);
   }
 };
 
@@ -128,7 +128,7 @@ TEST_CASE("a checker can report at a transfer, a free and a wait") {
   checkers.transferred(
       {.to = check::ByteRange{.allocation = allocation, .bytes = 8}, .ordering = {}});
   checkers.freed(allocation);
-  checkers.host_waited({5});
+  checkers.host_waited(0, 5);
   std::vector<std::uint64_t> counts;
   for (const Finding& finding : checkers.findings().findings()) counts.push_back(finding.count);
   CHECK(counts == std::vector<std::uint64_t>{8, 64, 5});

@@ -14,6 +14,7 @@ Kernels stream_kernels(R"(
 struct Particle { int x, y, z; };
 __global__ void set_ints(int* v) { v[threadIdx.x + 2] = 1; }
 __global__ void set_members(Particle* v) { v[threadIdx.x].z = 1; }
+__global__ void race_for_long(int* v) { for (int i = 0; i < 5000; i++) *v += 1; }
 )");
 
 Ordering in_stream(std::uint32_t stream, std::uint64_t position,
@@ -82,6 +83,32 @@ TEST_CASE("a full history forgets its oldest touch") {
     history.add(touch_of(1, i + 1, 0, i * 1024, 1));
   }
   CHECK(overlapping(history, touch_of(2, 1, 0, 0, 2048)) == Places{{1, 2}});
+}
+
+TEST_CASE("the changes to the busy pages are told once") {
+  alignas(4096) static char host[3 * 4096];
+  const auto address = reinterpret_cast<DevicePointer>(host);
+  Gpu gpu({.check = true});
+  REQUIRE(gpu.map_host(host, sizeof host, MemoryKind::Pinned));
+  gpu.fill(address, 1, 4, in_stream(1, 1));
+  CHECK(gpu.take_page_changes().busy.size() == 1);
+  gpu.fill(address + 8192, 1, 4, in_stream(1, 2));
+  gpu.host_waited_for(1, 1);
+  const Gpu::PageChanges changes = gpu.take_page_changes();
+  REQUIRE(changes.busy.size() == 1);
+  CHECK(changes.busy[0].address == address + 8192);
+  CHECK(changes.idle == std::vector{address});
+}
+
+TEST_CASE("a launch can be interrupted in its replay, and keeps its finding") {
+  Gpu gpu({.check = true});
+  gpu.on_progress([](const Progress& progress) { return !progress.replay; });
+  const auto v = zeros(gpu, "v", 1);
+  const DevicePointer address = v.address();
+  const LaunchResult result = gpu.launch(stream_kernels["race_for_long"], {Dim3{2}, Dim3{1}},
+                                         std::as_bytes(std::span(&address, 1)));
+  CHECK(result.status == LaunchStatus::Interrupted);
+  CHECK(is_race(only_finding(gpu)));
 }
 
 TEST_CASE("an event covers exactly the part of a long queue that comes before it") {

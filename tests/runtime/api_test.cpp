@@ -38,6 +38,29 @@ TEST_CASE("calls return at their edges what they returned on a real GPU") {
   }
 }
 
+TEST_CASE("calls with rules of their own return what they returned on a real GPU") {
+  CHECK(run_with("--gpu h200", built("api_rules")).out ==
+        file_text(kPrograms + "api_edges/rules.out"));
+}
+
+TEST_CASE("a program that gives up for lack of memory is told what holds it") {
+  const Run run = mistake("out_of_memory", "--check --gpu tiny");
+  CHECK(run.status == 1);
+  REQUIRE(run.findings.size() == 1);
+  CHECK(run.findings[0].severity == "warning");
+  CHECK(contains(run.err,
+                 ":" + std::to_string(line_of("out_of_memory")) + " holds 2 GiB in 4 allocations"));
+}
+
+TEST_CASE("leaks are warnings, and only on request") {
+  CHECK(mistake("two_streams", "").err == "");
+  const Run run = mistake("two_streams", "--leaks");
+  CHECK(run.status == 0);
+  REQUIRE(run.findings.size() == 1);
+  CHECK(run.findings[0].kind == "leak");
+  CHECK(run.findings[0].names(line_of("ten_ints")));
+}
+
 TEST_CASE("correct programs get right results and no report") {
   const auto scenarios = lines_of(workshop().run(built("correct")).out);
   REQUIRE(scenarios.size() > 15);

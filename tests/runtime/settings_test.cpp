@@ -13,7 +13,7 @@ TEST_CASE("settings survive being printed and read again") {
   settings.options = {.gpu = "h200", .seed = UINT64_MAX, .schedule = Schedule::Serial, .l1 = false};
   settings.options.suppressions = {"/a b.supp", "/\\\"$HOME\n"};
   settings.json = scratch.path("it's 보고서.json");
-  settings.stats = true;
+  settings.stats = settings.leaks = true;
 
   const Settings again = parse_settings(to_string(settings));
   CHECK(again.options.gpu == "h200");
@@ -23,6 +23,7 @@ TEST_CASE("settings survive being printed and read again") {
   CHECK(again.options.suppressions == settings.options.suppressions);
   CHECK(again.json == settings.json);
   CHECK(again.options.hot_spots);
+  CHECK(again.leaks);
   CHECK(to_string(Settings{}).empty());
 }
 

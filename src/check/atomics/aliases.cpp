@@ -22,7 +22,8 @@ void Targets::add(const machine::Launch& launch, const ptx::Instruction& access)
 }
 
 bool Targets::may_alias(const machine::Launch& launch, const ptx::Instruction& access) const {
-  // Half the gap between two allocations, so pointers that are nearer share one.
+  // Half the usual gap between two allocations, so pointers that are nearer may share one. Where
+  // allocations lie closer, more accesses are watched than need be.
   constexpr std::uint64_t kNear = 64 << 20;
   if (pointers_.empty() && !shared_ && !anywhere_) return false;
   Targets other;

@@ -10,18 +10,27 @@ namespace warpbox::check {
 namespace {
 
 using Actor = StreamRace::Actor;
+using Over = StreamRace::Over;
 
-Mistake stream_race(const Touch& earlier, const Touch& later, DevicePointer address) {
+FalseWait false_wait_between(const Touch& earlier, const Ordering& later) {
+  if (earlier.upload) return FalseWait::Upload;
+  return later.false_wait != FalseWait::Upload ? later.false_wait : FalseWait::None;
+}
+
+Mistake stream_race(const Touch& earlier, const Touch& later, const Ordering& ordering, Over over,
+                    std::uint64_t offset = 0) {
   // A kernel knows more about the memory than a copy does.
   const Touch& named = later.actor == Actor::Kernel ? later : earlier;
-  return {.kind = FindingKind::Race,
+  return {.kind = over == Over::Free ? FindingKind::UseAfterFree : FindingKind::Race,
           .space = MemorySpace::Global,
           .kernel = named.actor == Actor::Kernel ? named.place.function : "",
           .variable = named.variable.empty() ? "buffer" : named.variable,
           .places = {earlier.place, later.place},
           .details = StreamRace{.earlier = {.actor = earlier.actor, .stream = earlier.stream},
                                 .later = {.actor = later.actor, .stream = later.stream},
-                                .offset = address - named.base,
+                                .over = over,
+                                .false_wait = false_wait_between(earlier, ordering),
+                                .offset = offset,
                                 .element_bytes = named.element_bytes}};
 }
 
@@ -41,18 +50,20 @@ Touch StreamChecker::first_touch(const machine::Access& access) const {
   const std::uint64_t offset = access.offset(std::countr_zero(access.lanes));
   const bool whole_elements =
       instruction.vector == 1 && is_whole_element(*launch_, &allocation, 0, offset, access.bytes);
-  return {.stream = ordering_.stream,
-          .position = ordering_.position,
-          .place = {.location = launch_->program->locations[instruction.location],
-                    .access = access_kind(instruction),
-                    .function = launch_->kernel->name},
-          .variable = name.empty() ? variable_name(*launch_, &allocation, 0) : name,
-          .base = allocation.base,
-          .element_bytes = whole_elements ? access.bytes : 0,
-          .writes = access.writes(),
-          .strong = seeds || (access.strong() && instruction.scope != ptx::Scope::Block),
-          .mapped = !allocation.owns_data,
-          .fenced = launch_->has_fences};
+  return {
+      .stream = ordering_.stream,
+      .position = ordering_.position,
+      .place = {.location = launch_->program->locations[instruction.location],
+                .access = access_kind(instruction),
+                .function = launch_->kernel->name},
+      .variable = name.empty() ? variable_name(*launch_, &allocation, 0) : name,
+      .base = allocation.base,
+      .element_bytes = whole_elements ? access.bytes : 0,
+      .writes = access.writes(),
+      .strong = seeds || (access.strong() && instruction.scope != ptx::Scope::Block),
+      .mapped = !allocation.owns_data,
+      .fenced = launch_->has_fences,
+      .flag = instruction.order == ptx::Order::Volatile && allocation.kind == MemoryKind::Pinned};
 }
 
 void StreamChecker::access(const machine::Access& access) {
@@ -73,26 +84,27 @@ void StreamChecker::transferred(const Transfer& transfer) {
   end_operation();
 }
 
+Touch StreamChecker::call_touch(const machine::Allocation& allocation, AccessKind access) const {
+  return {.stream = ordering_.stream,
+          .position = ordering_.position,
+          .actor = ordering_.by_host() ? Actor::Host : Actor::Call,
+          .place = {.location = ordering_.location, .access = access, .function = ordering_.call},
+          .variable = allocation.label.name,
+          .base = allocation.base,
+          .writes = access != AccessKind::Read,
+          .mapped = !allocation.owns_data,
+          .upload = ordering_.false_wait == FalseWait::Upload};
+}
+
 void StreamChecker::add_touch(const ByteRange& range, bool writes) {
-  const machine::Allocation& allocation = range.allocation;
-  Touch& touch = current_[{allocation.id, writes ? 1 : 0}];
-  touch = {.stream = ordering_.stream,
-           .position = ordering_.position,
-           .actor = ordering_.by_host() ? Actor::Host : Actor::Call,
-           .place = {.location = ordering_.location,
-                     .access = writes ? AccessKind::Write : AccessKind::Read,
-                     .function = ordering_.call},
-           .variable = allocation.label.name,
-           .base = allocation.base,
-           .writes = writes,
-           .mapped = !allocation.owns_data};
-  add_bytes(touch.bytes, allocation.base + range.offset, range.bytes);
+  Touch& touch = current_[{range.allocation.id, writes ? 1 : 0}];
+  touch = call_touch(range.allocation, writes ? AccessKind::Write : AccessKind::Read);
+  add_bytes(touch.bytes, touch.base + range.offset, range.bytes);
 }
 
 bool StreamChecker::is_ordered(const Touch& earlier) const {
   if (earlier.stream == ordering_.stream && !ordering_.by_host()) return true;
-  const std::vector<std::uint64_t>& after = ordering_.after;
-  return earlier.stream < after.size() && after[earlier.stream] >= earlier.position;
+  return ordering_.position_before(earlier.stream) >= earlier.position;
 }
 
 // Two kernels that both fence, and use a word atomically, may be holding a lock. Which accesses
@@ -114,28 +126,77 @@ void StreamChecker::report_races(const Touch& later, bool holds_lock) {
   history_.for_each_overlap(later, [&](const Touch& earlier, DevicePointer address) {
     const bool conflict = (earlier.writes || later.writes) && !(earlier.strong && later.strong);
     if (!conflict || is_ordered(earlier) || (holds_lock && earlier.fenced)) return;
+    if (later.actor == Actor::Host && earlier.flag) return;
     const auto is_like = [&](const Touch* each) { return each->is_like(earlier); };
     if (std::any_of(told.begin(), told.end(), is_like)) return;
     told.push_back(&earlier);
-    report(stream_race(earlier, later, address));
+    report(stream_race(earlier, later, ordering_, Over::Bytes, address - later.base));
   });
 }
 
+void StreamChecker::remember(Touch touch) {
+  const Place place = touch.place;
+  if (history_.add(std::move(touch)) || std::exchange(has_forgotten_, true)) return;
+  report({.kind = FindingKind::Limit,
+          .places = {place},
+          .details = HistoryFull{.most_touches = TouchHistory::kMostTouches}});
+}
+
 void StreamChecker::end_operation() {
+  for (const auto& [key, touch] : current_) check_allocated(touch);
   if (reports_) {
     const bool holds_lock = may_hold_a_lock();
     for (const auto& [key, touch] : current_) report_races(touch, holds_lock);
   }
   if (!ordering_.by_host()) {
-    for (auto& [key, touch] : current_) history_.add(std::move(touch));
+    for (auto& [key, touch] : current_) remember(std::move(touch));
   }
   current_.clear();
 }
 
-void StreamChecker::host_waited(const std::vector<std::uint64_t>& positions) {
-  for (std::uint32_t stream = 0; stream < positions.size(); ++stream) {
-    history_.forget_up_to(stream, positions[stream]);
+void StreamChecker::host_waited(std::uint32_t stream, std::uint64_t position) {
+  if (waited_.size() <= stream) waited_.resize(stream + 1);
+  waited_[stream] = position;
+  history_.forget_up_to(stream, position);
+}
+
+void StreamChecker::allocated_in_stream(const machine::Allocation& allocation,
+                                        const Ordering& ordering) {
+  ordering_ = ordering;
+  allocators_[allocation.base] = call_touch(allocation, AccessKind::Allocation);
+}
+
+// Every use lacks the same wait, so only the first is told.
+void StreamChecker::check_allocated(const Touch& use) {
+  const auto found = allocators_.find(use.base);
+  if (found == allocators_.end()) return;
+  const Touch& allocator = found->second;
+  const bool waited =
+      allocator.stream < waited_.size() && waited_[allocator.stream] >= allocator.position;
+  if (waited || is_ordered(allocator)) return;
+  report(stream_race(allocator, use, ordering_, Over::Allocation));
+  allocators_.erase(found);
+}
+
+void StreamChecker::freeing_in_stream(const machine::Allocation& allocation,
+                                      const Ordering& ordering) {
+  ordering_ = ordering;
+  const Touch freeing = call_touch(allocation, AccessKind::Free);
+  const Touch* use =
+      history_.find(allocation, [this](const Touch& each) { return !is_ordered(each); });
+  if (use == nullptr) {
+    if (!ordering.by_host()) check_allocated(freeing);
+    return;
   }
+  Mistake mistake = stream_race(*use, freeing, ordering, Over::Free);
+  // CUDA promises no wait in such a cudaFree, but a driver may make one.
+  if (ordering.by_host()) mistake.severity = Severity::Warning;
+  report(std::move(mistake));
+}
+
+void StreamChecker::freed(const machine::Allocation& allocation) {
+  history_.forget_allocation(allocation);
+  allocators_.erase(allocation.base);
 }
 
 }  // namespace warpbox::check

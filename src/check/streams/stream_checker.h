@@ -20,27 +20,35 @@ class StreamChecker : public Checker {
   void launch_finished() override { end_operation(); }
 
   void transferred(const Transfer& transfer) override;
-  void freed(const machine::Allocation& allocation) override {
-    history_.forget_allocation(allocation);
-  }
-  void host_waited(const std::vector<std::uint64_t>& positions) override;
+  void freed(const machine::Allocation& allocation) override;
+  void host_waited(std::uint32_t stream, std::uint64_t position) override;
+  void allocated_in_stream(const machine::Allocation& allocation,
+                           const Ordering& ordering) override;
+  void freeing_in_stream(const machine::Allocation& allocation, const Ordering& ordering) override;
+  void take_page_changes(Gpu::PageChanges& into) override { history_.take_page_changes(into); }
   std::vector<Gpu::BusyPage> busy_host_pages() const override { return history_.busy_host_pages(); }
 
  private:
   using TouchKey = std::pair<std::uint32_t, std::uint32_t>;  ///< An allocation and an instruction.
 
   Touch first_touch(const machine::Access& access) const;
+  Touch call_touch(const machine::Allocation& allocation, AccessKind access) const;
   void add_touch(const ByteRange& range, bool writes);
   void end_operation();
   bool is_ordered(const Touch& earlier) const;
   bool may_hold_a_lock() const;
   void report_races(const Touch& later, bool holds_lock);
+  void check_allocated(const Touch& use);
+  void remember(Touch touch);
 
   bool reports_;
   Ordering ordering_;  ///< Of the operation that is under way.
   const machine::Launch* launch_ = nullptr;
   std::map<TouchKey, Touch> current_;
   TouchHistory history_;
+  bool has_forgotten_ = false;
+  std::map<DevicePointer, Touch> allocators_;  ///< The cudaMallocAsync of each such allocation.
+  std::vector<std::uint64_t> waited_;          ///< By stream.
 };
 
 }  // namespace warpbox::check

@@ -1,7 +1,7 @@
 // The details of a race between launches, copies and the host. See check/mistake.h.
 #pragma once
 
-#include <cstdint>
+#include <warpbox/gpu.h>
 
 namespace warpbox::check {
 
@@ -12,9 +12,21 @@ struct StreamRace {
     Actor actor = Actor::Kernel;
     std::uint32_t stream = 0;
   };
+  enum class Over {
+    Bytes,
+    Allocation,  ///< The earlier one allocates what the later one uses.
+    Free,        ///< The later one frees what the earlier one uses.
+  };
   Side earlier, later;
+  Over over = Over::Bytes;
+  FalseWait false_wait = FalseWait::None;
   std::uint64_t offset = 0;
   std::uint32_t element_bytes = 0;  ///< 0 where that is not known.
+};
+
+/// No mistake: the checker has had to forget unfinished work.
+struct HistoryFull {
+  std::uint64_t most_touches = 0;
 };
 
 }  // namespace warpbox::check

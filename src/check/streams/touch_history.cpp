@@ -7,17 +7,20 @@ namespace warpbox::check {
 
 bool Touch::is_like(const Touch& other) const {
   return stream == other.stream && base == other.base && writes == other.writes &&
-         strong == other.strong && fenced == other.fenced && place.location == other.place.location;
+         strong == other.strong && fenced == other.fenced && upload == other.upload &&
+         place.location == other.place.location;
 }
 
-void TouchHistory::add(Touch touch) {
+bool TouchHistory::add(Touch touch) {
   const ByteSet bytes = std::exchange(touch.bytes, {});
   const auto record = record_for(std::move(touch));
   for (const auto& [page, on_page] : bytes) {
     supersede(record, page, on_page);
     add_use(record, page, on_page);
   }
-  if (touches_.size() > kMostTouches) forget(touches_.lower_bound({record->second.stream, 0}));
+  if (touches_.size() <= kMostTouches) return true;
+  forget(touches_.lower_bound({record->second.stream, 0}));
+  return false;
 }
 
 // The rows of a copy, and the rounds of an unrolled loop, share a record.
@@ -48,6 +51,7 @@ void TouchHistory::add_use(Touches::iterator touch, DevicePointer page, const Pa
   std::vector<Use>& uses = pages_of(touch->second)[page];
   PageBytes& own = touch->second.bytes[page];
   if (own.empty()) uses.push_back({touch, &own});
+  if (touch->second.mapped) changed_.insert(page);
   own.add(bytes);
   const auto is_own = [&](const Use& use) { return use.bytes == &own; };
   std::find_if(uses.rbegin(), uses.rend(), is_own)->outline = own.outline();
@@ -59,8 +63,20 @@ TouchHistory::Touches::iterator TouchHistory::forget(Touches::iterator touch) {
     const auto page = pages.find(address);
     std::erase_if(page->second, [&](const Use& use) { return use.touch == touch; });
     if (page->second.empty()) pages.erase(page);
+    if (touch->second.mapped) changed_.insert(address);
   }
   return touches_.erase(touch);
+}
+
+const Touch* TouchHistory::find(const AllocationInfo& allocation,
+                                const std::function<bool(const Touch&)>& wanted) const {
+  const auto end = device_pages_.lower_bound(allocation.base + allocation.size);
+  for (auto page = device_pages_.lower_bound(allocation.base); page != end; ++page) {
+    for (const Use& use : page->second) {
+      if (wanted(use.touch->second)) return &use.touch->second;
+    }
+  }
+  return nullptr;
 }
 
 void TouchHistory::forget_up_to(std::uint32_t stream, std::uint64_t position) {
@@ -86,14 +102,26 @@ void TouchHistory::forget_allocation(const AllocationInfo& allocation) {
   }
 }
 
-std::vector<Gpu::BusyPage> TouchHistory::busy_host_pages() const {
+Gpu::BusyPage TouchHistory::busy_page(const Pages::value_type& page) {
   const auto writes = [](const Use& use) { return use.touch->second.writes; };
+  return {.address = page.first, .written = std::ranges::any_of(page.second, writes)};
+}
+
+std::vector<Gpu::BusyPage> TouchHistory::busy_host_pages() const {
   std::vector<Gpu::BusyPage> busy;
   busy.reserve(mapped_pages_.size());
-  for (const auto& [address, uses] : mapped_pages_) {
-    busy.push_back({address, std::any_of(uses.begin(), uses.end(), writes)});
-  }
+  for (const auto& page : mapped_pages_) busy.push_back(busy_page(page));
   return busy;
+}
+
+void TouchHistory::take_page_changes(Gpu::PageChanges& into) {
+  for (const DevicePointer address : std::exchange(changed_, {})) {
+    if (const auto page = mapped_pages_.find(address); page != mapped_pages_.end()) {
+      into.busy.push_back(busy_page(*page));
+    } else {
+      into.idle.push_back(address);
+    }
+  }
 }
 
 }  // namespace warpbox::check

@@ -9,6 +9,8 @@
 
 #include <warpbox/gpu.h>
 
+#include <set>
+
 #include "check/mistake.h"
 #include "check/streams/byte_set.h"
 
@@ -25,6 +27,8 @@ struct Touch {
   std::uint32_t element_bytes = 0;  ///< 0 where that is not known.
   bool writes = false, strong = false, mapped = false;
   bool fenced = false;  ///< By a kernel that has fences.
+  bool flag = false;    ///< A volatile access to pinned memory, which is there for the host to see.
+  bool upload = false;  ///< See FalseWait::Upload.
   ByteSet bytes;
 
   /// Whether only their positions and bytes differ.
@@ -36,7 +40,8 @@ class TouchHistory {
   /// Past this many, the oldest touch of a stream makes room for its newest.
   static constexpr std::size_t kMostTouches = 1 << 16;
 
-  void add(Touch touch);
+  /// Returns false if another had to make room.
+  bool add(Touch touch);
   /// Calls `visit(earlier, address)` for each page on which an earlier touch shares a byte with
   /// this one, lowest page first.
   template <class Visit>
@@ -53,9 +58,14 @@ class TouchHistory {
     }
   }
 
+  /// One of the touches of this device allocation that is `wanted`, or null.
+  const Touch* find(const AllocationInfo& allocation,
+                    const std::function<bool(const Touch&)>& wanted) const;
+
   void forget_up_to(std::uint32_t stream, std::uint64_t position);
   void forget_allocation(const AllocationInfo& allocation);
   std::vector<Gpu::BusyPage> busy_host_pages() const;
+  void take_page_changes(Gpu::PageChanges& into);
 
  private:
   /// By stream and position.
@@ -69,6 +79,7 @@ class TouchHistory {
   };
   using Pages = std::map<DevicePointer, std::vector<Use>>;
 
+  static Gpu::BusyPage busy_page(const Pages::value_type& page);
   Pages& pages_of(const Touch& touch) { return touch.mapped ? mapped_pages_ : device_pages_; }
   Touches::iterator record_for(Touch touch);
   void supersede(Touches::iterator by, DevicePointer page, const PageBytes& bytes);
@@ -77,6 +88,7 @@ class TouchHistory {
 
   Touches touches_;
   Pages device_pages_, mapped_pages_;
+  std::set<DevicePointer> changed_;  ///< Mapped pages that have gained or lost a use.
 };
 
 }  // namespace warpbox::check

@@ -45,8 +45,8 @@ void TsanFibers::begin_operation(const Ordering& ordering) {
   if (!ordering.concurrent) return;
   prerequisites_.push_back(&host_accesses_);
   if (streams_.size() <= ordering.stream) streams_.resize(ordering.stream + 1);
-  for (std::size_t stream = 0; stream < streams_.size(); ++stream) {
-    std::uint64_t position = stream < ordering.after.size() ? ordering.after[stream] : 0;
+  for (std::uint32_t stream = 0; stream < streams_.size(); ++stream) {
+    std::uint64_t position = ordering.position_before(stream);
     if (stream == ordering.stream) position = std::max(position, ordering.position);
     if (position == 0) continue;
     if (void* entry = latest(streams_[stream], position)) prerequisites_.push_back(entry);

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
 #include <cstring>
 
@@ -19,6 +20,14 @@ constexpr std::uint64_t kHugePage = 2 << 20;
 
 std::uint64_t round_up(std::uint64_t value, std::uint64_t unit) {
   return (value + unit - 1) / unit * unit;
+}
+
+// The range has room for 87,000 allocations at the full gap. So each doubling of their number past
+// the first 16,384 gets a narrower one, and takes a twentieth of the range.
+std::uint64_t gap_among(std::uint64_t live_blocks) {
+  constexpr std::uint64_t kBlocksAtFullGap = 1 << 14;
+  if (live_blocks < kBlocksAtFullGap) return kGap;
+  return std::max(kHeapGap, kGap / 4 / std::bit_floor(live_blocks / kBlocksAtFullGap));
 }
 
 std::byte* host_storage(std::uint64_t bytes) {
@@ -75,7 +84,7 @@ bool GlobalMemory::clear_range(DevicePointer first, DevicePointer end) {
   return true;
 }
 
-// Addresses come round again only after hundreds of thousands of allocations.
+// Addresses come round again only after tens of thousands of allocations.
 DevicePointer GlobalMemory::pick_address(std::uint64_t bytes, std::uint64_t gap) {
   const std::uint64_t span = round_up(bytes, gap) + 2 * gap;
   for (std::uint64_t searched = 0; searched < kEndAddress - kFirstAddress; searched += span) {
@@ -104,7 +113,8 @@ Allocation& GlobalMemory::add(DevicePointer base, std::uint64_t bytes, MemoryKin
 
 Allocation* GlobalMemory::allocate(std::uint64_t bytes, MemoryKind kind, AllocationLabel label) {
   const bool heap = kind == MemoryKind::Heap;
-  const DevicePointer base = pick_address(bytes, heap ? kHeapGap : kGap);
+  const DevicePointer base =
+      pick_address(bytes, heap ? kHeapGap : gap_among(totals_.device_blocks));
   std::byte* data = base == 0 ? nullptr : host_storage(bytes);
   if (data == nullptr) return nullptr;
 
@@ -116,6 +126,7 @@ Allocation* GlobalMemory::allocate(std::uint64_t bytes, MemoryKind kind, Allocat
     ++totals_.heap_blocks;
     fill_fresh(allocation);
   } else {
+    ++totals_.device_blocks;
     unfilled_.push_back(base);
   }
   if (checkpointed_) just_allocated_.push_back(&allocation);
@@ -139,6 +150,8 @@ void GlobalMemory::free(Allocation& allocation, SourceLocation location) {
     --totals_.heap_blocks;
   } else if (allocation.owns_data) {
     totals_.device_bytes -= allocation.size;
+    --totals_.device_blocks;
+    if (!unfilled_.empty() && unfilled_.back() == allocation.base) unfilled_.pop_back();
   }
   just_freed_.push_back(&allocation);
 }

@@ -49,6 +49,8 @@ class GlobalMemory {
   Allocation* find(DevicePointer address);
   /// The allocation, live or freed, that this address is in or has strayed from, or null.
   const Allocation* nearest(DevicePointer address) const;
+  /// By address, with those freed ones that are still remembered.
+  const std::map<DevicePointer, Allocation>& allocations() const { return allocations_; }
   std::uint64_t device_bytes() const { return totals_.device_bytes; }
   std::uint64_t heap_bytes() const { return totals_.heap_bytes; }
   std::uint64_t heap_blocks() const { return totals_.heap_blocks; }
@@ -77,7 +79,7 @@ class GlobalMemory {
   };
   struct Totals {
     std::uint64_t next_address = 0, next_physical = 0, device_bytes = 0, heap_bytes = 0;
-    std::uint32_t next_id = 0, heap_blocks = 0;
+    std::uint32_t next_id = 0, device_blocks = 0, heap_blocks = 0;
   };
 
   DevicePointer pick_address(std::uint64_t bytes, std::uint64_t gap);

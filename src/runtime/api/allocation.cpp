@@ -81,10 +81,15 @@ Memory::LiveBlock& block_to_free(Runtime& state, const void* pointer, Origin one
   throw cannot_free(state, pointer);
 }
 
-/// Freeing waits for the whole device first, as CUDA's does.
+/// Freeing waits for the whole device first, as CUDA's does. For memory from cudaMallocAsync it
+/// need not, so there the program has to have waited.
 void free_now(Runtime& state, const Call& call, void* pointer, Origin one, Origin other) {
   if (pointer == nullptr) return;
-  block_to_free(state, pointer, one, other);
+  if (block_to_free(state, pointer, one, other).stream_ordered && state.gpu.options().check) {
+    state.run_queued();
+    state.gpu.freeing_in_stream(address_of(pointer),
+                                state.streams.host_ordering(location_of(call)));
+  }
   state.wait(state.streams.everything());
   state.memory.release(pointer, location_of(call));
 }
@@ -96,10 +101,15 @@ AllocationInfo shared_with_host(Runtime& state, const void* pointer) {
                 "allocate it with `cudaHostAlloc`, or pin it with `cudaHostRegister`"};
 }
 
+/// Ignoring such a failure loses nothing but speed.
+void require_of_hint(bool condition, const char* reason) {
+  if (!condition) throw Failure{cudaErrorInvalidValue, reason, "", Blame::Harmless};
+}
+
 /// Managed memory has one home here, so hints about it change nothing.
 void accept_hint(Runtime& state, const void* pointer, std::size_t bytes) {
   const auto owner = state.memory.owner(address_of(pointer));
-  const bool fits = owner && !owner->freed && !Gpu::is_device_address(owner->base) &&
+  const bool fits = owner && !owner->freed && owner->kind == MemoryKind::Managed &&
                     bytes <= owner->base + owner->size - address_of(pointer);
   if (fits) return;
   throw Failure{cudaErrorInvalidValue, "is given a range that is not all managed memory", "",
@@ -118,6 +128,12 @@ cudaError_t cudaMallocAsync(void** pointer, size_t size, cudaStream_t stream) {
   return api(call, [&](Runtime& state) {
     state.streams.settings(stream);
     allocate_device(state, call, pointer, size);
+    void* const made = *pointer;
+    if (made == nullptr) return;
+    state.memory.block_at(made)->stream_ordered = true;
+    const auto mark = state.submit(
+        stream, {.call = call, .run = [](const Ordering&) { return 0.0; }, .allocates = true});
+    state.gpu.allocated_in_stream(address_of(made), state.streams.ordering_of(*mark, call));
   });
 }
 
@@ -187,18 +203,28 @@ cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
   return api(call, [&](Runtime& state) {
     state.streams.settings(stream);
     if (pointer == nullptr) return;
-    block_to_free(state, pointer, Origin::Device, Origin::Device).leaving = true;
-    state.submit(stream, {call, Engine::None, [&state, call, pointer](const Ordering&) {
-                            state.memory.release(pointer, location_of(call));
-                            return 0.0;
-                          }});
+    Memory::LiveBlock& block = block_to_free(state, pointer, Origin::Device, Origin::Managed);
+    if (block.origin == Origin::Managed) {
+      throw Failure{cudaErrorNotSupported, "cannot free managed memory", how_to_free(block.origin),
+                    Blame::Mistake, state.memory.owner(address_of(pointer))};
+    }
+    block.leaving = true;
+    const auto release = [&state, call, pointer](const Ordering& ordering) {
+      state.gpu.freeing_in_stream(address_of(pointer), ordering);
+      state.memory.release(pointer, location_of(call));
+      return 0.0;
+    };
+    state.submit(stream, {.call = call, .run = release, .allocates = true});
   });
 }
 
 cudaError_t cudaHostGetDevicePointer(void** device, void* host, unsigned flags) {
   return api(WARPBOX_CALL, [&](Runtime& state) {
     require(flags == 0, "is given unknown flags");
-    shared_with_host(state, host);
+    if (shared_with_host(state, host).kind == MemoryKind::Managed) {
+      throw Failure{cudaErrorInvalidValue, "is given managed memory, which is not pinned",
+                    "pass the managed pointer itself to kernels"};
+    }
     out(device) = host;
   });
 }
@@ -237,21 +263,32 @@ cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t count, int device,
                                  cudaStream_t stream) {
   const Call call = WARPBOX_CALL;
   return api(call, [&](Runtime& state) {
+    require_of_hint(device != cudaInvalidDeviceId, "is given no destination");
     if (device != cudaCpuDeviceId) require_device(device);
+    require_of_hint(count != 0, "is given no bytes");
     accept_hint(state, pointer, count);
     state.submit(stream, {call});  // It still takes its place in the stream's order.
   });
 }
 
-cudaError_t cudaMemAdvise(const void* pointer, size_t count, cudaMemoryAdvise /*advice*/,
-                          int /*device*/) {
-  return api(WARPBOX_CALL, [&](Runtime& state) { accept_hint(state, pointer, count); });
+cudaError_t cudaMemAdvise(const void* pointer, size_t count, cudaMemoryAdvise advice, int device) {
+  return api(WARPBOX_CALL, [&](Runtime& state) {
+    require_of_hint(advice >= cudaMemAdviseSetReadMostly && advice <= cudaMemAdviseUnsetAccessedBy,
+                    "is given unknown advice");
+    const bool names_device =
+        advice == cudaMemAdviseSetPreferredLocation || advice >= cudaMemAdviseSetAccessedBy;
+    require_of_hint(!names_device || device == 0 || device == cudaCpuDeviceId,
+                    "is given a device that does not exist");
+    accept_hint(state, pointer, count);
+  });
 }
 
 cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, size_t length,
-                                     unsigned /*flags*/) {
+                                     unsigned flags) {
   const Call call = WARPBOX_CALL;
   return api(call, [&](Runtime& state) {
+    require_of_hint(flags != cudaMemAttachSingle || !state.streams.is_legacy(stream),
+                    "cannot attach memory to the default stream alone");
     accept_hint(state, pointer, length);
     state.submit(stream, {call});
   });

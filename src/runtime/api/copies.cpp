@@ -93,6 +93,7 @@ cudaError_t copy_symbol(const Call& call, bool to_symbol, const void* symbol, co
       throw Failure{cudaErrorInvalidMemcpyDirection, "is given the wrong direction",
                     "leave the direction out: the default is right", Blame::Mistake};
     }
+    if (to_symbol) state.twins.copied_to(symbol);
     const Rows part{pointer_to(variable.base + offset)}, rest{other};
     copy(state, call, to_symbol ? part : rest, to_symbol ? rest : part, {bytes, 1, 1}, kind,
          stream);

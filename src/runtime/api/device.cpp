@@ -1,4 +1,6 @@
 // Choosing, configuring, waiting for and resetting the one device, and asking for its last error.
+#include <bit>
+
 #include "runtime/core/runtime.h"
 
 using namespace warpbox;
@@ -6,7 +8,7 @@ using namespace warpbox::runtime;
 
 namespace {
 
-constexpr std::size_t kMaxStackBytes = 512 << 10;
+constexpr std::size_t kMaxStackBytes = 512 << 10, kMaxFetchBytes = 128;
 
 std::size_t& limit_of(Runtime& state, cudaLimit limit) {
   require(static_cast<std::size_t>(limit) < state.device.limits.size(),
@@ -23,7 +25,7 @@ cudaError_t reset(const Call& call) {
     state.streams.wait(state.streams.everything(), !in_host_function(), state.shares_memory());
     state.console.release_output();
     state.print_findings();
-    state.guard.lift();
+    state.guard.open_all();
     state.memory.release_all(location_of(call));
     state.streams.destroy_all();
     state.events.clear();
@@ -40,12 +42,30 @@ cudaError_t last_error(bool clear) {
   return runtime::runtime().failures.last_error(clear);
 }
 
+void check_limit(Runtime& state, cudaLimit limit, size_t value) {
+  if (limit == cudaLimitDevRuntimeSyncDepth) {
+    throw Failure{cudaErrorUnsupportedLimit, "is given a limit that CUDA no longer has", "",
+                  Blame::Harmless};
+  }
+  require(limit != cudaLimitMaxL2FetchGranularity || value <= kMaxFetchBytes,
+          "asks for fetches of more than 128 bytes");
+  const bool heap = limit == cudaLimitMallocHeapSize;
+  const bool fixed = heap ? state.device.has_used_heap
+                          : limit == cudaLimitPrintfFifoSize && state.device.has_printed;
+  if (!fixed || value == limit_of(state, limit)) return;
+  throw Failure{cudaErrorInvalidValue,
+                heap ? "comes after the launch of a kernel that uses the heap"
+                     : "comes after the launch of a kernel that has `printf`",
+                "set this limit before the first launch"};
+}
+
 cudaError_t set_limit(const Call& call, cudaLimit limit, size_t value) {
   return api(call, [&](Runtime& state) {
     require(limit != cudaLimitStackSize || value <= kMaxStackBytes,
             "asks for more than 512 KiB of stack per thread");
     require(value <= state.gpu.profile().memory_bytes, "asks for more memory than the device has",
             cudaErrorMemoryAllocation);
+    check_limit(state, limit, value);
     limit_of(state, limit) = value;
     DeviceLimits& limits = state.gpu.limits();
     if (limit == cudaLimitMallocHeapSize) limits.heap_bytes = value;
@@ -104,6 +124,7 @@ cudaError_t cudaThreadExit() { return reset(WARPBOX_CALL); }
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
   return api(WARPBOX_CALL, [&](Runtime& state) {
     require((flags & ~unsigned{cudaDeviceMask}) == 0, "is given unknown flags");
+    require(std::popcount(flags & cudaDeviceScheduleMask) <= 1, "is given two ways to wait");
     state.device.flags = flags;
   });
 }

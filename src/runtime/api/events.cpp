@@ -35,13 +35,16 @@ std::shared_ptr<Mark> timed_mark(Runtime& state, cudaEvent_t handle) {
 cudaError_t create(const Call& call, cudaEvent_t* event, unsigned flags) {
   return api(call, [&](Runtime& state) {
     require(flags < 8, "is given unknown flags");
+    require((flags & cudaEventInterprocess) == 0 || (flags & cudaEventDisableTiming) != 0,
+            "is given `cudaEventInterprocess` without `cudaEventDisableTiming`");
     out(event) = static_cast<cudaEvent_t>(pointer_to(0xe008 + 16 * ++state.events_made));
     state.events[*event] = {flags};
   });
 }
 
-cudaError_t record(const Call& call, cudaEvent_t event, cudaStream_t stream) {
+cudaError_t record(const Call& call, cudaEvent_t event, cudaStream_t stream, unsigned flags) {
   return api(call, [&](Runtime& state) {
+    require(flags <= 1, "is given unknown flags");
     event_of(state, event);
     auto mark = state.submit(
         stream, {call, Engine::None, [](const Ordering&) { return kRecordMicroseconds; }});
@@ -64,10 +67,10 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
-  return record(WARPBOX_CALL, event, stream);
+  return record(WARPBOX_CALL, event, stream, 0);
 }
-cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned /*flags*/) {
-  return record(WARPBOX_CALL, event, stream);
+cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
+  return record(WARPBOX_CALL, event, stream, flags);
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
@@ -83,9 +86,10 @@ cudaError_t cudaEventSynchronize(cudaEvent_t event) {
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event) {
+  const Call call = WARPBOX_CALL;
   bool ready = true;
   const cudaError_t status =
-      api(WARPBOX_CALL, [&](Runtime& state) { ready = state.wait(marks_of(state, event), false); });
+      api(call, [&](Runtime& state) { ready = state.query(call, marks_of(state, event)); });
   return ready ? status : cudaErrorNotReady;
 }
 
@@ -95,13 +99,12 @@ cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t start, cudaEvent_t end) 
   const cudaError_t status = api(call, [&](Runtime& state) {
     float& result = out(ms);
     const Marks marks{timed_mark(state, start), timed_mark(state, end)};
-    if (state.gpu.options().check && !state.streams.host_has_waited(*marks[1])) {
-      Finding finding =
-          describe(call, {cudaSuccess, "asks about an event that may not have happened",
-                          "call `cudaEventSynchronize` on the second event first"});
-      finding.severity = Severity::Warning;
-      finding.notes = {"a GPU that is still busy returns cudaErrorNotReady, and no time"};
-      state.gpu.add_finding(std::move(finding));
+    if (!state.streams.host_has_waited(*marks[1])) {
+      state.warn(call,
+                 {.code = cudaSuccess,
+                  .reason = "asks about an event that may not have happened",
+                  .help = "call `cudaEventSynchronize` on the second event first",
+                  .notes = {"a GPU that is still busy returns cudaErrorNotReady, and no time"}});
     }
     state.launcher.note_use_of_time();
     ready = state.wait(marks, false);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "ptx/program.h"
+
 namespace warpbox::runtime {
 
 int carveout_of(const Runtime& state, const Function& function) {
@@ -32,6 +34,15 @@ int blocks_per_sm(Runtime& state, const Function& function, int threads, std::si
   return static_cast<int>(state.gpu.occupancy(*function.kernel, config).blocks_per_sm);
 }
 
+/// All that the kernel's file declares, whether it uses that or not.
+std::size_t constant_bytes(const Function& function) {
+  std::size_t bytes = 0;
+  for (const ptx::Variable& variable : function.kernel->program->variables) {
+    if (variable.constant && variable.unit == function.unit->index) bytes += variable.size;
+  }
+  return bytes;
+}
+
 cudaError_t ask_occupancy(const Call& call, int* blocks, const void* stub, int threads,
                           std::size_t shared) {
   return api(call, [&](Runtime& state) {
@@ -50,6 +61,7 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* ke
     const auto version = static_cast<int>(gpu.compute_major * 10 + gpu.compute_minor);
     out(attributes) = {
         .sharedSizeBytes = code.static_shared_bytes,
+        .constSizeBytes = constant_bytes(function),
         .localSizeBytes = code.local_bytes,
         .maxThreadsPerBlock = static_cast<int>(std::min(bound, gpu.threads_per_block)),
         .numRegs = static_cast<int>(code.registers_per_thread),
@@ -76,7 +88,7 @@ cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute
       throw Failure{
           cudaErrorInvalidValue,
           fmt::format("asks for {} bytes of shared memory, and this GPU allows {}", value, room),
-          "`--gpu h200` emulates a GPU with more"};
+          "ask for no more than that; `--gpu h200` emulates a GPU with more"};
     }
     function.max_dynamic_shared = value;
   });

@@ -72,23 +72,38 @@ std::vector<std::byte> pack(const Kernel& kernel, void** arguments) {
   return bytes;
 }
 
-/// How a kernel could hand data to a host that polls instead of waiting.
-struct Signals {
-  bool fences = false, volatile_stores = false;
-};
-
-Signals signals_of(const Kernel& kernel) {
+KernelTraits find_traits(const Kernel& kernel) {
   const ptx::Program& program = *kernel.program;
-  Signals signals;
+  KernelTraits traits;
   for (std::uint32_t index : program.kernels[kernel.index].functions) {
     const ptx::Function& function = program.functions[index];
     for (std::uint32_t pc = function.entry; pc < function.end; ++pc) {
       const ptx::Instruction& instruction = program.code[pc];
+      if (instruction.op == ptx::Op::Service) {
+        const auto service = static_cast<ptx::Service>(instruction.variant);
+        traits.prints |= service == ptx::Service::Printf;
+        traits.uses_heap |= service == ptx::Service::Malloc || service == ptx::Service::Free;
+      }
       if (instruction.scope != ptx::Scope::System || instruction.op == ptx::Op::Load) continue;
-      (instruction.order == ptx::Order::Volatile ? signals.volatile_stores : signals.fences) = true;
+      (instruction.order == ptx::Order::Volatile ? traits.volatile_stores : traits.system_fences) =
+          true;
     }
   }
-  return signals;
+  return traits;
+}
+
+void check_variables(Runtime& state, const Call& call, const Function& function) {
+  const std::vector<std::string> names = state.twins.take_assigned(function);
+  if (names.empty()) return;
+  const std::string list = "`" + base::join(names, "` and `") + "`";
+  state.warn(call, {.code = cudaSuccess,
+                    .reason = fmt::format("does not see what the host has assigned to {}", list),
+                    .help = fmt::format("put the value in a host variable, and copy it with "
+                                        "`cudaMemcpyToSymbol({}, &value, sizeof value)`",
+                                        names[0]),
+                    .kernel = function.kernel->name,
+                    .notes = {"host code that names a `__device__` or `__constant__` variable gets "
+                              "a stand-in in host memory"}});
 }
 
 cudaError_t fault_of(LaunchStatus status) {
@@ -112,9 +127,8 @@ double run_kernel(Runtime& state, const Kernel& kernel, const LaunchConfig& conf
   if (!may_continue()) end_after_hang();
   state.console.launch_started();
   const LaunchResult result = state.launcher.launch(kernel, config, arguments, ordering);
-  state.console.launch_finished();
+  state.console.clear_progress();
   state.console.hold_output(result);
-  state.guard.earn_allowance(result.stats.warp_instructions);
   state.print_findings();
   state.fault = fault_of(result.status);
   return result.stats.microseconds;
@@ -123,7 +137,7 @@ double run_kernel(Runtime& state, const Kernel& kernel, const LaunchConfig& conf
 cudaError_t launch(const Call& call, const void* stub, const Chevrons& shape, void** arguments,
                    bool cooperative) {
   return api(call, [&](Runtime& state) {
-    const Function& function = state.registry.function(stub);
+    Function& function = state.registry.function(stub);
     const Kernel& kernel = *function.kernel;
     const LaunchConfig config{{shape.grid.x, shape.grid.y, shape.grid.z},
                               {shape.block.x, shape.block.y, shape.block.z},
@@ -131,15 +145,20 @@ cudaError_t launch(const Call& call, const void* stub, const Chevrons& shape, vo
                               carveout_of(state, function),
                               cooperative};
     check_launch(state, function, config);
+    check_variables(state, call, function);
+    if (!function.traits) function.traits = find_traits(kernel);
+    const KernelTraits traits = *function.traits;
+    state.device.has_printed |= traits.prints;
+    state.device.has_used_heap |= traits.uses_heap;
     Work work{.call = call, .engine = Engine::Compute, .is_launch = true};
     work.run = [&state, &kernel, config,
                 bytes = pack(kernel, arguments)](const Ordering& ordering) {
       return run_kernel(state, kernel, config, bytes, ordering);
     };
     const auto mark = state.submit(shape.stream, std::move(work));
-    const Signals signals = state.shares_memory() ? signals_of(kernel) : Signals{};
-    if (signals.fences) state.talking_to_host.push_back(mark);
-    if (signals.fences || signals.volatile_stores) state.run_queued();
+    if (!state.shares_memory()) return;
+    if (traits.system_fences) state.talking_to_host.push_back(mark);
+    if (traits.system_fences || traits.volatile_stores) state.run_queued();
   });
 }
 

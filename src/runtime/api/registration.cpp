@@ -38,12 +38,18 @@ void __cudaRegisterFunction(Unit* unit, const void* stub, const char* symbol, ..
   runtime::runtime().registry.add_function(unit, stub, name_in_ptx(symbol).c_str());
 }
 
-void __cudaRegisterVar(Unit* unit, void* twin, const char* symbol, ...) {
+// Some versions of Clang pass the size as an `int`.
+void __cudaRegisterVar(Unit* unit, void* twin, const char* symbol, const char* /*name*/,
+                       int is_extern, unsigned bytes, ...) {
   const RuntimeLock lock;
-  const AddressRange managed = section_near(twin, "warpbox_managed");
-  if (managed.holds(address_of(twin))) runtime::runtime().guard.add_range(managed);
-  runtime::runtime().registry.add_variable(unit, twin, name_in_ptx(symbol).c_str(),
-                                           managed.holds(address_of(twin)));
+  Runtime& state = runtime::runtime();
+  const AddressRange section = section_near(twin, "warpbox_managed");
+  const bool managed = section.holds(address_of(twin));
+  if (managed) state.guard.add_range(section);
+  state.registry.add_variable(unit, twin, name_in_ptx(symbol).c_str(), managed);
+  if (!managed && is_extern == 0 && state.gpu.options().check) {
+    state.twins.add(unit, name_in_ptx(symbol), twin, bytes);
+  }
 }
 
 // The host may read a __managed__ variable's initial value before it makes any call. So a program

@@ -48,12 +48,11 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   return api(WARPBOX_CALL, [&](Runtime& state) { state.wait(state.streams.frontier(stream)); });
 }
 
-// Asking runs the work, so a loop that polls ends at once.
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
+  const Call call = WARPBOX_CALL;
   bool ready = true;
-  const cudaError_t status = api(WARPBOX_CALL, [&](Runtime& state) {
-    ready = state.wait(state.streams.frontier(stream), false);
-  });
+  const cudaError_t status =
+      api(call, [&](Runtime& state) { ready = state.query(call, state.streams.frontier(stream)); });
   return ready ? status : cudaErrorNotReady;
 }
 

@@ -25,6 +25,7 @@ enum class Blame {
   None,       ///< A kernel's fault, which has its own finding.
   Harmless,   ///< Nothing is lost if the program ignores it.
   Unchecked,  ///< A correct program can meet it, but has to notice.
+  Exhausted,  ///< The same, but if the program gives up, it is told what it has used up.
   Mistake,    ///< A wrong pointer, size or direction.
 };
 
@@ -37,6 +38,7 @@ struct Failure {
   std::optional<AllocationInfo> allocation;
   FindingKind kind = FindingKind::ApiError;
   std::string kernel;
+  std::vector<std::string> notes;
 };
 
 inline void require(bool condition, const char* reason, cudaError_t code = cudaErrorInvalidValue) {

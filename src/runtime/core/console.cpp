@@ -24,7 +24,39 @@ std::string printed_as(const Finding& finding) {
   return to_string(finding.severity) + check::identity_of(finding);
 }
 
+constexpr milliseconds kFirstRedraw{1000}, kBetweenRedraws{200};
+constexpr milliseconds kFirstLine{5000}, kMostBetweenLines{60'000};
+
+std::string duration_text(double seconds) {
+  if (seconds < 100) return fmt::format("{:.0f} s", std::max(seconds, 1.0));
+  if (seconds < 100 * 60) return fmt::format("{:.0f} min", seconds / 60);
+  return fmt::format("{:.0f} h", seconds / 3600);
+}
+
+/// For the rest of `all`, at the pace so far.
+double seconds_left(double seconds, std::uint64_t done, std::uint64_t all) {
+  return seconds * static_cast<double>(all - std::min(all, done)) /
+         static_cast<double>(std::max<std::uint64_t>(done, 1));
+}
+
+// Until a block ends, all that is known is when the budget will end the launch. The text is short
+// enough for 80 columns, as a line that wraps cannot be redrawn.
+std::string progress_text(const Progress& progress, double seconds,
+                          std::uint64_t max_instructions) {
+  const double to_budget = seconds_left(seconds, progress.warp_instructions, max_instructions);
+  const double to_end = seconds_left(seconds, progress.blocks_done, progress.blocks);
+  const bool ends = progress.blocks_done != 0 && to_end <= to_budget;
+  return fmt::format("{}{}: {} of {} blocks, {}M instructions, {} {} left",
+                     progress.replay ? "replay of " : "",
+                     base::printable(progress.kernel.substr(0, progress.replay ? 10 : 20)),
+                     progress.blocks_done, progress.blocks, progress.warp_instructions / 1'000'000,
+                     ends ? "about" : "up to", duration_text(ends ? to_end : to_budget));
+}
+
 }  // namespace
+
+Console::Console(HostSource& source, bool shows_progress)
+    : source_(source), shows_progress_(shows_progress), on_terminal_(isatty(STDERR_FILENO) != 0) {}
 
 void print_error(std::string_view text) {
   if (text.empty()) return;
@@ -49,6 +81,7 @@ void Console::print_new(const std::vector<Finding>& findings) {
   for (const Finding& finding : findings) {
     if (!printed_.insert(printed_as(finding)).second) continue;
     if (finding.from_tsan) continue;
+    clear_progress();
     print_error(report::finding_text(finding, report::wants_colour(STDERR_FILENO), reader) + "\n");
   }
 }
@@ -66,20 +99,31 @@ void Console::release_output() {
   errors_.clear();
 }
 
-void Console::launch_started() { next_progress_ = steady_clock::now() + milliseconds(1000); }
-
-void Console::show_progress(const Progress& progress) {
-  if (steady_clock::now() < next_progress_) return;
-  next_progress_ = steady_clock::now() + milliseconds(200);
-  if (isatty(STDERR_FILENO) == 0) return;
-  // Short enough for 80 columns, as a line that wraps cannot be redrawn.
-  print_error(fmt::format("{}{}: {} of {} blocks, {}M instructions", kClearLine,
-                          base::printable(progress.kernel.substr(0, 24)), progress.blocks_done,
-                          progress.blocks, progress.warp_instructions / 1'000'000));
-  progress_shown_ = true;
+void Console::launch_started() {
+  instructions_seen_ = 0;
+  launch_start_ = pass_start_ = steady_clock::now();
+  next_progress_ = launch_start_ + (on_terminal_ ? kFirstRedraw : kFirstLine);
 }
 
-void Console::launch_finished() {
+bool Console::progress_is_due(const Progress& progress) {
+  if (progress.warp_instructions < std::exchange(instructions_seen_, progress.warp_instructions)) {
+    pass_start_ = steady_clock::now();
+    return false;
+  }
+  return shows_progress_ && steady_clock::now() >= next_progress_;
+}
+
+void Console::show_progress(const Progress& progress, std::uint64_t max_instructions) {
+  const steady_clock::time_point now = steady_clock::now();
+  const auto elapsed = std::chrono::duration_cast<milliseconds>(now - launch_start_);
+  next_progress_ = now + (on_terminal_ ? kBetweenRedraws : std::min(elapsed, kMostBetweenLines));
+  const std::string text = progress_text(
+      progress, std::chrono::duration<double>(now - pass_start_).count(), max_instructions);
+  print_error(on_terminal_ ? kClearLine + text : "warpbox: " + text + "\n");
+  progress_shown_ = on_terminal_;
+}
+
+void Console::clear_progress() {
   if (std::exchange(progress_shown_, false)) print_error(kClearLine);
 }
 

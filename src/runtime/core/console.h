@@ -13,7 +13,7 @@ void print_error(std::string_view text);
 
 class Console {
  public:
-  explicit Console(HostSource& source) : source_(source) {}
+  Console(HostSource& source, bool shows_progress);
 
   /// Whether one of these is an error that has not been printed.
   bool has_new_error(const std::vector<Finding>& findings) const;
@@ -23,16 +23,20 @@ class Console {
   void hold_output(const LaunchResult& result);
   void release_output();
 
-  /// Brackets a launch. One that runs for long gets a progress line, on a terminal.
+  /// A launch that runs for long gets a progress line: on a terminal it is redrawn,
+  /// and elsewhere whole lines come seldom, so that the output of ordinary runs repeats.
   void launch_started();
-  void show_progress(const Progress& progress);
-  void launch_finished();
+  bool progress_is_due(const Progress& progress);
+  void show_progress(const Progress& progress, std::uint64_t max_instructions);
+  void clear_progress();
 
  private:
   HostSource& source_;
   std::set<std::string> printed_;
   std::string output_, errors_;
-  std::chrono::steady_clock::time_point next_progress_;
+  bool shows_progress_, on_terminal_;
+  std::chrono::steady_clock::time_point launch_start_, pass_start_, next_progress_;
+  std::uint64_t instructions_seen_ = 0;  ///< They start again from 0 in a replay.
   bool progress_shown_ = false;
 };
 

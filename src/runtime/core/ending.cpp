@@ -10,6 +10,7 @@
 
 #include "report/report.h"
 #include "runtime/core/final_reports.h"
+#include "runtime/core/holders.h"
 #include "runtime/core/runtime.h"
 #include "runtime/linux/host_faults.h"
 #include "runtime/linux/program_threads.h"
@@ -110,6 +111,11 @@ int end_normally(int status) {
     run_what_is_queued();
   }
   if (stop_signal != 0) end_by_signal(stop_signal);
+  // A program that has failed, or whose device has, never got to its frees.
+  Runtime& state = runtime();
+  if (lock && state.settings.leaks && status == 0 && state.fault == cudaSuccess) {
+    report_leaks(state.gpu, !state.memory.was_ever_reset());
+  }
   return conclude(status != 0);
 }
 

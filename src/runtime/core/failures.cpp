@@ -47,6 +47,7 @@ Finding describe(const Call& call, const Failure& failure) {
                            .label = label,
                            .function = call.name});
   if (failure.allocation) add_allocation_sites(finding, *failure.allocation);
+  finding.notes = failure.notes;
   if (!failure.help.empty()) finding.helps.push_back(failure.help);
   return finding;
 }
@@ -99,9 +100,12 @@ void Failures::report_unchecked() {
 void Failures::report_noticed(bool program_failed) {
   for (std::size_t i = 0; i < entries_.size() && gpu_.options().check; ++i) {
     const FailedCall& entry = entries_[i];
-    if (entry.reported || entry.failure.blame != Blame::Mistake) continue;
+    const bool gave_up = program_failed && i == latest_;
+    const bool is_mistake = entry.failure.blame == Blame::Mistake;
+    if (entry.reported || !(is_mistake || (gave_up && entry.failure.blame == Blame::Exhausted)))
+      continue;
     Finding finding = describe(entry.call, entry.failure);
-    finding.severity = program_failed && i == latest_ ? Severity::Error : Severity::Warning;
+    finding.severity = gave_up && is_mistake ? Severity::Error : Severity::Warning;
     gpu_.add_finding(std::move(finding));
   }
 }

@@ -21,14 +21,15 @@ void print_note(const Note& note) {
 
 int print_and_write_reports(bool program_failed, const Finding* cut_short) {
   Runtime& state = runtime();
-  state.guard.lift();
-  state.console.launch_finished();
+  state.guard.open_all();
+  state.console.clear_progress();
   state.console.release_output();
   state.failures.report_unchecked();
   state.failures.report_noticed(program_failed);
   state.print_findings();
 
   Report result = state.gpu.report();
+  if (state.guard_note) result.notes.push_back(*state.guard_note);
   for (const Note& note : result.notes) print_note(note);
   const bool colour = report::wants_colour(STDERR_FILENO);
   if (state.settings.timeline) print_error(report::timeline_text(result, colour));

@@ -9,6 +9,7 @@ namespace warpbox::runtime {
 namespace {
 
 constexpr std::chrono::milliseconds kPatience{3000}, kPatienceWithPolling{50}, kBetweenLooks{2};
+constexpr std::chrono::milliseconds kLongestHold{100};
 /// Threads are looked at one after another, so a single look can miss one that wakes another.
 constexpr unsigned kLooksToBeSure = 3;
 
@@ -20,11 +21,29 @@ bool in_host_function() { return is_host_function_thread; }
 
 void HostFunctions::run(const std::function<void()>& function, const std::shared_ptr<Mark>& mark,
                         const void* site) {
-  const auto started = std::make_shared<Started>();
+  see_through(*start(function, mark, site, {}));
+}
+
+void HostFunctions::hold(const std::function<void()>& function, const std::shared_ptr<Mark>& mark,
+                         const void* site, const std::function<void()>& on_start) {
+  held_ = start(function, mark, site, on_start);
+}
+
+void HostFunctions::release() {
+  const std::shared_ptr<Started> started = std::exchange(held_, nullptr);
+  changed_.notify_all();
+  see_through(*started);
+}
+
+std::shared_ptr<HostFunctions::Started> HostFunctions::start(
+    const std::function<void()>& function, const std::shared_ptr<Mark>& mark, const void* site,
+    const std::function<void()>& on_start) {
+  auto started = std::make_shared<Started>();
   started->mark = mark;
   started->site = site;
   unfinished_.push_back(started);
-  std::thread([this, started, function] {
+  std::thread([this, started, function, on_start] {
+    if (on_start) wait_while_held(*started, on_start);
     is_host_function_thread = true;
     function();
     is_host_function_thread = false;
@@ -33,8 +52,19 @@ void HostFunctions::run(const std::function<void()>& function, const std::shared
     changed_.notify_all();
     finish_unless_asked(*started);
   }).detach();
-  wait_until([&] { return started->returned.load(); }, site);
-  finish_returned([&](const Started& each) { return &each == started.get(); });
+  return started;
+}
+
+void HostFunctions::wait_while_held(const Started& started, const std::function<void()>& on_start) {
+  const std::lock_guard guard(lock_);
+  if (changed_.wait_for(lock_, kLongestHold, [&] { return held_.get() != &started; })) return;
+  awaited_sites_.insert(started.site);
+  on_start();
+}
+
+void HostFunctions::see_through(const Started& started) {
+  wait_until([&] { return started.returned.load(); }, started.site);
+  finish_returned([&](const Started& each) { return &each == &started; });
 }
 
 void HostFunctions::finish_unless_asked(const Started& started) {
@@ -44,9 +74,7 @@ void HostFunctions::finish_unless_asked(const Started& started) {
 }
 
 bool HostFunctions::finish_some(const Clock& awaited, bool block) {
-  const auto needed = [&](const Started& each) {
-    return covers(awaited, each.mark->stream, each.mark->position());
-  };
+  const auto needed = [&](const Started& each) { return covers(awaited, *each.mark); };
   const auto oldest = std::ranges::find_if(unfinished_, [&](auto& each) { return needed(*each); });
   if (oldest == unfinished_.end()) {  // Another thread is about to run the work.
     if (block) changed_.wait_for(lock_, kBetweenLooks);

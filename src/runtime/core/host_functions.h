@@ -10,6 +10,10 @@
 // Linux tells the two apart for a function that blocks on a lock, semaphore or condition. One that
 // polls looks like one that works, so there the clock decides, but only after some seconds.
 //
+// Once a function has begun, the program may have had a signal from it, which we cannot see. So the
+// checker holds it back until the program's next call, or for a moment: what the program does until
+// then cannot have waited for it.
+//
 // Everything here needs the runtime's lock, and gives it up while waiting.
 #pragma once
 
@@ -33,6 +37,15 @@ class HostFunctions {
   /// call that queued it.
   void run(const std::function<void()>& function, const std::shared_ptr<Mark>& mark,
            const void* site);
+  /// The same in two halves. If the moment passes before `release`, the function starts by itself,
+  /// after `on_start`.
+  void hold(const std::function<void()>& function, const std::shared_ptr<Mark>& mark,
+            const void* site, const std::function<void()>& on_start);
+  void release();
+  bool holds_one() const { return held_ != nullptr; }
+  bool can_hold(const void* site) const {
+    return unfinished_.empty() && !held_ && !awaited_sites_.contains(site);
+  }
   /// For a host that cannot get to `awaited` yet. Makes the marks of some functions done, if it can
   /// at once or, with `block`, in a while. Returns whether it did.
   bool finish_some(const Clock& awaited, bool block);
@@ -49,6 +62,11 @@ class HostFunctions {
     std::atomic<bool> returned = false;
   };
 
+  std::shared_ptr<Started> start(const std::function<void()>& function,
+                                 const std::shared_ptr<Mark>& mark, const void* site,
+                                 const std::function<void()>& on_start);
+  void wait_while_held(const Started& started, const std::function<void()>& on_start);
+  void see_through(const Started& started);
   void finish_unless_asked(const Started& started);
   /// Gives up, and returns false, when it seems that `happened` needs this thread to go on.
   bool wait_until(const std::function<bool()>& happened, const void* site);
@@ -58,6 +76,8 @@ class HostFunctions {
   std::condition_variable_any changed_;
   std::list<std::shared_ptr<Started>> unfinished_;  ///< Oldest first.
   std::set<const void*> polling_sites_;             ///< Where patience has run out before.
+  std::shared_ptr<Started> held_;
+  std::set<const void*> awaited_sites_;  ///< Where holding has only kept the program waiting.
 };
 
 /// Whether this thread is running a stream's host function, where CUDA allows no calls.

@@ -83,6 +83,54 @@ bool semicolon_follows(std::string_view call) {
   return false;
 }
 
+bool is_bare_call(std::string_view code) {
+  return code.starts_with("cuda") && code.find('(') == code.find_first_of("(_") &&
+         semicolon_follows(code);
+}
+
+base::Words words_in(std::string_view code) {
+  base::Words words;
+  for (std::size_t i = 0; i < code.size(); ++i) {
+    if (!base::is_word_character(code[i])) continue;
+    if (i == 0 || !base::is_word_character(code[i - 1])) words.emplace_back();
+    words.back() += code[i];
+  }
+  return words;
+}
+
+bool is_volatile_word(const std::string& word) {
+  return word == "volatile" ||
+         base::is_one_of(word, "atomic atomic_ref atomic_int __atomic_load_n");
+}
+
+/// "*(int*)p" of "*(int*)p == 0) {", and "v" of "v[i] + 1".
+std::string_view leading_operand(std::string_view code) {
+  code = base::before(code, "\n");
+  int depth = 0;
+  for (std::size_t i = 0; i < code.size(); ++i) {
+    if (code[i] == '(' || code[i] == '<') ++depth;
+    if (code[i] == ')' || (code[i] == '>' && depth > 0)) --depth;
+    if (depth < 0 || (depth == 0 && base::contains(" [,;=", code.substr(i, 1))))
+      return code.substr(0, i);
+  }
+  return code;
+}
+
+/// "a" for "volatile int* a = p;" and "auto a = (volatile int*)p;". Scopes are ignored.
+base::Words volatile_names(std::string source) {
+  std::ranges::replace_if(
+      source, [](char c) { return c == ',' || c == '{' || c == '\n'; }, ';');
+  base::Words names;
+  for (const std::string_view piece : base::split(source, ';')) {
+    if (std::ranges::none_of(words_in(piece), is_volatile_word)) continue;
+    const base::Words declaration = words_in(piece.substr(0, piece.find_first_of("=[)")));
+    const bool has_name = declaration.size() > 1 &&
+                          !base::is_one_of(declaration.back(), "int unsigned char bool long float");
+    if (has_name) names.push_back(declaration.back());
+  }
+  return names;
+}
+
 }  // namespace
 
 SourceLocation location_of(const Call& call) {
@@ -102,8 +150,7 @@ const std::optional<std::string>& HostSource::text(const std::string& file) {
   return entry->second;
 }
 
-std::pair<std::string_view, std::string_view> HostSource::around(const Call& call) {
-  const SourceLocation location = location_of(call);
+std::pair<std::string_view, std::string_view> HostSource::around(const SourceLocation& location) {
   if (location.column == 0 || !text(location.file)) return {};
   const std::string_view source = *text(location.file);
   std::size_t at = 0;
@@ -121,7 +168,7 @@ const AllocationLabel& HostSource::label(const Call& call) {
   if (!is_new) return label;
   label.location = location_of(call);
   // A call inside a checking macro has the macro's place, so look through the whole statement.
-  std::string_view statement = around(call).second;
+  std::string_view statement = around(label.location).second;
   statement = statement.substr(0, statement.find(';'));
   const std::size_t name = std::min(statement.find("cudaMalloc"), statement.find("cudaHostAlloc"));
   const std::size_t open = statement.find('(', name);
@@ -130,9 +177,28 @@ const AllocationLabel& HostSource::label(const Call& call) {
 }
 
 bool HostSource::discards_result(const Call& call) {
-  const auto [before, after] = around(call);
-  return after.starts_with("cuda") && after.find('(') == after.find_first_of("(_") &&
-         semicolon_follows(after) && ends_statement(trim_code(before));
+  const auto [before, after] = around(location_of(call));
+  return is_bare_call(after) && ends_statement(trim_code(before));
+}
+
+bool HostSource::ignores_answer(const Call& call) {
+  const auto [entry, is_new] = ignored_.try_emplace(call.return_address);
+  if (!is_new) return entry->second;
+  const auto [before, after] = around(location_of(call));
+  return entry->second = discards_result(call) ||
+                         (is_bare_call(after) && trim_code(before).ends_with("(void)"));
+}
+
+bool HostSource::is_volatile_access(const SourceLocation& location) {
+  const base::Words words = words_in(leading_operand(around(location).second));
+  if (words.empty()) return false;
+  const auto [names, is_new] = volatile_names_.try_emplace(location.file);
+  if (is_new) names->second = volatile_names(text(location.file).value_or(""));
+  for (const std::string& word : words) {
+    if (is_volatile_word(word) || word == "load" || base::contains(names->second, word))
+      return true;
+  }
+  return false;
 }
 
 }  // namespace warpbox::runtime

@@ -1,9 +1,11 @@
 // What the text of the host code says about a call: the name it gives an allocation, and whether
-// it throws the result away. When the text is missing or unclear, the answers accuse nobody.
+// it throws the result away; and whether an access is volatile. When the text is missing or
+// unclear, the answers accuse nobody.
 #pragma once
 
 #include <map>
 
+#include "base/strings.h"
 #include "runtime/core/call.h"
 
 namespace warpbox::runtime {
@@ -20,14 +22,20 @@ class HostSource {
   const AllocationLabel& label(const Call& call);
   /// Whether the call is a statement of its own.
   bool discards_result(const Call& call);
+  /// The same, or it is cast to `void`.
+  bool ignores_answer(const Call& call);
+  /// Whether the expression that starts here is volatile or atomic, by a cast or a declaration.
+  bool is_volatile_access(const SourceLocation& location);
 
  private:
-  /// The file's text before and after the place of the call.
-  std::pair<std::string_view, std::string_view> around(const Call& call);
+  /// The file's text before and after this place.
+  std::pair<std::string_view, std::string_view> around(const SourceLocation& location);
 
   std::string start_folder_;
   std::map<std::string, std::optional<std::string>> texts_;
   std::map<const void*, AllocationLabel> labels_;
+  std::map<const void*, bool> ignored_;
+  std::map<std::string, base::Words> volatile_names_;  ///< By file.
 };
 
 }  // namespace warpbox::runtime

@@ -1,27 +1,25 @@
-// Points in the work of streams, as vector clocks.
+// Points in the work of streams.
 #pragma once
 
-#include <cstdint>
-#include <memory>
 #include <vector>
 
+#include "runtime/core/clock.h"
+
 namespace warpbox::runtime {
-
-using Clock = std::vector<std::uint64_t>;
-
-inline bool covers(const Clock& clock, std::size_t stream, std::uint64_t position) {
-  return position <= (stream < clock.size() ? clock[stream] : 0);
-}
 
 /// The end of one operation. A recorded event is one of these.
 struct Mark {
   std::uint32_t stream = 0;
-  Clock clock;  ///< Includes the operation itself.
+  std::uint64_t position = 0;
+  Clock before;  ///< What is sure to finish before the operation starts.
+  Clock clock;   ///< The same with the operation itself.
   bool done = false;
   double microseconds = 0;  ///< Modelled time at its end.
-
-  std::uint64_t position() const { return clock[stream]; }
 };
 using Marks = std::vector<std::shared_ptr<Mark>>;
+
+inline bool covers(const Clock& clock, const Mark& mark) {
+  return mark.position <= clock.at(mark.stream);
+}
 
 }  // namespace warpbox::runtime

@@ -24,6 +24,13 @@ struct Unit {
   std::size_t index = 0;           ///< Within the module.
 };
 
+/// What a kernel's code has that matters to the runtime.
+struct KernelTraits {
+  bool prints = false, uses_heap = false;
+  /// How it could hand data to a host that polls instead of waiting.
+  bool system_fences = false, volatile_stores = false;
+};
+
 /// A kernel, and what the program has set for it.
 struct Function {
   Unit* unit = nullptr;
@@ -31,6 +38,7 @@ struct Function {
   const Kernel* kernel = nullptr;
   int max_dynamic_shared = -1, carveout_percent = -1;
   cudaFuncCache cache = cudaFuncCachePreferNone;
+  std::optional<KernelTraits> traits;  ///< From its first launch on.
 };
 
 class Registry {

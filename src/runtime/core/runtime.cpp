@@ -40,14 +40,16 @@ __attribute__((constructor)) void start_with_program() { runtime(); }
 void guard_shared_pages(Runtime& state) {
   std::erase_if(state.talking_to_host,
                 [&state](const auto& mark) { return state.streams.host_has_waited(*mark); });
-  const bool wanted = state.gpu.options().check && state.shares_memory();
-  if (!wanted || !state.guard.lifted() || !state.talking_to_host.empty()) return;
-  const Marks work = state.streams.everything();
-  const bool idle = std::all_of(work.begin(), work.end(), [&state](const auto& mark) {
-    return state.streams.host_has_waited(*mark);
-  });
-  if (idle) state.guard.renew_allowance();
-  if (state.guard.has_allowance()) state.guard.arm(state.gpu.busy_host_pages());
+  if (!state.gpu.options().check || !state.shares_memory() || !state.guard.lifted()) return;
+  if (!state.talking_to_host.empty()) return state.guard.open_all();
+  state.guard.follow(state.gpu.take_page_changes());
+  if (state.guard.arm() || state.guard_note) return;
+  state.guard_note = {
+      .location = line_on_stack(),
+      .message =
+          "unfinished work uses too many pieces of managed or pinned memory to watch them "
+          "all, so the host may touch some too early without a report",
+      .help = "call `cudaDeviceSynchronize()` now and then to have all of it checked"};
 }
 
 /// What cannot be returned as a CUDA error ends the program.
@@ -63,10 +65,17 @@ void run_or_end(Runtime& state, const Body& body) {
 
 Runtime::Runtime(Settings chosen) : settings(std::move(chosen)), gpu(settings.options) {
   gpu.on_progress([this](const Progress& progress) {
-    console.show_progress(progress);
+    if (console.progress_is_due(progress)) {
+      if (!progress.replay) print_findings();
+      console.show_progress(progress, settings.options.max_instructions);
+    }
     return may_continue();
   });
-  streams.on_change = [this] { guard.lift(); };
+  streams.on_operation = [this] { guard.lift(); };
+  streams.on_host_advanced = [this] {
+    guard.follow(gpu.take_page_changes());
+    guard.lift();
+  };
   streams.on_overlap = [this] { launcher.note_overlapping_streams(); };
   streams.host_functions.on_finished_unasked = [this] {
     const Call call;
@@ -84,7 +93,11 @@ Runtime& runtime() {
 std::shared_ptr<Mark> Runtime::submit(cudaStream_t stream, Work work, const Marks& also_after) {
   // The random schedule is there to show what a missing wait can do, unless we are checking for it.
   const bool delays = gpu.options().schedule == Schedule::Random && !gpu.options().check;
-  const bool at_once = work.host_function || (shares_memory() && !delays);
+  // What follows a host function is checked before the program can have heard from that.
+  const bool is_function = work.host_function != nullptr;
+  const bool follows_function =
+      std::exchange(queued_host_function_last, is_function) && gpu.options().check;
+  const bool at_once = is_function || follows_function || (shares_memory() && !delays);
   auto mark = streams.submit(stream, std::move(work), also_after);
   if (at_once || streams.crowded()) run_queued();
   return mark;
@@ -95,8 +108,8 @@ void Runtime::run_queued() {
   print_findings();
 }
 
-bool Runtime::wait(const Marks& marks, bool block) {
-  const bool done = streams.wait(marks, block, shares_memory());
+bool Runtime::wait(const Marks& marks, bool block, Learns learns) {
+  const bool done = streams.wait(marks, block, shares_memory(), learns);
   console.release_output();
   print_findings();
   fault_seen = fault != cudaSuccess;
@@ -104,15 +117,29 @@ bool Runtime::wait(const Marks& marks, bool block) {
   return done;
 }
 
+bool Runtime::query(const Call& call, const Marks& marks) {
+  const bool ignored = gpu.options().check && source.ignores_answer(call);
+  return wait(marks, false, ignored ? Learns::Nothing : Learns::All);
+}
+
 void Runtime::host_accessed(DevicePointer address, std::uint64_t bytes, bool write) {
   const auto owner = memory.owner(address);
   if (!owner || owner->freed) return;
-  const Ordering host{.concurrent = true,
-                      .after = streams.host_clock(),
-                      .call = Ordering::kHost,
-                      .location = line_on_stack()};
-  gpu.host_access(address, std::min(bytes, owner->base + owner->size - address), write, host);
+  const SourceLocation location = line_on_stack();
+  if (source.is_volatile_access(location)) {
+    if (!write) streams.allow_for_polling();
+    return;
+  }
+  gpu.host_access(address, std::min(bytes, owner->base + owner->size - address), write,
+                  streams.host_ordering(location));
   print_findings();
+}
+
+void Runtime::warn(const Call& call, const Failure& about) {
+  if (!gpu.options().check) return;
+  Finding finding = describe(call, about);
+  finding.severity = Severity::Warning;
+  gpu.add_finding(std::move(finding));
 }
 
 void Runtime::print_findings() {
@@ -131,9 +158,11 @@ void Runtime::print_findings() {
 RuntimeLock::RuntimeLock(const Call& call) : call_(call) {
   runtime().lock.lock();
   current_call = &call_;
+  runtime().streams.allow_for_signals();
 }
 
 RuntimeLock::~RuntimeLock() {
+  runtime().streams.allow_for_signals();
   run_or_end(runtime(), guard_shared_pages);
   current_call = nullptr;
   runtime().lock.unlock();

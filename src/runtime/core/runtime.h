@@ -7,6 +7,7 @@
 #include "gpu/settings.h"
 #include "runtime/core/console.h"
 #include "runtime/core/failures.h"
+#include "runtime/core/host_twins.h"
 #include "runtime/core/launcher.h"
 #include "runtime/core/memory.h"
 #include "runtime/core/registry.h"
@@ -24,6 +25,8 @@ struct DeviceSettings {
   unsigned flags = 0;
   cudaFuncCache cache = cudaFuncCachePreferNone;
   std::array<std::size_t, 7> limits{1024, 1 << 20, 8 << 20, 2, 2048, 64, 0};  ///< By cudaLimit.
+  /// A launch of a kernel that has `printf` or `malloc` fixes the size of that buffer.
+  bool has_printed = false, has_used_heap = false;
 };
 
 struct Runtime {
@@ -34,13 +37,18 @@ struct Runtime {
   void run_queued();
   /// Waits for the marks; without `block`, returns false if a host function holds them up. Throws
   /// Failure if a kernel has faulted.
-  bool wait(const Marks& marks, bool block = true);
+  bool wait(const Marks& marks, bool block = true, Learns learns = Learns::All);
+  /// For cudaStreamQuery and cudaEventQuery. Asking runs the work, so a loop that polls ends at
+  /// once.
+  bool query(const Call& call, const Marks& marks);
 
   bool shares_memory() const {
     return memory.has_host_blocks() || registry.has_managed_variables();
   }
   /// Lets the checker judge the host's own access to managed or pinned memory.
   void host_accessed(DevicePointer address, std::uint64_t bytes, bool write);
+  /// Under `check`, makes a warning of a call that succeeds.
+  void warn(const Call& call, const Failure& about);
   void print_findings();
 
   std::mutex lock;
@@ -48,9 +56,10 @@ struct Runtime {
   Gpu gpu;
   Launcher launcher{gpu, settings};
   HostSource source;
-  Console console{source};
+  Console console{source, settings.explore_log.empty()};
   Failures failures{gpu, source};
   Registry registry{gpu};
+  HostTwins twins;
   HostGuard guard;
   Memory memory{gpu, guard};
   Streams streams{gpu, lock};
@@ -64,6 +73,8 @@ struct Runtime {
   bool fault_seen = false;
   /// Launches that may hand data to the host while they run. The guard cannot follow that.
   Marks talking_to_host;
+  std::optional<Note> guard_note;  ///< If the guard has had to give up.
+  bool queued_host_function_last = false;
 };
 
 /// The one Runtime. The first call reads WARPBOX_OPTIONS, and ends the program if they are bad.

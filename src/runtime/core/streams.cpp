@@ -10,12 +10,6 @@ namespace warpbox::runtime {
 namespace {
 
 constexpr std::uint64_t kMaxQueued = 1024, kMaxStagedBytes = 256 << 20;
-constexpr std::size_t kStreamsKeptApart = 256;
-
-void merge(Clock& into, const Clock& from) {
-  into.resize(std::max(into.size(), from.size()));
-  for (std::size_t i = 0; i < from.size(); ++i) into[i] = std::max(into[i], from[i]);
-}
 
 bool all_done(const Marks& marks) {
   return std::all_of(marks.begin(), marks.end(), [](const auto& mark) { return mark->done; });
@@ -29,12 +23,12 @@ Streams::Streams(Gpu& gpu, std::mutex& lock)
 // Reusing the numbers of destroyed streams keeps clocks short. It orders the new stream after the
 // old one, which says nothing new once the host has waited for that.
 cudaStream_t Streams::create(StreamSettings settings) {
-  const auto free = std::find_if(streams_.begin(), streams_.end(), [this](const Stream& stream) {
-    return !stream.live &&
-           (!stream.last || host_has_waited(*stream.last) || streams_.size() >= kStreamsKeptApart);
-  });
-  const auto index = static_cast<std::uint32_t>(free - streams_.begin());
-  if (index == streams_.size()) streams_.emplace_back();
+  if (show_last_upload_) std::exchange(show_last_upload_, {})();
+  if (reusable_.empty()) {
+    reusable_.insert(static_cast<std::uint32_t>(streams_.size()));
+    streams_.emplace_back();
+  }
+  const std::uint32_t index = reusable_.extract(reusable_.begin()).value();
   streams_[index].settings = settings;
   streams_[index].live = true;
   auto* handle = static_cast<cudaStream_t>(pointer_to(0x5000 + 16 * ++handles_made_));
@@ -45,8 +39,9 @@ cudaStream_t Streams::create(StreamSettings settings) {
 void Streams::destroy(cudaStream_t handle) {
   require(handles_.contains(handle), "is given a stream that was never created, or is destroyed",
           cudaErrorInvalidResourceHandle);
-  streams_[handles_[handle]].live = false;
-  handles_.erase(handle);
+  const std::uint32_t index = handles_.extract(handle).mapped();
+  streams_[index].live = false;
+  if (!unwaited_.contains(index)) reusable_.insert(index);
 }
 
 void Streams::destroy_all() {
@@ -68,149 +63,211 @@ std::uint32_t Streams::index_of(cudaStream_t handle) {
                 "make streams with `cudaStreamCreate`", Blame::Mistake};
 }
 
+bool Streams::blocks(std::uint32_t index) const {
+  return index != 0 && (streams_[index].settings.flags & cudaStreamNonBlocking) == 0;
+}
+
 Marks Streams::frontier(cudaStream_t handle) {
   const std::uint32_t index = index_of(handle);
-  const auto blocks = [this](std::size_t i) {
-    return (streams_[i].settings.flags & cudaStreamNonBlocking) == 0;
-  };
   Marks marks;
-  for (std::size_t other = 0; other < streams_.size(); ++other) {
-    const bool waits =
-        other == index || (index == 0 && blocks(other)) || (other == 0 && blocks(index));
-    if (waits && streams_[other].last) marks.push_back(streams_[other].last);
-  }
+  const auto add = [&](std::uint32_t other) {
+    if (streams_[other].last) marks.push_back(streams_[other].last);
+  };
+  add(index);
+  if (blocks(index)) add(0);
+  if (index == 0) std::ranges::for_each(ahead_of_default_, add);
   return marks;
 }
 
 Marks Streams::everything() const {
   Marks marks;
-  for (const Stream& stream : streams_) {
-    if (stream.last) marks.push_back(stream.last);
-  }
+  for (const std::uint32_t index : unwaited_) marks.push_back(streams_[index].last);
   return marks;
 }
 
 std::shared_ptr<Mark> Streams::submit(cudaStream_t handle, Work work, const Marks& also_after) {
+  release_held_function();
   Marks prerequisites = frontier(handle);
   prerequisites.insert(prerequisites.end(), also_after.begin(), also_after.end());
-  auto mark = std::make_shared<Mark>(Mark{index_of(handle), host_});
-  for (const auto& prerequisite : prerequisites) merge(mark->clock, prerequisite->clock);
-  mark->clock.resize(streams_.size());
-  ++mark->clock[mark->stream];
+  const std::uint32_t index = index_of(handle);
+  auto mark = std::make_shared<Mark>(Mark{.stream = index, .before = host_});
+  for (const auto& prerequisite : prerequisites) mark->before.merge(prerequisite->clock);
+  mark->position = mark->before.at(index) + 1;
+  mark->clock = mark->before;
+  mark->clock.set(index, mark->position);
 
+  unwaited_.insert(index);
+  if (index == 0) ahead_of_default_.clear();
+  if (blocks(index)) ahead_of_default_.insert(index);
+  allocates_in_streams_ |= work.allocates;
   ++queued_;
+  ++submitted_;
   staged_bytes_ += work.staged_bytes;
-  Stream& stream = streams_[mark->stream];
-  stream.queue.push_back(
-      {std::move(work), mark, std::move(prerequisites), ++submitted_, host_microseconds_});
+  Stream& stream = streams_[index];
+  if (stream.queue.empty()) fronts_[submitted_] = index;
+  const FalseWait false_wait = work.show_upload ? FalseWait::Upload : false_wait_;
+  stream.queue.push_back({.work = std::move(work),
+                          .mark = mark,
+                          .prerequisites = std::move(prerequisites),
+                          .number = submitted_,
+                          .issued = host_microseconds_,
+                          .false_wait = false_wait});
   return stream.last = mark;
 }
 
 bool Streams::crowded() const { return queued_ >= kMaxQueued || staged_bytes_ >= kMaxStagedBytes; }
 
-bool Streams::host_has_waited(const Mark& mark) const {
-  return covers(host_, mark.stream, mark.position());
+Ordering Streams::ordering_of(const Mark& mark, const Call& call) const {
+  return {.concurrent = true,
+          .stream = mark.stream,
+          .position = mark.position,
+          .call = call.name,
+          .location = location_of(call),
+          .after_in = std::bind_front(&Clock::at, mark.before)};
 }
 
-Streams::Stream* Streams::next_ready() {
-  std::vector<Stream*> ready;
-  for (Stream& stream : streams_) {
-    if (!stream.queue.empty() && all_done(stream.queue.front().prerequisites)) {
-      ready.push_back(&stream);
-    }
-  }
-  if (ready.empty()) return nullptr;
-  if (gpu_.options().schedule == Schedule::Random) return ready[random_() % ready.size()];
-  return *std::min_element(ready.begin(), ready.end(), [](const Stream* a, const Stream* b) {
-    return a->queue.front().number < b->queue.front().number;
-  });
+Ordering Streams::host_ordering(SourceLocation location) const {
+  return {.concurrent = true,
+          .call = Ordering::kHost,
+          .location = std::move(location),
+          .after_in = std::bind_front(&Clock::at, host_),
+          .false_wait = false_wait_};
 }
 
-bool Streams::follows_all_started(const Mark& mark) const {
-  for (std::size_t stream = 0; stream < started_.size(); ++stream) {
-    if (!covers(mark.clock, stream, started_[stream])) return false;
+std::optional<Streams::QueuedWork> Streams::take_ready() {
+  const bool shuffles = gpu_.options().schedule == Schedule::Random;
+  std::vector<std::uint32_t> ready;
+  for (const auto& [number, index] : fronts_) {
+    if (all_done(streams_[index].queue.front().prerequisites)) ready.push_back(index);
+    if (!ready.empty() && !shuffles) break;
   }
-  return true;
+  if (ready.empty()) return std::nullopt;
+  const auto chosen = ready.begin() + (shuffles ? random_() % ready.size() : 0);
+  std::ranges::nth_element(ready, chosen);
+
+  std::list<QueuedWork>& queue = streams_[*chosen].queue;
+  QueuedWork queued = std::move(queue.front());
+  queue.pop_front();
+  fronts_.erase(queued.number);
+  if (!queue.empty()) fronts_[queue.front().number] = *chosen;
+  --queued_;
+  staged_bytes_ -= queued.work.staged_bytes;
+  return queued;
 }
 
 /// Whether nothing can overlap the work, which spares the checker from remembering it: all
 /// that has started comes before it, and the host and all that is queued come after it.
 bool Streams::stands_alone(const Mark& mark, const Clock& awaited) const {
-  return follows_all_started(mark) && covers(awaited, mark.stream, mark.position()) &&
-         std::all_of(streams_.begin(), streams_.end(), [&mark](const Stream& stream) {
-           return stream.queue.empty() ||
-                  covers(stream.queue.front().mark->clock, mark.stream, mark.position());
+  return covers(awaited, mark) && mark.clock.covers(started_) &&
+         std::ranges::all_of(fronts_, [&](const auto& front) {
+           return covers(streams_[front.second].queue.front().mark->clock, mark);
          });
 }
 
-void Streams::run_ready(const Clock& awaited, bool host_shares_memory) {
-  while (Stream* stream = next_ready()) {
-    QueuedWork queued = std::move(stream->queue.front());
-    stream->queue.pop_front();
-    --queued_;
-    staged_bytes_ -= queued.work.staged_bytes;
-    const bool has_company = host_shares_memory || streams_.size() > 1;
-    const bool concurrent = has_company && !stands_alone(*queued.mark, awaited);
-    run(queued, concurrent);
+void Streams::run_ready(const Clock& awaited, bool host_shares_memory, bool may_hold) {
+  while (const std::optional<QueuedWork> queued = take_ready()) {
+    Mark& mark = *queued->mark;
+    mark.microseconds = queued->issued;
+    for (const auto& prerequisite : queued->prerequisites) {
+      mark.microseconds = std::max(mark.microseconds, prerequisite->microseconds);
+    }
+    if (queued->work.host_function) {
+      run_on_host_thread(*queued, may_hold);
+    } else {
+      const bool has_company = host_shares_memory || streams_.size() > 1 || allocates_in_streams_;
+      if (queued->work.run) run(*queued, has_company && !stands_alone(mark, awaited));
+      mark.done = true;
+    }
   }
 }
 
 void Streams::run(const QueuedWork& queued, bool concurrent) {
   Mark& mark = *queued.mark;
   const Work& work = queued.work;
-  mark.microseconds = queued.issued;
-  for (const auto& prerequisite : queued.prerequisites) {
-    mark.microseconds = std::max(mark.microseconds, prerequisite->microseconds);
+  Ordering ordering = ordering_of(mark, work.call);
+  ordering.false_wait = queued.false_wait;
+  if (work.show_upload && !concurrent) {
+    show_last_upload_ = [this, ordering, show = work.show_upload] {
+      if (host_.at(ordering.stream) < ordering.position) show(ordering);
+    };
   }
-  if (work.host_function) return run_on_host_thread(queued);
-
-  if (work.run) {
-    Ordering ordering{concurrent, mark.stream, mark.position(), mark.clock};
-    --ordering.after[mark.stream];
-    if (!work.is_launch) ordering.call = work.call.name;
-    if (concurrent || work.is_launch) ordering.location = location_of(work.call);
-    if (work.engine != Engine::None) {
-      if (concurrent && !follows_all_started(mark)) on_overlap();
-      started_.resize(streams_.size());
-      started_[mark.stream] = mark.position();
-      on_change();
-    }
-    double& engine = engine_free_at_[static_cast<std::size_t>(work.engine)];
-    mark.microseconds = std::max(mark.microseconds, engine) + work.run(ordering);
-    if (work.engine != Engine::None) engine = mark.microseconds;
+  ordering.concurrent = concurrent;
+  if (work.is_launch) ordering.call.clear();
+  if (work.engine != Engine::None) {
+    if (concurrent && !mark.clock.covers(started_)) on_overlap();
+    on_operation();
   }
-  mark.done = true;
+  if (work.engine != Engine::None || work.allocates) started_.merge(mark.clock);
+  double& engine = engine_free_at_[static_cast<std::size_t>(work.engine)];
+  mark.microseconds = std::max(mark.microseconds, engine) + work.run(ordering);
+  if (work.engine != Engine::None) engine = mark.microseconds;
 }
 
-void Streams::run_on_host_thread(const QueuedWork& queued) {
-  // The function may signal the rest of the program, which then rightly takes the work for done.
-  Clock before = queued.mark->clock;
-  --before[queued.mark->stream];
-  advance_host(before);
-  host_functions.run(queued.work.host_function, queued.mark, queued.work.call.return_address);
+void Streams::run_on_host_thread(const QueuedWork& queued, bool may_hold) {
+  const Clock& before = queued.mark->before;
+  const void* site = queued.work.call.return_address;
+  allow_for_signals();
+  if (may_hold && queued_ == 0 && !host_.covers(before) && host_functions.can_hold(site)) {
+    before_held_ = before;
+    false_wait_ = FalseWait::HostFunction;
+    host_functions.hold(queued.work.host_function, queued.mark, site,
+                        [this, before] { advance_host(before); });
+  } else {
+    advance_host(before);
+    host_functions.run(queued.work.host_function, queued.mark, site);
+  }
+}
+
+// The call that is under way was made before the function began, and so has had no signal from it.
+void Streams::release_held_function() {
+  if (!host_functions.holds_one()) return;
+  signalled_.merge(std::exchange(before_held_, {}));
+  host_functions.release();
+}
+
+void Streams::allow_for_signals() { advance_host(std::exchange(signalled_, {})); }
+
+void Streams::allow_for_polling() {
+  for (const auto& mark : everything()) {
+    if (mark->done) advance_host(mark->before);
+  }
 }
 
 void Streams::advance_host(const Clock& clock) {
-  const Clock before = host_;
-  merge(host_, clock);
-  if (host_ == before) return;
-  gpu_.host_waited(host_);
-  on_change();
+  if (host_.covers(clock)) return;
+  clock.for_each_ahead_of(host_, [this](std::uint32_t index, std::uint64_t position) {
+    gpu_.host_waited_for(index, position);
+    if (position < streams_[index].last->position) return;
+    unwaited_.erase(index);
+    ahead_of_default_.erase(index);
+    if (!streams_[index].live) reusable_.insert(index);
+  });
+  host_.merge(clock);
+  false_wait_ = FalseWait::None;
+  on_host_advanced();
 }
 
-void Streams::run_unwatched(bool host_shares_memory) { run_ready({}, host_shares_memory); }
+void Streams::run_unwatched(bool host_shares_memory) {
+  run_ready({}, host_shares_memory, gpu_.options().check);
+}
 
-bool Streams::wait(const Marks& marks, bool block, bool host_shares_memory) {
-  Clock awaited;
-  for (const auto& mark : marks) merge(awaited, mark->clock);
-  for (run_ready(awaited, host_shares_memory); !all_done(marks);
-       run_ready(awaited, host_shares_memory)) {
-    if (!host_functions.finish_some(awaited, block) && !block) return false;
+bool Streams::wait(const Marks& marks, bool block, bool host_shares_memory, Learns learns) {
+  release_held_function();
+  Clock needed, learned;
+  for (const auto& mark : marks) {
+    needed.merge(mark->clock);
+    if (learns == Learns::Earlier) learned.merge(mark->before);
+  }
+  if (learns == Learns::All) learned = needed;
+  for (run_ready(learned, host_shares_memory, false); !all_done(marks);
+       run_ready(learned, host_shares_memory, false)) {
+    if (!host_functions.finish_some(needed, block) && !block) return false;
   }
   for (const auto& mark : marks) {
     host_microseconds_ = std::max(host_microseconds_, mark->microseconds);
   }
-  advance_host(awaited);
+  advance_host(learned);
+  if (learns == Learns::Nothing && !host_.covers(needed)) false_wait_ = FalseWait::Query;
   return true;
 }
 

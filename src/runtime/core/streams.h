@@ -5,13 +5,17 @@
 // the last position that is sure to finish before it starts. The checker needs no more than that.
 //
 // The legacy default stream is number 0. Its operations wait for all blocking streams, and they
-// for it. Everything here needs the runtime's lock.
+// for it. Streams may be thousands, so no call walks all of them.
+//
+// Everything here needs the runtime's lock.
 #pragma once
 
 #include <array>
 #include <deque>
+#include <list>
 #include <map>
 #include <random>
+#include <set>
 
 #include "runtime/core/call.h"
 #include "runtime/core/host_functions.h"
@@ -29,6 +33,17 @@ struct Work {
   std::function<void()> host_function;  ///< Or: the program's own code, for another host thread.
   bool is_launch = false;
   std::uint64_t staged_bytes = 0;
+  bool allocates = false;  ///< Or frees: it takes no engine, but others can race with it.
+  /// For an upload that returns early. Tells the checker of its bytes, if that had no need to know
+  /// at first.
+  std::function<void(const Ordering&)> show_upload;
+};
+
+/// What the host may take for finished, once it has seen work through.
+enum class Learns {
+  All,
+  Earlier,  ///< What comes before that work: an upload returns early.
+  Nothing,  ///< It ignores the answer to its query.
 };
 
 struct StreamSettings {
@@ -45,6 +60,7 @@ class Streams {
   void destroy_all();
   /// Like all that take a handle, throws Failure unless it names a live stream.
   StreamSettings settings(cudaStream_t handle) { return streams_[index_of(handle)].settings; }
+  bool is_legacy(cudaStream_t handle) { return index_of(handle) == 0; }
 
   /// Queues the work behind the stream's earlier operations and `also_after`.
   std::shared_ptr<Mark> submit(cudaStream_t handle, Work work, const Marks& also_after = {});
@@ -58,12 +74,22 @@ class Streams {
   void run_unwatched(bool host_shares_memory);
   /// Runs all that can run, and orders the host after the marks. If a host function holds them up,
   /// blocks, or else returns false.
-  bool wait(const Marks& marks, bool block, bool host_shares_memory);
-  const Clock& host_clock() const { return host_; }
-  bool host_has_waited(const Mark& mark) const;
+  bool wait(const Marks& marks, bool block, bool host_shares_memory, Learns learns = Learns::All);
+  bool host_has_waited(const Mark& mark) const { return covers(host_, mark); }
+  /// Where an operation stands, and where the host's own accesses do.
+  Ordering ordering_of(const Mark& mark, const Call& call) const;
+  Ordering host_ordering(SourceLocation location) const;
 
-  /// Called before each operation that touches memory, and whenever the host's clock advances.
-  std::function<void()> on_change;
+  /// A host function may signal the program, which then rightly takes the work before it for done.
+  /// Call this before the program's own code next acts.
+  void allow_for_signals();
+  /// So may the latest operation of any stream, to a host that polls memory.
+  void allow_for_polling();
+
+  /// Called whenever the host's clock advances.
+  std::function<void()> on_host_advanced;
+  /// Called before each operation that touches memory.
+  std::function<void()> on_operation;
   /// Called for each such operation that another stream's could have overlapped.
   std::function<void()> on_overlap;
   HostFunctions host_functions;
@@ -75,20 +101,22 @@ class Streams {
     Marks prerequisites;
     std::uint64_t number = 0;  ///< In the order of the program's calls.
     double issued = 0;
+    FalseWait false_wait = FalseWait::None;
   };
   struct Stream {
     StreamSettings settings;
     bool live = true;
-    std::deque<QueuedWork> queue;
+    std::list<QueuedWork> queue;
     std::shared_ptr<Mark> last;
   };
 
   std::uint32_t index_of(cudaStream_t handle);
-  Stream* next_ready();
-  void run_ready(const Clock& awaited, bool host_shares_memory);
+  bool blocks(std::uint32_t index) const;
+  std::optional<QueuedWork> take_ready();
+  void run_ready(const Clock& awaited, bool host_shares_memory, bool may_hold);
   void run(const QueuedWork& queued, bool concurrent);
-  void run_on_host_thread(const QueuedWork& queued);
-  bool follows_all_started(const Mark& mark) const;
+  void run_on_host_thread(const QueuedWork& queued, bool may_hold);
+  void release_held_function();
   bool stands_alone(const Mark& mark, const Clock& awaited) const;
   void advance_host(const Clock& clock);
 
@@ -96,7 +124,17 @@ class Streams {
   std::deque<Stream> streams_{1};
   std::map<cudaStream_t, std::uint32_t> handles_;
   std::uintptr_t handles_made_ = 0;
+  // Places in `streams_`.
+  std::map<std::uint64_t, std::uint32_t> fronts_;  ///< By the number of their first queued work.
+  std::set<std::uint32_t> unwaited_;               ///< With work that the host has not waited for.
+  std::set<std::uint32_t> ahead_of_default_;  ///< Those of them that stream 0 has yet to follow.
+  std::set<std::uint32_t> reusable_;          ///< Destroyed, and waited for.
+
   Clock host_, started_;
+  Clock before_held_, signalled_;  ///< See HostFunctions::hold and `allow_for_signals`.
+  FalseWait false_wait_ = FalseWait::None;
+  bool allocates_in_streams_ = false;
+  std::function<void()> show_last_upload_;  ///< To the checker, once there is a second stream.
   double host_microseconds_ = 0;
   std::array<double, 4> engine_free_at_{};
   std::uint64_t submitted_ = 0, queued_ = 0, staged_bytes_ = 0;

@@ -10,6 +10,8 @@ namespace {
 constexpr double kStartMicroseconds = 2;
 /// Ordinary host memory goes through the driver's own pinned buffer first.
 constexpr double kPageableSlowdown = 2;
+/// A larger upload from there returns once it is in that buffer, and arrives later.
+constexpr std::uint64_t kLargestPromptUpload = 64 << 10;
 
 /// One end of a transfer, after checking.
 struct End {
@@ -100,13 +102,26 @@ void check_direction(Runtime& state, const Call& call, const End& to, const End&
   if (says_from && from.pageable()) throw not_on_device(state, from, "source", help());
 
   const bool wrong_to = !says_to && to.on_device();
-  if (!state.gpu.options().check || (!wrong_to && (says_from || !from.on_device()))) return;
-  const std::string reason = fmt::format("takes its {} for host memory, but it is device memory",
-                                         wrong_to ? "destination" : "source");
-  Finding finding = describe(call, {cudaSuccess, reason, help()});
-  finding.severity = Severity::Warning;
-  finding.notes = {"current drivers copy it anyway, but CUDA leaves the result undefined"};
-  state.gpu.add_finding(std::move(finding));
+  if (!wrong_to && (says_from || !from.on_device())) return;
+  state.warn(call,
+             {.code = cudaSuccess,
+              .reason = fmt::format("takes its {} for host memory, but it is device memory",
+                                    wrong_to ? "destination" : "source"),
+              .help = help(),
+              .notes = {"current drivers copy it anyway, but CUDA leaves the result undefined"}});
+}
+
+// An `int` of four equal bytes, such as 0x7f7f7f7f, comes out as it went in.
+void check_fill_value(Runtime& state, const Call& call, int value) {
+  const unsigned byte = static_cast<std::uint8_t>(value);
+  if ((value >= -128 && value <= 255) || static_cast<unsigned>(value) == byte * 0x01010101U) return;
+  state.warn(
+      call,
+      {.code = cudaSuccess,
+       .reason = fmt::format("is given {}, which does not fit in a byte", value),
+       .help = "to give each element that value, fill a host array and copy it, or use a kernel",
+       .notes = {
+           fmt::format("it sets every byte to {:#04x}, whatever the type of the elements", byte)}});
 }
 
 /// Rows without padding are one long row.
@@ -163,7 +178,8 @@ void start(Runtime& state, Work work, AsyncIn stream, bool blocks, double time,
     return time;
   };
   if (blocks) {
-    state.wait({state.streams.submit(stream.value_or(nullptr), std::move(work))});
+    const Learns learns = work.show_upload ? Learns::Earlier : Learns::All;
+    state.wait({state.streams.submit(stream.value_or(nullptr), std::move(work))}, true, learns);
   } else {
     state.submit(stream.value_or(nullptr), std::move(work));
   }
@@ -192,6 +208,8 @@ void copy(Runtime& state, const Call& call, Rows to_rows, Rows from_rows, cudaEx
   const End to = check_end(state, to_rows, extent, true);
   End from = check_end(state, from_rows, extent, false);
   check_direction(state, call, to, from, kind);
+  state.twins.used_in_copy(to_rows.start);
+  state.twins.used_in_copy(from_rows.start);
   extent = flatten(extent, to_rows, from_rows);
 
   const bool within_device = to.on_device() && from.on_device();
@@ -200,6 +218,16 @@ void copy(Runtime& state, const Call& call, Rows to_rows, Rows from_rows, cudaEx
                   : to.on_host() ? Engine::Download
                                  : Engine::Compute};
   const double time = copy_time(state.gpu.profile(), to, from, volume(extent));
+
+  const bool returns_early =
+      blocks && from.pageable() && to.on_device() && volume(extent) > kLargestPromptUpload;
+  if (returns_early && state.gpu.options().check) {
+    work.show_upload = [&state, to, extent](const Ordering& ordering) {
+      each_row(extent, [&](std::size_t y, std::size_t z) {
+        state.gpu.host_access(to.row(y, z), extent.width, true, ordering);
+      });
+    };
+  }
 
   // The program may reuse a pageable source as soon as the call returns.
   std::shared_ptr<std::vector<char>> staged;
@@ -221,6 +249,7 @@ void fill(Runtime& state, const Call& call, Rows rows, int value, cudaExtent ext
   if (is_empty(extent)) return;
   const End to = check_end(state, rows, extent, true);
   if (to.pageable()) throw not_on_device(state, to, "destination", "use `memset` for host memory");
+  check_fill_value(state, call, value);
   extent = flatten(extent, rows, rows);
   const double time = microseconds(volume(extent), state.gpu.profile().dram_gb_per_second);
   start(state, {call, Engine::Compute}, stream, !stream && !to.on_device(), time,

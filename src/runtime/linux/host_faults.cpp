@@ -35,17 +35,19 @@ thread_local bool stepping = false;
 bool pass_guard(DevicePointer address, ucontext_t& context) {
   Runtime& state = runtime();
   if (!state.guard.may_protect(address)) return false;
-  thread_local unsigned retries = 0;
-  const bool in_call = RuntimeLock::current() != nullptr;
-  std::optional<RuntimeLock> lock;
-  if (!in_call) lock.emplace();
   // Another thread may have opened the page meanwhile; or the fault is not ours after all.
+  thread_local unsigned retries = 0;
+  thread_local DevicePointer retried = 0;
+  if (std::exchange(retried, address) != address) retries = 0;
   if (!state.guard.protects(address)) return ++retries < kMaxRetries;
   retries = 0;
-  if (in_call) {
-    state.guard.lift();
+  if (RuntimeLock::current() != nullptr) state.guard.lift();
+  if (state.guard.lifted()) {  // This may be one of the machine's threads, which must not wait.
+    state.guard.open_from(address);
     return true;
   }
+  const RuntimeLock lock;
+  if (!state.guard.protects(address)) return true;
   const bool step = state.guard.open(address, kCanStep);
   state.host_accessed(address, 1, is_write(context));
   stepping |= step;
@@ -113,6 +115,14 @@ void on_fault(int signal, siginfo_t* info, void* raw_context) {
 }
 
 }  // namespace
+
+bool faults_reach_us() {
+  struct sigaction action {};
+  sigaction(SIGSEGV, nullptr, &action);
+  sigset_t blocked;
+  pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
+  return action.sa_sigaction == on_fault && sigismember(&blocked, SIGSEGV) == 0;
+}
 
 void watch_for_faults() {
   // A stack of its own lets the handler report even when the program has overflowed its stack.

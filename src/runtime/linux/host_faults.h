@@ -5,5 +5,7 @@
 namespace warpbox::runtime {
 
 void watch_for_faults();
+/// False if the program has a SIGSEGV handler of its own, or this thread blocks that signal.
+bool faults_reach_us();
 
 }  // namespace warpbox::runtime

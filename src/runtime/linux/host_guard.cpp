@@ -4,97 +4,192 @@
 #include <unistd.h>
 
 #include "runtime/core/call.h"
+#include "runtime/linux/host_faults.h"
 
 namespace warpbox::runtime {
 namespace {
 
 constexpr int kOpen = PROT_READ | PROT_WRITE;
+constexpr std::uintptr_t kPage = HostGuard::kPageBytes;
 constexpr unsigned kStepsPerArming = 64, kStepsPerRun = 10'000;
-/// Each stretch of pages splits a mapping, and Linux allows a process only so many.
-constexpr unsigned kMaxStretches = 4096;
+/// Each change of protection splits a mapping, and Linux allows a process 65,530 of those.
+constexpr std::int64_t kMaxSplits = 32'768;
+/// Up to here, opening everything costs about as much as one fault.
+constexpr std::int64_t kFewSplits = 8;
+constexpr std::size_t kFewPages = 64;
 
-using Pages = std::map<std::uintptr_t, int>;
+int protection_in(const std::map<std::uintptr_t, int>& pages, std::uintptr_t page) {
+  const auto found = pages.find(page);
+  return found != pages.end() ? found->second : kOpen;
+}
 
-/// The end of the stretch of neighbouring pages with the same protection.
-Pages::const_iterator stretch_end(const Pages& pages, Pages::const_iterator first) {
-  auto page = first;
-  for (std::uintptr_t next = first->first;
-       page != pages.end() && page->first == next && page->second == first->second; ++page) {
-    next += HostGuard::kPageBytes;
+/// Neighbouring pages that get one protection, in one system call.
+class Stretch {
+ public:
+  void add(std::uintptr_t page, int protection) {
+    if (page != end_ || protection != protection_) {
+      flush();
+      start_ = page;
+      protection_ = protection;
+    }
+    end_ = page + kPage;
   }
-  return page;
-}
+  /// Returns whether all calls so far have succeeded.
+  bool flush() {
+    if (start_ != end_) succeeded_ &= mprotect(pointer_to(start_), end_ - start_, protection_) == 0;
+    start_ = end_;
+    return succeeded_;
+  }
 
-void protect(Pages::const_iterator first, Pages::const_iterator end, int protection) {
-  mprotect(pointer_to(first->first), std::distance(first, end) * HostGuard::kPageBytes, protection);
-}
+ private:
+  std::uintptr_t start_ = 0, end_ = 0;
+  int protection_ = kOpen;
+  bool succeeded_ = true;
+};
 
 }  // namespace
 
 void HostGuard::add_range(AddressRange range) {
-  const std::lock_guard guard(ranges_lock_);
+  const std::lock_guard guard(lock_);
   if (getpagesize() == kPageBytes) ranges_[range.start] = range;
 }
 
 void HostGuard::remove_range(std::uintptr_t start) {
-  lift();
-  const std::lock_guard guard(ranges_lock_);
-  ranges_.erase(start);
+  const std::lock_guard guard(lock_);
+  const auto range = ranges_.extract(start);
+  if (!range) return;
+  PageList pages;
+  for (auto page = wanted_.lower_bound(start);
+       page != wanted_.end() && range.mapped().holds(page->first); page = wanted_.erase(page)) {
+    pages.push_back(page->first);
+  }
+  open_pages(pages);
+}
+
+bool HostGuard::in_range(std::uintptr_t page) const {
+  const auto after = ranges_.upper_bound(page);
+  return after != ranges_.begin() && std::prev(after)->second.holds(page + kPage - 1);
 }
 
 bool HostGuard::may_protect(std::uintptr_t address) const {
-  const std::uintptr_t page = address & ~(kPageBytes - 1);
-  const std::lock_guard guard(ranges_lock_);
-  const auto after = ranges_.upper_bound(page);
-  return after != ranges_.begin() && std::prev(after)->second.holds(page + kPageBytes - 1);
+  const std::lock_guard guard(lock_);
+  return in_range(address / kPage * kPage);
 }
 
-void HostGuard::arm(const std::vector<Gpu::BusyPage>& busy) {
-  lifted_ = false;
-  steps_since_arming_ = 0;
-  allowance_ -= std::ssize(busy);
-  for (const Gpu::BusyPage& page : busy) {
-    if (!may_protect(page.address)) continue;
-    int& protection = pages_.emplace_hint(pages_.end(), page.address, PROT_READ)->second;
-    if (page.written) protection = PROT_NONE;
-  }
-  armed_ = !pages_.empty();
-  auto first = pages_.cbegin();
-  for (unsigned stretches = 0; first != pages_.end() && stretches < kMaxStretches; ++stretches) {
-    const auto end = stretch_end(pages_, first);
-    protect(first, end, first->second);
-    first = end;
-  }
-  pages_.erase(first, pages_.cend());
+bool HostGuard::protects(std::uintptr_t address) const {
+  const std::lock_guard guard(lock_);
+  return actual_.contains(address / kPage * kPage);
 }
 
-void HostGuard::lift() {
-  for (auto first = pages_.cbegin(), end = first; first != pages_.end(); first = end) {
-    end = stretch_end(pages_, first);
-    protect(first, end, kOpen);
+void HostGuard::record(std::uintptr_t page, int protection) {
+  const int old = protection_in(actual_, page);
+  for (const std::uintptr_t neighbour : {page - kPage, page + kPage}) {
+    const int beside = protection_in(actual_, neighbour);
+    splits_ += static_cast<int>(beside != protection) - static_cast<int>(beside != old);
   }
-  pages_.clear();
-  lifted_ = true;
+  if (protection == kOpen) {
+    actual_.erase(page);
+  } else {
+    actual_[page] = protection;
+  }
+  armed_ = !actual_.empty();
+}
+
+void HostGuard::open_pages(const PageList& pages) {
+  Stretch stretch;
+  for (const std::uintptr_t page : pages) {
+    if (actual_.contains(page)) stretch.add(page, kOpen);
+  }
+  if (!stretch.flush()) return open_every_page();  // That needs no new mapping.
+  for (const std::uintptr_t page : pages) {
+    record(page, kOpen);
+    if (wanted_.contains(page)) to_close_.insert(page);
+  }
+}
+
+void HostGuard::open_every_page() {
+  Stretch stretch;
+  for (const auto& [page, protection] : actual_) {
+    stretch.add(page, kOpen);
+    to_close_.insert(to_close_.end(), page);
+  }
+  stretch.flush();
+  actual_.clear();
+  splits_ = 0;
   armed_ = false;
 }
 
-bool HostGuard::open(std::uintptr_t address, bool can_step) {
-  const std::uintptr_t page = address & ~(kPageBytes - 1);
-  if (mprotect(pointer_to(page), kPageBytes, kOpen) != 0) lift();
-  if (can_step && steps_since_arming_ < kStepsPerArming && steps_ < kStepsPerRun) {
-    ++steps_since_arming_;
-    ++steps_;
-    stepped_.push_back(page);
-    return true;
+bool HostGuard::close_pages(const PageList& pages) {
+  Stretch stretch;
+  bool all = true;
+  for (const std::uintptr_t page : pages) {
+    const int protection = protection_in(wanted_, page);
+    if (protection == protection_in(actual_, page)) continue;
+    all &= splits_ < kMaxSplits;
+    if (!all) continue;
+    record(page, protection);
+    stretch.add(page, protection);
   }
-  pages_.erase(page);
-  return false;
+  return stretch.flush() && all;
+}
+
+void HostGuard::follow(const Gpu::PageChanges& changes) {
+  const std::lock_guard guard(lock_);
+  for (const Gpu::BusyPage& page : changes.busy) {
+    if (!in_range(page.address)) continue;
+    wanted_[page.address] = page.written ? PROT_NONE : PROT_READ;
+    to_close_.insert(to_close_.end(), page.address);
+  }
+  for (const std::uintptr_t page : changes.idle) wanted_.erase(page);
+  open_pages(changes.idle);
+}
+
+bool HostGuard::arm() {
+  const std::lock_guard guard(lock_);
+  lifted_ = false;
+  steps_since_arming_ = 0;
+  const PageList pages(to_close_.begin(), to_close_.end());
+  to_close_.clear();
+  return close_pages(pages);
+}
+
+void HostGuard::lift() {
+  const std::lock_guard guard(lock_);
+  lifted_ = true;
+  const bool few = splits_ <= kFewSplits && actual_.size() <= kFewPages;
+  if (few || !faults_reach_us()) open_every_page();
+}
+
+void HostGuard::open_all() {
+  const std::lock_guard guard(lock_);
+  lifted_ = true;
+  open_every_page();
+}
+
+void HostGuard::open_from(std::uintptr_t address) {
+  const std::lock_guard guard(lock_);
+  PageList pages;
+  for (std::uintptr_t page = address / kPage * kPage;
+       actual_.contains(page) && pages.size() < kFewPages; page += kPage) {
+    pages.push_back(page);
+  }
+  open_pages(pages);
+}
+
+bool HostGuard::open(std::uintptr_t address, bool can_step) {
+  const std::lock_guard guard(lock_);
+  const std::uintptr_t page = address / kPage * kPage;
+  open_pages({page});
+  if (!can_step || steps_since_arming_ == kStepsPerArming || steps_ == kStepsPerRun) return false;
+  ++steps_since_arming_;
+  ++steps_;
+  stepped_.push_back(page);
+  return true;
 }
 
 void HostGuard::close_stepped() {
-  for (std::uintptr_t page : stepped_) {
-    if (protects(page)) mprotect(pointer_to(page), kPageBytes, pages_[page]);
-  }
+  const std::lock_guard guard(lock_);
+  if (!lifted_) close_pages(stepped_);
   stepped_.clear();
 }
 

@@ -4,8 +4,11 @@
 // operations use are protected, and the first touch raises SIGSEGV. The checker then decides by the
 // exact byte, since a program may well use one half of a page while the GPU has the other.
 //
-// Only pages that hold nothing but such memory are protected. All but `may_protect` needs the
-// runtime's lock.
+// The emulator uses the same addresses, so the guard is lifted while an operation runs. To open and
+// close every busy page each time would be quadratic for a long queue. So where they are many, the
+// emulator's own faults open just the ones that it needs.
+//
+// Only pages that hold nothing but such memory are protected. Any thread may call the guard.
 #pragma once
 
 #include <warpbox/gpu.h>
@@ -13,6 +16,7 @@
 #include <atomic>
 #include <map>
 #include <mutex>
+#include <set>
 
 #include "runtime/linux/debug_info.h"
 
@@ -27,42 +31,47 @@ class HostGuard {
   /// Whether the address is on a page that is ours to protect.
   bool may_protect(std::uintptr_t address) const;
 
-  /// Protects these pages: from writes if the GPU only reads them, else from reads too.
-  void arm(const std::vector<Gpu::BusyPage>& busy);
-  /// Opens all pages, until the next `arm`.
+  /// Opens the pages that have become idle. Those that are busy wait for the next `arm`.
+  void follow(const Gpu::PageChanges& changes);
+  /// Protects the busy pages: from writes if the GPU only reads them, else from reads too. Returns
+  /// false if they are too scattered for all to be protected.
+  bool arm();
+  /// Until the next `arm`, a fault is nobody's mistake, and is for `open_from`.
   void lift();
+  /// The same, and nothing faults.
+  void open_all();
   bool lifted() const { return lifted_; }
   /// A hint that needs no lock: whether any page is protected.
   static bool any_armed() { return armed_.load(std::memory_order_relaxed); }
-  bool protects(std::uintptr_t address) const {
-    return pages_.contains(address & ~(kPageBytes - 1));
-  }
+  bool protects(std::uintptr_t address) const;
 
-  // Each call protects all busy pages anew, which is quadratic for a long queue of small copies.
-  // So the guard may handle only so many pages until the GPU is idle, and more if kernels take
-  // long.
-  void renew_allowance() { allowance_ = kAllowance; }
-  void earn_allowance(std::uint64_t warp_instructions) {
-    allowance_ += static_cast<std::int64_t>(warp_instructions / 8);
-  }
-  bool has_allowance() const { return allowance_ > 0; }
-
-  /// Opens the page of this address. Returns true if it should be closed again after one
-  /// instruction, by `close_stepped`: that is slow, so only the first few touches get it.
+  /// Opens the page of this address, and some that follow it.
+  void open_from(std::uintptr_t address);
+  /// Opens that page alone. Returns true if it should be closed again after one instruction, by
+  /// `close_stepped`: that is slow, so only the first few touches get it.
   bool open(std::uintptr_t address, bool can_step);
   void close_stepped();
 
  private:
-  static constexpr std::int64_t kAllowance = 500'000;
+  using Pages = std::map<std::uintptr_t, int>;  ///< The protection of each page that has one.
+  using PageList = std::vector<std::uintptr_t>;
 
-  mutable std::mutex ranges_lock_;
-  std::map<std::uintptr_t, AddressRange> ranges_;
-  std::map<std::uintptr_t, int> pages_;  ///< The protection of each page that has one.
-  std::vector<std::uintptr_t> stepped_;
-  bool lifted_ = false;
-  std::int64_t allowance_ = kAllowance;  ///< Below zero, it is a debt for kernels to work off.
-  unsigned steps_since_arming_ = 0, steps_ = 0;
+  bool in_range(std::uintptr_t page) const;
+  void record(std::uintptr_t page, int protection);
+  void open_pages(const PageList& pages);
+  void open_every_page();
+  bool close_pages(const PageList& pages);
+
+  std::atomic<bool> lifted_ = false;
   static inline std::atomic<bool> armed_{false};
+
+  mutable std::mutex lock_;  ///< For all that follows.
+  std::map<std::uintptr_t, AddressRange> ranges_;
+  Pages wanted_, actual_;
+  std::set<std::uintptr_t> to_close_;  ///< Where the two may differ.
+  std::int64_t splits_ = 0;            ///< Neighbouring pages whose protections differ.
+  PageList stepped_;
+  unsigned steps_since_arming_ = 0, steps_ = 0;
 };
 
 }  // namespace warpbox::runtime

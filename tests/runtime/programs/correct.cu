@@ -2,6 +2,7 @@
 // none may get a report from either race checker.
 #include <pthread.h>
 #include <semaphore.h>
+#include <signal.h>
 #include <unistd.h>
 
 #include "scenario.h"
@@ -156,7 +157,129 @@ SCENARIO(host_threads_share_the_runtime) {
   OK(cudaGetLastError());  // Each thread has a last error of its own.
 }
 
+static volatile int done_flag;
+
+static void raise_flag(void*) { __atomic_store_n(&done_flag, 1, __ATOMIC_RELEASE); }
+
+SCENARIO(a_host_function_raises_a_flag_that_orders_the_host_and_other_streams) {
+  int *v, *w = zeros(1);
+  OK(cudaMallocHost(&v, sizeof(int)));
+  cudaStream_t a = new_stream(), b = new_stream();
+  for (int round = 1; round <= 50; round++) {
+    done_flag = 0;
+    set<<<1, 1, 0, a>>>(v, round);
+    add<<<1, 1, 0, a>>>(w, 1);
+    OK(cudaLaunchHostFunc(a, raise_flag, nullptr));
+    if (round % 2 == 0) add<<<1, 1, 0, b>>>(zeros(1), 1);
+    while (__atomic_load_n(&done_flag, __ATOMIC_ACQUIRE) == 0) usleep(100);
+    EXPECT(*v == round);
+    add<<<1, 1, 0, b>>>(w, 1);
+    OK(cudaStreamSynchronize(b));
+  }
+  EXPECT(fetch(w) == 100);
+}
+
+SCENARIO(a_host_function_lets_another_stream_go_on) {
+  int* v = zeros(1);
+  sem_init(&signal_from_callback, 0, 0);
+  cudaStream_t a = new_stream(), b = new_stream();
+  set<<<1, 1, 0, a>>>(v, 1);
+  OK(cudaLaunchHostFunc(
+      a, [](void*) { sem_post(&signal_from_callback); }, nullptr));
+  OK(cudaLaunchHostFunc(
+      b, [](void*) { sem_wait(&signal_from_callback); }, nullptr));
+  add<<<1, 1, 0, b>>>(v, 1);
+  OK(cudaStreamSynchronize(b));
+  EXPECT(fetch(v) == 2);
+}
+
+SCENARIO(a_host_function_hands_its_stream_to_another_thread) {
+  static int* v;
+  OK(cudaMallocManaged(&v, sizeof(int)));
+  sem_init(&signal_from_callback, 0, 0);
+  pthread_t reader;
+  const auto read = [](void*) -> void* {
+    sem_wait(&signal_from_callback);
+    EXPECT(*v == 5);
+    return nullptr;
+  };
+  pthread_create(&reader, nullptr, read, nullptr);
+  cudaStream_t stream = new_stream();
+  set<<<1, 1, 0, stream>>>(v, 5);
+  OK(cudaLaunchHostFunc(
+      stream,
+      [](void*) {
+        sem_post(&signal_from_callback);
+        usleep(20000);
+      },
+      nullptr));
+  set<<<1, 1>>>(zeros(1), 1);
+  pthread_join(reader, nullptr);
+}
+
+SCENARIO(uploads_that_need_no_wait) {
+  static int host[1 << 18];
+  int *small = zeros(1 << 14), *large = zeros(1 << 18), *pinned;
+  OK(cudaMallocHost(&pinned, sizeof host));
+  cudaStream_t apart = new_stream(), blocking = new_stream(0);
+  OK(cudaMemcpy(small, host, 64 << 10, cudaMemcpyHostToDevice));
+  add<<<1, 1, 0, apart>>>(small, 1);
+  OK(cudaMemcpy(large, host, sizeof host, cudaMemcpyHostToDevice));
+  add<<<1, 1, 0, blocking>>>(large, 1);
+  OK(cudaMemcpy(large, pinned, sizeof host, cudaMemcpyHostToDevice));
+  add<<<1, 1, 0, apart>>>(large, 1);
+  OK(cudaStreamSynchronize(apart));
+  set<<<1, 1>>>(pinned, 4);
+  OK(cudaMemcpy(large, host, sizeof host, cudaMemcpyHostToDevice));
+  EXPECT(*pinned == 4 && fetch(small) == 1);  // An upload does wait for what comes before it.
+}
+
 // Memory that the host shares
+
+__global__ void announce_end(volatile int* flag) { *flag = 1; }
+
+SCENARIO(the_host_polls_a_volatile_flag) {
+  int *data, *pinned;
+  OK(cudaMallocManaged(&data, 2 * sizeof(int)));
+  OK(cudaHostAlloc(&pinned, sizeof(int), cudaHostAllocMapped));
+  data[1] = *pinned = 0;
+  set<<<1, 1>>>(data, 8);
+  announce_end<<<1, 1>>>(pinned);
+  while (!*(volatile int*)pinned) {
+  }
+  EXPECT(data[0] == 8);  // An earlier kernel's.
+  volatile int* finished = data + 1;
+  set<<<1, 1>>>(data + 1, 1);
+  while (finished[0] == 0) cudaStreamQuery(0);
+}
+
+__global__ void add_through(int** pointer) {
+  (*pointer)[blockIdx.x * blockDim.x + threadIdx.x] += 1;
+}
+
+SCENARIO(kernels_follow_each_other_over_many_busy_pages) {
+  const int count = 1 << 17;
+  int** table;
+  OK(cudaMallocManaged(&table, sizeof *table));
+  OK(cudaMallocManaged(table, count * sizeof(int)));
+  int* v = *table;
+  memset(v, 0, count * sizeof(int));
+  for (int i = 0; i < 3; i++) add_through<<<count / 256, 256>>>(table);
+  EXPECT(fetch(v + count - 1) == 3 && v[0] == 3);
+}
+
+static void own_handler(int) { _exit(9); }
+
+SCENARIO(a_program_has_its_own_handler_for_faults) {
+  const int count = 1 << 17;
+  int* v;
+  OK(cudaMallocManaged(&v, count * sizeof(int)));
+  signal(SIGSEGV, own_handler);
+  set<<<count / 256, 256>>>(v, 1);
+  add<<<count / 256, 256>>>(v, 1);
+  OK(cudaDeviceSynchronize());
+  EXPECT(v[count - 1] == 2);
+}
 
 SCENARIO(the_host_uses_the_other_half_of_a_busy_page) {
   int* v;
@@ -241,6 +364,27 @@ SCENARIO(a_box_is_copied_through_pitched_memory) {
 }
 
 __device__ int counter = 11;
+
+__constant__ int staged[2];
+__device__ int* own_pointer;
+__global__ void use_variables(int* v) { *v = staged[1] + counter; }
+
+SCENARIO(the_host_keeps_data_of_its_own_in_the_twins_of_variables) {
+  staged[1] = 4;
+  OK(cudaMemcpyToSymbol(staged, staged, sizeof staged));
+  OK(cudaMemcpyFromSymbol(&counter, counter, sizeof counter));
+  own_pointer = zeros(1);
+  use_variables<<<1, 1>>>(own_pointer);
+  EXPECT(fetch(own_pointer) == 15);
+}
+
+SCENARIO(fills_with_bytes) {
+  int* v = zeros(1);
+  for (const int value : {255, -1, -128, 0x7f7f7f7f}) {
+    OK(cudaMemset(v, value, sizeof(int)));
+    EXPECT(unsigned(fetch(v)) == (value & 0xffu) * 0x01010101u);
+  }
+}
 
 SCENARIO(a_reset_frees_memory_and_restores_variables) {
   size_t before, after, total;

@@ -64,6 +64,10 @@ SCENARIO(noticed_and_went_on) {
   EXPECT(cudaMemset(ten_ints(), 0, 44) == cudaErrorInvalidValue);  // @noticed_and_went_on
 }
 
+SCENARIO(out_of_memory) {
+  for (void* frame;;) OK(cudaMalloc(&frame, 512 << 20));  // @out_of_memory
+}
+
 SCENARIO(free_after_reset) {
   int* v = ten_ints();
   cudaDeviceReset();
