@@ -75,6 +75,17 @@ TEST_CASE("Ctrl-C says where the warps were") {
   CHECK(run.findings[0].names(line_of("count_for_ever")));
 }
 
+TEST_CASE("a long launch estimates the time left in a whole line, where there is no terminal") {
+  const Outcome run = workshop().run(
+      built("mistakes") +
+      " endless 2> progress &\n"
+      "while kill -0 $! && ! grep -q left progress; do sleep 0.1; done; kill $!; wait $!");
+  const std::string first = lines_of(workshop().read("progress")).at(0);
+  CHECK(run.status == 66);
+  CHECK(first.starts_with("warpbox: count_for_ever: 0 of "));
+  CHECK(first.ends_with(" left"));
+}
+
 TEST_CASE("bad options are refused before the program starts") {
   for (const char* options : {"--seed -1", "--gpu none", "--html missing/a.html", "--tsan",
                               "--check --suppressions missing.supp"}) {

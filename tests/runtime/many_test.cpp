@@ -41,6 +41,10 @@ TEST_CASE("a race is found among thousands of streams") {
   check_one_race(with_many(3000, "first_and_last_stream_race"));
 }
 
+TEST_CASE("events and waits order thousands of streams") {
+  check_clean(with_many(5000, "events_and_waits_order_streams"));
+}
+
 TEST_CASE("a checker that gives up says so, and its help works") {
   for (const auto& limit :
        {std::pair(17'000, "scattered_pages"), std::pair(70'000, "long_queue")}) {

@@ -50,20 +50,21 @@ Touch StreamChecker::first_touch(const machine::Access& access) const {
   const std::uint64_t offset = access.offset(std::countr_zero(access.lanes));
   const bool whole_elements =
       instruction.vector == 1 && is_whole_element(*launch_, &allocation, 0, offset, access.bytes);
-  return {
-      .stream = ordering_.stream,
-      .position = ordering_.position,
-      .place = {.location = launch_->program->locations[instruction.location],
-                .access = access_kind(instruction),
-                .function = launch_->kernel->name},
-      .variable = name.empty() ? variable_name(*launch_, &allocation, 0) : name,
-      .base = allocation.base,
-      .element_bytes = whole_elements ? access.bytes : 0,
-      .writes = access.writes(),
-      .strong = seeds || (access.strong() && instruction.scope != ptx::Scope::Block),
-      .mapped = !allocation.owns_data,
-      .fenced = launch_->has_fences,
-      .flag = instruction.order == ptx::Order::Volatile && allocation.kind == MemoryKind::Pinned};
+  return {.stream = ordering_.stream,
+          .position = ordering_.position,
+          .place = {.location = launch_->program->locations[instruction.location],
+                    .access = access_kind(instruction),
+                    .function = launch_->kernel->name},
+          .variable = name.empty() ? variable_name(*launch_, &allocation, 0) : name,
+          .base = allocation.base,
+          .element_bytes = whole_elements ? access.bytes : 0,
+          .writes = access.writes(),
+          .strong = seeds || (access.strong() && instruction.scope != ptx::Scope::Block),
+          .mapped = !allocation.owns_data,
+          .fenced = launch_->has_fences,
+          .flag = (instruction.order == ptx::Order::Volatile ||
+                   instruction.is_atomic(ptx::AtomicOp::Exchange)) &&
+                  allocation.kind == MemoryKind::Pinned};
 }
 
 void StreamChecker::access(const machine::Access& access) {

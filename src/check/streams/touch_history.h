@@ -27,7 +27,7 @@ struct Touch {
   std::uint32_t element_bytes = 0;  ///< 0 where that is not known.
   bool writes = false, strong = false, mapped = false;
   bool fenced = false;  ///< By a kernel that has fences.
-  bool flag = false;    ///< A volatile access to pinned memory, which is there for the host to see.
+  bool flag = false;    ///< A volatile access or an exchange in pinned memory: for the host to see.
   bool upload = false;  ///< See FalseWait::Upload.
   ByteSet bytes;
 

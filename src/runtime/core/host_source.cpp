@@ -57,8 +57,15 @@ std::string_view trim_code(std::string_view code) {
   return code;
 }
 
+/// As in the head of a `for`, whose semicolons end no statement.
+bool ends_in_parentheses(std::string_view code) {
+  code.remove_prefix(code.find_last_of("{}") + 1);
+  return std::ranges::count(code, '(') > std::ranges::count(code, ')');
+}
+
 /// Whether a statement starts where this code ends.
 bool ends_statement(std::string_view code) {
+  if (ends_in_parentheses(code)) return false;
   if (code.ends_with(';') || code.ends_with('{') || code.ends_with('}')) return true;
   if (!code.ends_with(')')) return code.ends_with("else");
   // The head of an `if` or a loop, as opposed to a cast.
@@ -107,7 +114,7 @@ bool is_volatile_word(const std::string& word) {
 std::string_view leading_operand(std::string_view code) {
   code = base::before(code, "\n");
   int depth = 0;
-  for (std::size_t i = 0; i < code.size(); ++i) {
+  for (std::size_t i = code.find_first_not_of("* "); i < code.size(); ++i) {
     if (code[i] == '(' || code[i] == '<') ++depth;
     if (code[i] == ')' || (code[i] == '>' && depth > 0)) --depth;
     if (depth < 0 || (depth == 0 && base::contains(" [,;=", code.substr(i, 1))))
@@ -116,17 +123,33 @@ std::string_view leading_operand(std::string_view code) {
   return code;
 }
 
-/// "a" for "volatile int* a = p;" and "auto a = (volatile int*)p;". Scopes are ignored.
+/// "a" of "int* a = p", "int a[2]" and "int* a) {", and of "#define a(x) ...". Empty for a cast.
+std::string declared_name(std::string_view code) {
+  const base::Words words = words_in(code.substr(0, code.find_first_of("=[)")));
+  if (words.size() > 1 && words[0] == "define") return words[1];
+  if (words.empty() || base::is_one_of(words.back(), "int unsigned char bool long float"))
+    return "";
+  return words.back();
+}
+
+/// The variables, types and macros that a file declares with a volatile word, or with such a type.
+/// Scopes are ignored.
 base::Words volatile_names(std::string source) {
   std::ranges::replace_if(
-      source, [](char c) { return c == ',' || c == '{' || c == '\n'; }, ';');
-  base::Words names;
-  for (const std::string_view piece : base::split(source, ';')) {
-    if (std::ranges::none_of(words_in(piece), is_volatile_word)) continue;
-    const base::Words declaration = words_in(piece.substr(0, piece.find_first_of("=[)")));
-    const bool has_name = declaration.size() > 1 &&
-                          !base::is_one_of(declaration.back(), "int unsigned char bool long float");
-    if (has_name) names.push_back(declaration.back());
+      source, [](char c) { return c == '{' || c == '\n'; }, ';');
+  base::Words names, types;
+  const auto is_volatile = [&](const std::string& word) {
+    return is_volatile_word(word) || base::contains(types, word);
+  };
+  for (const std::string_view statement : base::split(source, ';')) {
+    const base::Words words = words_in(statement);
+    if (std::ranges::none_of(words, is_volatile)) continue;
+    const bool declares_list = is_volatile(words[0]) && !base::contains(statement, "(");
+    for (const std::string_view piece : base::split(statement, ',')) {
+      if (!declares_list && std::ranges::none_of(words_in(piece), is_volatile)) continue;
+      names.push_back(declared_name(piece));
+      if (base::is_one_of(words[0], "typedef using")) types.push_back(names.back());
+    }
   }
   return names;
 }

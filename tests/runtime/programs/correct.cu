@@ -217,6 +217,34 @@ SCENARIO(a_host_function_hands_its_stream_to_another_thread) {
   pthread_join(reader, nullptr);
 }
 
+SCENARIO(queries_whose_answers_are_used) {
+  int* v;
+  OK(cudaMallocHost(&v, sizeof(int)));
+  set<<<1, 1>>>(v, 1);
+  for (int tries = 0; cudaStreamQuery(0); tries++) usleep(tries);
+  EXPECT(*v == 1);
+  add<<<1, 1>>>(v, 1);
+  cudaError_t status;
+  do {
+    status = cudaStreamQuery(0);
+  } while (status == cudaErrorNotReady);
+  EXPECT(*v == 2);
+}
+
+SCENARIO(host_functions_use_the_results_of_their_streams) {
+  int* v;
+  OK(cudaMallocHost(&v, 4 * sizeof(int)));
+  for (int i = 0; i < 4; i++) {
+    cudaStream_t stream = new_stream();
+    set<<<1, 1, 0, stream>>>(v + i, i);
+    OK(cudaLaunchHostFunc(
+        stream, [](void* mine) { *static_cast<int*>(mine) *= 10; }, v + i));
+    add<<<1, 1, 0, stream>>>(v + i, 1);
+  }
+  OK(cudaDeviceSynchronize());
+  EXPECT(v[0] == 1 && v[3] == 31);
+}
+
 SCENARIO(uploads_that_need_no_wait) {
   static int host[1 << 18];
   int *small = zeros(1 << 14), *large = zeros(1 << 18), *pinned;
@@ -251,6 +279,25 @@ SCENARIO(the_host_polls_a_volatile_flag) {
   volatile int* finished = data + 1;
   set<<<1, 1>>>(data + 1, 1);
   while (finished[0] == 0) cudaStreamQuery(0);
+}
+
+typedef volatile int Flag;
+#define READ_ONCE(word) (*static_cast<volatile int*>(&(word)))
+
+SCENARIO(the_host_polls_through_casts_types_and_macros) {
+  int* v;
+  OK(cudaMallocManaged(&v, 4 * sizeof(int)));
+  memset(v, 0, 4 * sizeof(int));
+  Flag* by_type = v + 1;
+  volatile int *other = v, *second_in_list = v + 2;
+  announce_end<<<1, 1>>>(other);
+  while (*static_cast<volatile int*>(v) == 0) usleep(1);
+  announce_end<<<1, 1>>>(v + 1);
+  while (*by_type == 0) usleep(1);
+  announce_end<<<1, 1>>>(v + 2);
+  while (*second_in_list == 0) usleep(1);
+  announce_end<<<1, 1>>>(v + 3);
+  while (READ_ONCE(v[3]) == 0) usleep(1);
 }
 
 __global__ void add_through(int** pointer) {

@@ -54,6 +54,32 @@ static void set_elements(int wait_every) {
 SCENARIO(long_queue) { set_elements(INT_MAX); }
 SCENARIO(long_queue_with_waits) { set_elements(10000); }
 
+__global__ void add(int* v) { *v += 1; }
+
+SCENARIO(events_and_waits_order_streams) {
+  int *sum, *own;
+  OK(cudaMallocManaged(&sum, sizeof(int)));
+  OK(cudaMallocManaged(&own, count() * sizeof(int)));
+  *sum = 0;
+  cudaEvent_t event;
+  OK(cudaEventCreate(&event));
+  std::vector<cudaStream_t> streams(count());
+  for (cudaStream_t& each : streams) OK(cudaStreamCreateWithFlags(&each, cudaStreamNonBlocking));
+  for (int i = 0; i < count(); i++) {
+    cudaStream_t stream = streams[i * 7 % count()];
+    OK(cudaStreamWaitEvent(stream, event));
+    add<<<1, 1, 0, stream>>>(sum);
+    OK(cudaEventRecord(event, stream));
+  }
+  OK(cudaEventSynchronize(event));
+  EXPECT(*sum == count());
+  for (int i = 0; i < count(); i++) set<<<1, 1, 0, streams[i]>>>(own + i, i);
+  for (int i = 0; i < count(); i++) {
+    OK(cudaStreamSynchronize(streams[i]));
+    EXPECT(own[i] == i);
+  }
+}
+
 SCENARIO(first_and_last_stream_race) {
   int* v;
   OK(cudaMalloc(&v, count() * sizeof(int)));
