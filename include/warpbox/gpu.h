@@ -99,6 +99,7 @@ struct LaunchResult {
 struct DeviceLimits {
   std::uint64_t heap_bytes = 8 << 20;     ///< For malloc and new in kernels.
   std::uint64_t printf_bytes = 64 << 20;  ///< Output kept per launch.
+  std::uint64_t stack_bytes = 1024;       ///< Per thread. Recursion past it gets a warning.
 };
 
 struct Progress {
@@ -169,6 +170,9 @@ class Gpu {
                        std::span<const std::byte> arguments, const SearchOptions& options = {});
   /// Called between epochs of a long launch. Returning false interrupts the launch.
   void on_progress(std::function<bool(const Progress&)> callback);
+  /// For that callback, outside a replay: the faults and races that the running launch has shown so
+  /// far, and no earlier one did. They lack their stories and final counts. Asking changes nothing.
+  std::vector<Finding> findings_so_far() const;
 
   /// The host has waited for these positions of each stream: nothing can race with them any more.
   void host_waited(const std::vector<std::uint64_t>& positions);

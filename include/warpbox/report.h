@@ -29,6 +29,7 @@ struct Report {
   std::vector<LaunchStats> launches;
   std::uint64_t launches_left_out = 0;
   std::vector<Note> notes;
+  std::string source_file;  ///< One of the program's, to stand for it as a whole. May be empty.
 
   bool has_error() const {
     for (const Finding& finding : findings) {

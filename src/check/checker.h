@@ -32,8 +32,7 @@ struct FinishedLaunch {
   const machine::RunResult& result;
   DeviceLimits limits;
   /// Runs the launch again, exactly as before, for these observers alone. Call it once at most.
-  /// What
-  /// the launch allocated is made anew, so pointers to that go bad. Empty unless the checker
+  /// What the launch allocated is made anew, so pointers to that go bad. Empty unless the checker
   /// `replays`, and for a launch that was stopped, which would only take as long again.
   std::function<void(const std::vector<machine::Observer*>&)> replay;
   /// Runs the launch with its lanes in lock-step or not, for at most `budget` warp instructions,
@@ -53,6 +52,12 @@ class Checker : public machine::Observer {
   virtual bool replays() const { return false; }
   /// Called for every launch, after its last event.
   virtual void review_launch(const FinishedLaunch& /*finished*/) {}
+
+  /// What it would report if the paused launch ended here. Asking changes nothing, and nothing can
+  /// be replayed.
+  virtual std::vector<Mistake> mistakes_so_far(const FinishedLaunch& /*paused*/) const {
+    return {};
+  }
 
   virtual void transferred(const Transfer& /*transfer*/) {}
   /// For memory of every kind: also a mapping that ends, and a block of a kernel's heap.

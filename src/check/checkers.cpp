@@ -4,6 +4,7 @@
 #include "check/checker.h"
 #include "check/faults/fault_checker.h"
 #include "check/faults/hang_checker.h"
+#include "check/faults/hardware_checker.h"
 #include "check/faults/output_checker.h"
 #include "check/memory/uninitialized.h"
 #include "check/race/race_checker.h"
@@ -17,6 +18,7 @@ namespace warpbox::check {
 std::vector<std::unique_ptr<Checker>> make_checkers(const Options& options) {
   std::vector<std::unique_ptr<Checker>> all;
   all.push_back(std::make_unique<FaultChecker>(options));
+  all.push_back(std::make_unique<HardwareChecker>());
   if (options.tsan) all.push_back(make_tsan_bridge(options));
   if (options.check && !options.tsan) all.push_back(std::make_unique<RaceChecker>(options));
   if (options.check || options.tsan) {

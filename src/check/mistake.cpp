@@ -78,6 +78,12 @@ bool did_harm(const Mistake& mistake) {
 }
 
 bool follows_from(const Mistake& effect, const Mistake& cause) {
+  // A race that the skipping lets happen names the barrier itself, and is an error.
+  if (is_a<SkippedBarrier>(effect)) {
+    const auto* race = std::get_if<DataRace>(&cause.details);
+    return race != nullptr &&
+           std::ranges::count(race->barriers, BarrierPlace::Skipped, &BarrierAdvice::place) != 0;
+  }
   const bool same_variable = cause.space == effect.space && cause.variable == effect.variable;
   if (is_a<MissingFence>(cause)) return follows_from_missing_fence(effect, cause, same_variable);
   if (is_a<DataRace>(effect) && is_a<DataRace>(cause)) return shares_a_fix(effect, cause);

@@ -11,6 +11,7 @@
 #include "check/diagnosis/data_race.h"
 #include "check/faults/fault_details.h"
 #include "check/faults/hang_details.h"
+#include "check/faults/hardware_details.h"
 #include "check/race/checker_limit.h"
 #include "check/streams/stream_race.h"
 
@@ -38,7 +39,7 @@ using Details =
     std::variant<DataRace, CheckerLimit, StreamRace, HistoryFull, TsanRace, UnwrittenRead,
                  BadAccess, BadFree, BadCall, DivisionByZero, DivergentBarrier, WrongMask,
                  FailedAssertion, Trap, StackOverflow, Hang, OutputCut, MissingFence, CheckThenAct,
-                 UnorderedStores, WrappedCounter>;
+                 UnorderedStores, WrappedCounter, SkippedBarrier, DeepRecursion, UnprintableCall>;
 
 /// The fields are those of a Finding.
 struct Mistake {

@@ -65,7 +65,8 @@ void tell_hang_cause(const Hang& hang, Finding& finding) {
       finding.message = "the kernel waits for ever for a lock that is never released";
       finding.helps = {
           "release the lock on every path, check that it starts unlocked, and do not wait at a "
-          "barrier or for another lock while holding it"};
+          "barrier while holding it; if a thread needs two locks, take them in the same order in "
+          "every thread"};
       return;
     case Hang::Cause::AbsentBlock:
       finding.message = "the kernel waits for ever for a block that cannot be resident";
@@ -81,8 +82,15 @@ void tell_hang_cause(const Hang& hang, Finding& finding) {
       finding.helps = {"check that some thread sets it, and can get there while the others wait"};
       return;
     case Hang::Cause::EndlessLoop:
+    case Hang::Cause::LoopWithoutExit:
       finding.message = "the kernel is in a loop that never ends";
       finding.helps = {"check that each round changes what the loop's condition tests"};
+      if (hang.cause == Hang::Cause::EndlessLoop) return;
+      finding.notes = {"its condition is always true, and nothing else leaves it"};
+      finding.helps.emplace_back(
+          "if it counts down while `i >= 0`, make the counter an `int`: an `unsigned` or a "
+          "`size_t` "
+          "is never below 0");
       return;
     case Hang::Cause::LockInLockstep:
     case Hang::Cause::WaitInLockstep: return tell_lockstep(hang, finding);

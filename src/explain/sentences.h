@@ -44,6 +44,11 @@ void tell(const check::Trap& details, const check::Mistake& mistake, Finding& fi
 void tell(const check::StackOverflow& details, const check::Mistake& mistake, Finding& finding);
 void tell(const check::OutputCut& details, const check::Mistake& mistake, Finding& finding);
 
+// hardware.cpp
+void tell(const check::SkippedBarrier& details, const check::Mistake& mistake, Finding& finding);
+void tell(const check::DeepRecursion& details, const check::Mistake& mistake, Finding& finding);
+void tell(const check::UnprintableCall& details, const check::Mistake& mistake, Finding& finding);
+
 // hangs.cpp
 void tell(const check::Hang& details, const check::Mistake& mistake, Finding& finding);
 

@@ -130,6 +130,17 @@ void CheckerSet::review_launch(machine::Machine& machine, const machine::Launch&
   });
 }
 
+std::vector<Finding> CheckerSet::findings_so_far(const check::FinishedLaunch& paused) const {
+  CheckerSet trial(findings_);
+  std::vector<Mistake> mistakes;
+  for (const std::unique_ptr<Checker>& checker : checkers_) {
+    std::ranges::move(checker->mistakes_so_far(paused), std::back_inserter(mistakes));
+  }
+  trial.list_causes(std::move(mistakes));
+  const std::vector<Finding>& all = trial.findings_.findings();
+  return {all.begin() + std::ssize(findings_.findings()), all.end()};
+}
+
 void CheckerSet::transferred(const check::Transfer& transfer) {
   tell_each([&](Checker& checker) { checker.transferred(transfer); });
 }

@@ -22,6 +22,9 @@ class CheckerSet {
                      const machine::RunOptions& run, const machine::RunResult& result,
                      const RunAgain& run_again);
 
+  /// For a launch that is paused. Adds nothing to `findings`.
+  std::vector<Finding> findings_so_far(const check::FinishedLaunch& paused) const;
+
   void transferred(const check::Transfer& transfer);
   void freed(const machine::Allocation& allocation);
   void host_waited(std::uint32_t stream, std::uint64_t position);
@@ -34,6 +37,8 @@ class CheckerSet {
   const std::vector<Note>& notes() const { return notes_; }
 
  private:
+  explicit CheckerSet(check::FindingList findings) : findings_(std::move(findings)) {}
+
   static bool any_replays(std::span<const std::unique_ptr<check::Checker>> checkers);
   /// Calls `tell(checker)` for each, and lists what they have reported.
   template <class Tell>

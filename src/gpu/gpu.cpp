@@ -50,6 +50,9 @@ machine::LoadedProgram& Gpu::State::load(const std::shared_ptr<const ptx::Progra
   if (const auto found = programs.find(program.get()); found != programs.end()) {
     return found->second;
   }
+  if (source_file.empty() && !program->kernels.empty()) {
+    source_file = program->locations[program->kernels[0].location].file;
+  }
   machine::LoadedProgram loaded(program, profile);
   std::vector<machine::Allocation*> allocations;
   for (const ptx::Variable& variable : program->variables) {
@@ -101,6 +104,7 @@ Report Gpu::report() const {
   Report report{state_->options, state_->profile};
   state_->checkers.findings().fill(report);
   report.notes = state_->checkers.notes();
+  report.source_file = state_->source_file;
   report.launches = state_->launches;
   report.launches_left_out = state_->launch_count - state_->launches.size();
   return report;

@@ -72,9 +72,22 @@ machine::RunResult Gpu::State::run(machine::LoadedProgram& program, const machin
   }
   machine::RunningLaunch running(machine, program, launch, run_options);
   while (may_go_on && running.resume(epochs_between_progress(launch))) {
+    findings_so_far = [&] {
+      const machine::RunResult result = running.result_so_far();
+      return checkers.findings_so_far(
+          {.launch = launch,
+           .result = result,
+           .limits = run_options.limits,
+           .wants_details = [](const check::Mistake&) { return false; }});
+    };
     if (!may_go_on(running.progress())) running.interrupt();
+    findings_so_far = nullptr;
   }
   return running.finish();
+}
+
+std::vector<Finding> Gpu::findings_so_far() const {
+  return state_->findings_so_far ? state_->findings_so_far() : std::vector<Finding>{};
 }
 
 Occupancy Gpu::occupancy(const Kernel& kernel, const LaunchConfig& config) const {

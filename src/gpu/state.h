@@ -20,6 +20,7 @@ struct Gpu::State {
   DeviceLimits limits;
   machine::Machine machine;
   std::map<const ptx::Program*, machine::LoadedProgram> programs;
+  std::string source_file;  ///< That of the first kernel to be loaded.
 
   CheckerSet checkers;
   std::vector<std::unique_ptr<trace::Recorder>> recorders;
@@ -27,6 +28,7 @@ struct Gpu::State {
   std::vector<LaunchStats> launches;
   std::uint64_t launch_count = 0, cycles = 0;
   std::function<bool(const Progress&)> on_progress;
+  std::function<std::vector<Finding>()> findings_so_far;  ///< Set while a launch is paused.
 
   machine::LoadedProgram& load(const std::shared_ptr<const ptx::Program>& program,
                                const std::vector<ManagedVariable>& managed = {});

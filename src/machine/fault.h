@@ -21,6 +21,11 @@ enum class FaultKind : std::uint8_t {
   NotInOwnMask,
   MaskNeverMet,  ///< `other` is named in the mask, but waits elsewhere.
   AbsentLane,    ///< A shuffle has read a lane that took no part, and `other` uses the value.
+  // The launch goes on here, and may not on a GPU.
+  SkippedBarrier,   ///< `other` has gone round it at a branch.
+  DeepRecursion,    ///< `address` is how many calls deep the GPU's stack runs out.
+  PrintfFormat,     ///< `text` is a conversion that the GPU's printf lacks.
+  PrintfArguments,  ///< `address` is their number.
   // No mistakes in themselves. A checker looks closer.
   MaskByChance,   ///< `__activemask()` names lanes that need not have been together.
   PassedSpinner,  ///< Lanes have written to memory while others of their warp spun.
@@ -75,6 +80,7 @@ struct Whereabouts {
   bool blocked = false;  ///< At a barrier or a warp-wide operation.
   bool stale = false;    ///< That read keeps getting a value from L1 that L2 no longer holds.
   bool held = false;     ///< In lock-step, behind lanes of their warp that stay in a loop.
+  bool has_exit = true;  ///< Some branch leaves its loop.
 };
 
 }  // namespace warpbox::machine

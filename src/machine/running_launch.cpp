@@ -27,6 +27,7 @@ LaunchContext make_context(LoadedProgram& program, const Launch& launch, const O
     context.thread_index[2][thread] = index.z;
   }
   context.first_cycle = run.first_cycle;
+  context.stack_limit = run.limits.stack_bytes;
   context.schedule = schedule;
   context.delays_accesses = schedule->delays_accesses();
   context.use_l1 = options.l1;
@@ -103,6 +104,13 @@ Progress RunningLaunch::progress() const {
           .warp_instructions = instructions_};
 }
 
+RunResult RunningLaunch::result_so_far() const {
+  RunResult result;
+  result.status = LaunchStatus::Interrupted;
+  result.faults = merge_faults(blocks_.used_sms());
+  return result;
+}
+
 void RunningLaunch::run_epoch() {
   launch_.epoch_start = now_;
   launch_.epoch_end = now_ + launch_.profile->l2_latency;
@@ -167,7 +175,8 @@ std::optional<LaunchStatus> RunningLaunch::reason_to_stop() {
 
   if (fatal) return LaunchStatus::Trapped;
   if (instructions > budget_) return LaunchStatus::OverBudget;
-  if (deadlock_.deadlocked(blocks_.used_sms(), launch_)) return LaunchStatus::Deadlock;
+  if (deadlock_.deadlocked(blocks_.used_sms(), launch_, instructions))
+    return LaunchStatus::Deadlock;
   return std::nullopt;
 }
 

@@ -32,6 +32,8 @@ class RunningLaunch {
   RunResult finish();
 
   Progress progress() const;
+  /// The faults up to this pause, as if it had been interrupted here.
+  RunResult result_so_far() const;
 
  private:
   bool has_ended() const { return cut_short_ || blocks_done_ == launch_.config.grid.volume(); }
@@ -50,7 +52,7 @@ class RunningLaunch {
   Services services_;
   BlockScheduler blocks_;
   MemoryServer server_;
-  DeadlockDetector deadlock_;
+  DeadlockDetector deadlock_{budget_};
 
   std::optional<LaunchStatus> cut_short_;
   std::uint64_t now_ = 0, blocks_done_ = 0;

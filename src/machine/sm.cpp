@@ -118,7 +118,7 @@ void start_arrivals(Sm& sm) {
     block.phase = Block::Phase::Running;
     block.index = sm.launch->config.grid.coordinates(block.id.block);
     block.alive = sm.launch->threads_per_block;
-    block.arrived = block.votes = 0;
+    block.arrived = block.votes = block.skipped = 0;
     block.shared.assign(sm.launch->shared_bytes, std::byte{kFreshByte});
     block.undefined.clear();
     for (unsigned index = 0; index < block.warps.size(); ++index) {

@@ -28,6 +28,7 @@ struct LaunchContext : Launch {
   std::uint32_t warps_per_block = 0;
   std::uint64_t run = 0;          ///< Counts from 1. A launch that is run again gets a new one.
   std::uint64_t first_cycle = 0;  ///< What the GPU's clock shows when the launch starts.
+  std::uint64_t stack_limit = 0;  ///< DeviceLimits::stack_bytes.
   SchedulePolicy* schedule = nullptr;
   bool delays_accesses = false;  ///< What the schedule has answered.
   bool use_l1 = true;
@@ -37,7 +38,10 @@ struct LaunchContext : Launch {
   Interests interests;
   // These change between epochs.
   std::uint64_t epoch_start = 0, epoch_end = 0;
-  bool probing = false;  ///< Looking for a deadlock.
+  bool probing = false;  ///< Looking for a deadlock: see deadlock.h.
+  bool tracing = false;  ///< Filling Sm::traces: see endless_loops.h.
+
+  bool looks_for_hang() const { return probing || tracing; }
 };
 
 /// A slot for one resident block.
@@ -52,6 +56,8 @@ struct Block {
   std::uint32_t alive = 0;    ///< Threads that have not exited,
   std::uint32_t arrived = 0;  ///< those of them that wait at a barrier,
   std::uint32_t votes = 0;    ///< and those of these that came with a true predicate.
+  std::uint32_t skipped = 0;  ///< Threads that will meet no more barriers, and have not returned.
+  Position first_skipper;
   std::uint32_t held_accesses = 0;
   std::uint64_t starts_at = 0;
   std::uint64_t ends_at = 0;  ///< When its last thread has exited and its last request is done.
@@ -98,7 +104,17 @@ struct alignas(64) Sm {
   std::vector<Fault> faults;
   LaunchStats stats;                   ///< Only the counters.
   std::vector<InstructionCost> costs;  ///< By instruction, if the launch counts lines.
+  std::vector<AccessTrace> traces;     ///< By instruction, while the launch is `tracing`.
 };
+
+/// For every atomic, and for stores while the launch `looks_for_hang`.
+inline void note_write(Sm& sm, const ptx::Instruction& instruction, bool changes_memory) {
+  const LaunchContext& launch = *sm.launch;
+  sm.progressed |= changes_memory && (launch.probing || instruction.op == ptx::Op::Atomic);
+  if (launch.tracing && changes_memory) {
+    sm.traces[&instruction - launch.program->code.data()].changed_memory = true;
+  }
+}
 
 void start_launch(Sm& sm, const LaunchContext& launch, std::uint16_t id, std::uint64_t seed);
 

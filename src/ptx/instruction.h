@@ -132,6 +132,10 @@ enum class Service : std::uint8_t {
   Assert,  ///< __assertfail(expression, file, line, function)
 };
 
+/// The side of a branch on which a thread skips the barriers that are still to come, with no
+/// `return` to excuse it. The compiler marks such branches, and a pass then finds the side.
+enum class BarrierSkip : std::uint8_t { None, Marked, IfTaken, IfNotTaken };
+
 struct Instruction {
   Handler handler = nullptr;
   std::array<Operand, 4> dst{};
@@ -147,6 +151,7 @@ struct Instruction {
   bool aligned = true;
   /// For ActiveMask: the program did not ask for it, but made a warp-wide call without `_sync`.
   bool implicit = false;
+  BarrierSkip skip = BarrierSkip::None;  ///< For a guarded Branch or Exit.
 
   Unit unit = Unit::Core;
   /// How many hardware instructions this stands for: 0 where hardware needs none, such as a

@@ -35,6 +35,7 @@ Needs load_function(Context& context, std::uint32_t unit, const syntax::Module& 
                                                                    definition.text_line));
   }
   Needs needs = emit(body, function, context);
+  find_barrier_skips(function, context.program);
   pad_interface(function, definition);
   context.work.spend(16 * (function.parameters.size() + function.results.size()));
   return needs;

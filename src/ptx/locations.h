@@ -12,6 +12,8 @@ namespace warpbox::ptx {
 
 /// The compiler marks accesses by adding to their column. See CopyMark.
 inline constexpr std::uint32_t kColumnLimit = 16384, kCopyColumn = 32768, kBitFieldColumn = 49152;
+/// And branches: see BarrierSkip.
+inline constexpr std::uint32_t kSkipColumn = 16384;
 
 class Locations {
  public:

@@ -7,6 +7,7 @@
 #include <climits>
 #include <nlohmann/json.hpp>
 
+#include "base/strings.h"
 #include "base/unicode.h"
 #include "report/source.h"
 
@@ -33,35 +34,20 @@ constexpr Rule kRules[] = {
     {"uninitialized", "A kernel uses memory that nothing has written",
      "Copy to it, set it or store to it first."},
     {"use-after-free", "Memory is used after it was freed", "Free it after its last use."},
-    {"barrier-divergence", "The threads of a block wait at different barriers",
+    {"barrier-divergence", "The threads of a block wait at different barriers, or some skip one",
      "Move the barrier out of code that only some threads run."},
-    {"deadlock", "Every thread waits for something that cannot happen",
+    {"deadlock", "Every thread waits for something that cannot happen, or loops for ever",
      "The finding names what the threads wait for."},
     {"budget", "A launch ran past its limit of instructions",
      "End the loop, or raise --max-instructions."},
     {"api-error", "A call to the CUDA runtime failed or was misused",
      "Check the arguments and the result of the call."},
+    {"leak", "Device memory is never freed", "Call cudaFree after its last use."},
 };
 
 Json text_object(std::string_view text) {
   Json json;
   json["text"] = text;
-  return json;
-}
-
-/// A kind with no entry above is described by its first finding.
-Json describe_rule(const Finding& finding) {
-  const auto* known = std::ranges::find(kRules, finding.kind, &Rule::kind);
-  const std::string example = finding.message.empty() ? finding.kind : finding.message;
-  const Rule rule = known != std::end(kRules)
-                        ? *known
-                        : Rule{finding.kind, std::string_view(example).substr(0, 1000),
-                               "warpbox's docs/findings.md explains this kind of finding."};
-  Json json;
-  json["id"] = rule.kind;
-  json["shortDescription"] = text_object(rule.summary);
-  json["fullDescription"] = text_object(rule.summary);
-  json["help"] = text_object(rule.help);
   return json;
 }
 
@@ -89,14 +75,26 @@ std::size_t column_after(std::string_view text) {
   return column;
 }
 
-/// In SARIF, "[text](1)" is a link, so the brackets of `v[0]` are escaped.
+/// In SARIF "{0}" is a placeholder, so braces are doubled. "[text](1)" is a link, and outside one
+/// nothing can be escaped, so a space keeps `f[0](1)` from becoming one.
 Json message_object(std::string_view text) {
-  std::string escaped;
-  for (const char c : text) {
-    if (c == '[' || c == ']' || c == '\\') escaped += '\\';
-    escaped += c;
-  }
-  return text_object(escaped);
+  std::string plain = base::replace_all(std::string(text), "](", "] (");
+  return text_object(base::replace_all(base::replace_all(std::move(plain), "{", "{{"), "}", "}}"));
+}
+
+/// A kind with no entry above is described by its first finding.
+Json describe_rule(const Finding& finding) {
+  const auto* known = std::ranges::find(kRules, finding.kind, &Rule::kind);
+  const std::string example = finding.message.empty() ? finding.kind : finding.message;
+  const Rule rule = known != std::end(kRules)
+                        ? *known
+                        : Rule{finding.kind, std::string_view(example).substr(0, 500),
+                               "warpbox's docs/findings.md explains this kind of finding."};
+  Json json;
+  json["id"] = rule.kind;
+  json["shortDescription"] = json["fullDescription"] = message_object(rule.summary);
+  json["help"] = message_object(rule.help);
+  return json;
 }
 
 Json describe_site(const Site& site, Sources& sources) {
@@ -129,7 +127,16 @@ std::uint64_t fingerprint(const Finding& finding, Sources& sources) {
   return hash;
 }
 
-Json describe_result(const Finding& finding, Sources& sources) {
+bool has_line(const Site& site) { return site.location.line != 0 && !site.location.file.empty(); }
+
+/// GitHub refuses the whole file if one result has no location. So a finding about no line stands
+/// at the top of the program's source.
+Site stand_in_site(const Report& report) {
+  return {
+      .location = {.file = report.source_file.empty() ? "program" : report.source_file, .line = 1}};
+}
+
+Json describe_result(const Finding& finding, const Report& report, Sources& sources) {
   std::string message = finding.message.empty() ? finding.kind : finding.message;
   for (const std::string& note : finding.notes) message += "\nnote: " + note;
   for (const std::string& help : finding.helps) message += "\nhelp: " + help;
@@ -142,10 +149,13 @@ Json describe_result(const Finding& finding, Sources& sources) {
   json["locations"] = Json::array();
   const Site* primary = primary_site(finding);
   for (const Site& site : finding.sites) {
-    if (site.location.line == 0 || site.location.file.empty()) continue;
+    if (!has_line(site)) continue;
     Json place = describe_site(site, sources);
     if (&site != primary) place["id"] = &site - finding.sites.data();
     json[&site == primary ? "locations" : "relatedLocations"].push_back(place);
+  }
+  if (json["locations"].empty()) {
+    json["locations"].push_back(describe_site(stand_in_site(report), sources));
   }
   return json;
 }
@@ -159,7 +169,7 @@ std::string to_sarif(const Report& report, const SourceReader& reader) {
   std::map<std::uint64_t, unsigned> fingerprints;
   for (const Finding& finding : report.findings) {
     if (kinds[finding.kind]++ == 0) rules.push_back(describe_rule(finding));
-    Json result = describe_result(finding, sources);
+    Json result = describe_result(finding, report, sources);
     const std::uint64_t hash = fingerprint(finding, sources);
     result["partialFingerprints"]["primaryLocationLineHash"] =
         fmt::format("{:016x}:{}", hash, ++fingerprints[hash]);

@@ -40,6 +40,19 @@ TEST_CASE("what only nvcc lets pass comes with the way round it") {
   CHECK(contains(outcome.err, "help: nothing initialises shared memory"));
 }
 
+TEST_CASE("sizes in bare parentheses get a warning, and its help launches all the threads") {
+  const auto run_with = [](const std::string& block) {
+    return try_compiling(R"(__global__ void k(int* n) { atomicAdd(n, 1); }
+      __managed__ int n;
+      int main() { k<<<1, )" +
+                         block + ">>>(&n); cudaDeviceSynchronize(); return n; }");
+  };
+  CHECK(contains(run_with("(2, 8)").err, "help: in C++ `(16, 8)` is just 8: write `dim3(16, 8)`"));
+  const Outcome mended = run_with("dim3(2, 8)");
+  CHECK(mended.status == 16);
+  CHECK_FALSE(contains(mended.err, "warning:"));
+}
+
 TEST_CASE("a sum that was never set to zero gets a warning, and a broadcast from one lane none") {
   const Outcome outcome = try_compiling(R"(__global__ void total(float* v, int n) {
       float sum;

@@ -67,6 +67,75 @@ __global__ void chase(volatile int* next, int* out) {
 __global__ void count_for_ever(int* out) {
   for (;;) ++*out;
 }
+// These never end, though memory keeps changing.
+__global__ void count_down_unsigned(int* v, int n) {
+  for (unsigned i = n; i >= 0; --i) atomicAdd(v + i % 64, 1);
+}
+__global__ void never_halved(int* v, int n) {
+  for (int stride = n / 2; stride > 0; stride >> 1) {
+    if (threadIdx.x < stride) atomicAdd(v + threadIdx.x, 1);
+    __syncthreads();
+  }
+}
+__global__ void reused_counter(int* v, int n) {
+  for (int i = 0; i < n; ++i) {
+    for (i = 0; i < n / 4; ++i) atomicAdd(v + threadIdx.x, 1);
+  }
+}
+__global__ void counted_tries(int* v, int) {
+  if (threadIdx.x == 0) {
+    while (atomicCAS(v, 1, 2) != 1) atomicAdd(v + 1, 1);
+  }
+  __syncthreads();
+}
+__global__ void rarely_counted_tries(int* v, int) {
+  for (int tries = 1; atomicAdd(v, 0) == 0; ++tries) {
+    if (tries % 1000 == 0) atomicAdd(v + 1, 1);
+  }
+}
+__global__ void one_vote_left(int* v, int) {
+  for (int go = 1; __syncthreads_or(go); go = threadIdx.x == 0) atomicAdd(v, 1);
+}
+// These end, each by something that a look at the loop's condition alone would miss.
+__global__ void counts_in_memory(int* v, int n) {
+  while (atomicAdd(v, 1) < n) {}
+}
+__global__ void frees_itself(int* v, int n) {
+  for (int i = 0; atomicAdd(v, 0) == 0; ++i) {
+    if (i == n) atomicExch(v, 1);
+  }
+}
+__global__ void writes_zero_until(int* v, int n) {
+  for (int i = 0; atomicAdd(v, 0) == 0; ++i) atomicOr(v, i >= n);
+}
+__global__ void walks_to_flag(int* v, int n) {
+  for (int i = n; atomicAdd(v, 0) == 0; --i) atomicAdd(v + (i > 0), 1);
+}
+__global__ void wakes_the_other(int* v, int n) {
+  if (blockIdx.x != 0) {
+    while (atomicAdd(v, 0) == 0) atomicAdd(v + 2, 1);
+    atomicExch(v + 1, 1);
+  }
+  for (int i = 0; atomicAdd(v + 1, 0) == 0; ++i) {
+    if (i == n) atomicExch(v, 1);
+  }
+}
+__global__ void counts_in_local_array(int* v, int n) {
+  volatile int counts[4] = {};
+  for (const int which = n % 4; counts[which] < n; counts[which] = counts[which] + 1) {}
+}
+__global__ void long_inner_loop(int* v, int n) {
+  for (int i = 0; i < n / 50000; ++i) {
+    for (int j = 0; j < n / 4; ++j) atomicAdd(v, 1);
+  }
+}
+__global__ void sets_a_flag_late(int* v, int n) {
+  int i = 0;
+  for (bool done = false; !done;) {
+    if (++i == n) done = atomicAdd(v, 1) >= 0;
+    atomicAdd(v + 1, 1);
+  }
+}
 )");
 
 }  // namespace
@@ -129,7 +198,32 @@ TEST_CASE("a long wait that will end is no deadlock") {
   }
 }
 
-TEST_CASE("an endless kernel that keeps changing memory meets the budget") {
+TEST_CASE("a loop whose exits cannot change is a deadlock, whatever else changes") {
+  for (const char* name : {"count_down_unsigned", "never_halved", "reused_counter", "counted_tries",
+                           "rarely_counted_tries", "one_vote_left"}) {
+    for (const Schedule schedule : kSchedules) {
+      INFO(std::string(name), " under ", to_string(schedule));
+      Gpu gpu({.schedule = schedule, .max_instructions = 20'000'000});
+      CHECK(launch(gpu, hang_kernels[name], {2, 64}, zeros(gpu, "v", 64), 40).status ==
+            LaunchStatus::Deadlock);
+    }
+  }
+}
+
+TEST_CASE("a long loop that ends is never taken for an endless one") {
+  for (const char* name :
+       {"counts_in_memory", "frees_itself", "writes_zero_until", "walks_to_flag", "wakes_the_other",
+        "counts_in_local_array", "long_inner_loop", "sets_a_flag_late"}) {
+    for (const Schedule schedule : kSchedules) {
+      INFO(std::string(name), " under ", to_string(schedule));
+      Gpu gpu({.schedule = schedule});
+      CHECK(launch(gpu, hang_kernels[name], {2, 1}, zeros(gpu, "v", 4), 400'000).status ==
+            LaunchStatus::Completed);
+    }
+  }
+}
+
+TEST_CASE("a small budget ends an endless kernel that keeps changing memory") {
   Gpu gpu({.max_instructions = 50'000});
   CHECK(launch(gpu, hang_kernels["count_for_ever"], {1, 1}, zeros(gpu, "out")).status ==
         LaunchStatus::OverBudget);

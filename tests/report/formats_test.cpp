@@ -69,6 +69,22 @@ TEST_CASE("SARIF has what code scanning requires, with the other access as a rel
   CHECK(result["relatedLocations"][0]["message"]["text"] == "read by one");
 }
 
+TEST_CASE("a SARIF result about no line stands at the top of the source") {
+  const Report report{.findings = {{.kind = "limit", .message = "too much"}},
+                      .source_file = "a.cu"};
+  const Json result = Json::parse(report::to_sarif(report, kAddFive))["runs"][0]["results"][0];
+  REQUIRE(result["locations"].size() == 1);
+  CHECK(result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "a.cu");
+  CHECK(result["locations"][0]["physicalLocation"]["region"]["startLine"] == 1);
+}
+
+TEST_CASE("a SARIF message has no placeholder, no link and no backslash of ours") {
+  const Report report{.findings = {{.kind = "mine", .message = "{0} v[0] f[i](1)"}}};
+  const Json log = Json::parse(report::to_sarif(report, kAddFive))["runs"][0];
+  CHECK(log["results"][0]["message"]["text"] == "{{0}} v[0] f[i] (1)");
+  CHECK(log["tool"]["driver"]["rules"][0]["shortDescription"] == log["results"][0]["message"]);
+}
+
 TEST_CASE("a SARIF fingerprint survives moving the line") {
   const auto fingerprint = [](const Report& report, const report::SourceReader& reader) {
     return Json::parse(report::to_sarif(report, reader))["runs"][0]["results"][0].at(

@@ -18,6 +18,10 @@ bool is_reported(const Fault& fault, bool checking) {
     case FaultKind::DivisionByZero:
     case FaultKind::DivergentBarrier:
     case FaultKind::NotInOwnMask: return checking;
+    case FaultKind::SkippedBarrier:  // These five are for other checkers.
+    case FaultKind::DeepRecursion:
+    case FaultKind::PrintfFormat:
+    case FaultKind::PrintfArguments:
     case FaultKind::PassedSpinner: return false;
     default: return true;
   }

@@ -11,6 +11,11 @@ class FaultChecker : public Checker {
 
   bool observes_launch(const Ordering& /*ordering*/) override { return false; }
   void review_launch(const FinishedLaunch& finished) override;
+  std::vector<Mistake> mistakes_so_far(const FinishedLaunch& paused) const override {
+    FaultChecker copy = *this;
+    copy.review_launch(paused);
+    return copy.take_mistakes();
+  }
 
  private:
   bool checking_;  ///< Otherwise only what `run` reports.

@@ -46,8 +46,10 @@ bool takes_lock(const ptx::Instruction& instruction) {
          ((op == ptx::AtomicOp::Cas && changes) || op == ptx::AtomicOp::Exchange);
 }
 
-Hang::Cause deadlock_cause(const ptx::Instruction& first, bool stale, const Hang& hang) {
-  if (stale) return Hang::Cause::StaleValue;
+Hang::Cause deadlock_cause(const ptx::Instruction& first, const Whereabouts& place,
+                           const Hang& hang) {
+  if (!place.has_exit) return Hang::Cause::LoopWithoutExit;
+  if (place.stale) return Hang::Cause::StaleValue;
   if (takes_lock(first)) return Hang::Cause::Lock;
   if (!hang.polls) return Hang::Cause::EndlessLoop;
   return hang.blocks_waiting != 0 ? Hang::Cause::AbsentBlock : Hang::Cause::AbsentWriter;
@@ -69,7 +71,7 @@ Mistake describe_hang(const machine::Launch& launch, const machine::RunResult& r
   if (!lines.empty()) {
     const ptx::Instruction& first = launch.program->code[lines[0].at.pc];
     hang.polls = first.op == ptx::Op::Load || first.op == ptx::Op::Atomic;
-    hang.cause = deadlock_cause(first, lines[0].stale, hang);
+    hang.cause = deadlock_cause(first, lines[0], hang);
   }
   mistake.details = std::move(hang);
   return mistake;

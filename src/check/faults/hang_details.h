@@ -17,6 +17,7 @@ struct Hang {
     AbsentBlock,
     AbsentWriter,
     EndlessLoop,
+    LoopWithoutExit,
     LockInLockstep,  ///< These two would end if the lanes of a warp could take turns.
     WaitInLockstep,
     // It was stopped.

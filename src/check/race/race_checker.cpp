@@ -54,6 +54,10 @@ void RaceChecker::review_launch(const FinishedLaunch& finished) {
   }
 }
 
+std::vector<Mistake> RaceChecker::mistakes_so_far(const FinishedLaunch& paused) const {
+  return race_mistakes(paused, RaceLog(log_).take(), use_l1_);
+}
+
 void RaceChecker::block_started(const WarpId& block, std::uint64_t /*cycle*/) {
   order_.start_block(block);
   log_.block_started(block);

@@ -36,6 +36,7 @@ class RaceChecker : public Checker {
 
   bool replays() const override { return true; }
   void review_launch(const FinishedLaunch& finished) override;
+  std::vector<Mistake> mistakes_so_far(const FinishedLaunch& paused) const override;
 
   /// As they were found. `review_launch` takes them, and works out their causes.
   std::vector<Race> take_races() { return log_.take(); }

@@ -43,7 +43,8 @@ po::options_description run_options() {
 }
 
 /// A script must not find an earlier run's report, or none, because this one did not compile.
-void write_failure_reports(const Settings& settings, const std::string& messages) {
+void write_failure_reports(const Settings& settings, const std::string& file,
+                           const std::string& messages) {
   Finding finding{.kind = to_string(FindingKind::CompileError),
                   .message = "the program does not compile"};
   for (std::string_view line : base::split(messages, '\n')) {
@@ -57,7 +58,10 @@ void write_failure_reports(const Settings& settings, const std::string& messages
     break;
   }
   finding.notes.push_back(messages);
-  const Report failure{settings.options, load_profile(settings.options.gpu), {finding}};
+  const Report failure{.options = settings.options,
+                       .profile = load_profile(settings.options.gpu),
+                       .findings = {finding},
+                       .source_file = file};
   if (!settings.json.empty()) base::write_file(settings.json, report::to_json(failure));
   if (!settings.sarif.empty()) base::write_file(settings.sarif, report::to_sarif(failure));
 }
@@ -86,7 +90,7 @@ int build_and_run(const Arguments& arguments, std::string_view help, bool check)
     setenv(kSettingsVariable, to_string(settings).c_str(), 1);
     become(executable, *program);
   } catch (const Error& error) {
-    write_failure_reports(settings, error.what());
+    write_failure_reports(settings, program->files.front(), error.what());
     throw;
   }
 }

@@ -2,9 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
+#include <span>
 
 #include "base/strings.h"
+#include "compile/diagnostics/helps.h"
 #include "compile/diagnostics/unsupported.h"
 #include "compile/driver/toolchain.h"
 
@@ -103,22 +106,41 @@ std::string wrong_side_note(const Message& note) {
   return call.empty() ? "" : fmt::format("note: this is a call to a __{}\n", call);
 }
 
-/// For code that nvcc lets pass and no flag makes Clang accept.
-std::string help_for(const Message& message) {
-  constexpr std::pair<std::string_view, std::string_view> kHelps[] = {
-      {"initialization is not supported for __shared__",
-       "nothing initialises shared memory; give its type an empty default constructor"},
-      {"does not match any declaration in",
-       "a definition must also repeat the `__host__` and `__device__` of its declaration"},
-      {"' cannot overload __", "give every declaration of it the same `__host__` and `__device__`"},
-      {"variable-sized object may not be initialized",
-       "use a std::vector, or fill the array in a loop"},
-      {"' cannot be 'extern'", "write `extern __shared__ float name[];`, with no size"},
-  };
-  for (const auto& [symptom, help] : kHelps) {
-    if (base::contains(message.headline, symptom)) return fmt::format("help: {}\n", help);
+bool is_note(const Message& message) { return message.level == "note: "; }
+
+/// `threadIdx.x` is a property here. Clang's remarks on how that works help nobody.
+bool is_about_our_macros(const Message& message) {
+  return message.place.starts_with("<scratch space>") ||
+         message.headline.starts_with("cannot find suitable getter for property");
+}
+
+/// `group` is a message and its notes.
+Complaint complaint_of(std::span<const Message> group) {
+  Complaint complaint{.headline = group[0].headline};
+  const auto lines = base::split(base::after(group[0].text, group[0].headline), '\n');
+  if (lines.size() >= 3) {
+    complaint.line = lines[1];
+    complaint.rest = lines[1].substr(std::min(lines[2].find('^'), lines[1].size()));
   }
-  return "";
+  for (const Message& note : group.subspan(1)) {
+    if (!note.headline.starts_with("expanded from")) {
+      complaint.notes += fmt::format("{}: {}\n", note.place, note.headline);
+    }
+  }
+  return complaint;
+}
+
+void add_group(std::span<const Message> group, std::string& merged) {
+  for (const Message& message : group) {
+    if (is_about_our_macros(message)) continue;
+    if (!is_note(message) || !message.place.starts_with(cuda_headers())) {
+      merged += message.text;
+    } else if (const std::string note = wrong_side_note(message); !merged.ends_with(note)) {
+      merged += note;
+    }
+  }
+  const std::string help = help_with(complaint_of(group));
+  if (!help.empty() && !base::contains(merged, help)) merged += fmt::format("help: {}\n", help);
 }
 
 }  // namespace
@@ -128,23 +150,17 @@ std::string merge_diagnostics(const base::Words& outputs) {
   std::set<std::string> said_by_earlier_pass;
   for (const std::string& output : outputs) {
     std::set<std::string> said;
-    bool repeated = false;
-    for (const Message& message : parse(output)) {
-      if (auto refused = refusal_for(message)) return *refused;
-      if (message.level != "note: ") {
-        // The wording can differ between the passes, so the place alone tells a repeat.
-        const std::string identity = message.place.empty()
-                                         ? message.text
-                                         : fmt::format("{}{}", message.place, message.level);
-        repeated = said_by_earlier_pass.contains(identity);
-        said.insert(identity);
-      }
-      if (repeated) continue;
-      if (message.level != "note: " || !message.place.starts_with(cuda_headers())) {
-        merged += message.text + help_for(message);
-      } else if (const std::string note = wrong_side_note(message); !merged.ends_with(note)) {
-        merged += note;
-      }
+    const std::vector<Message> messages = parse(output);
+    for (auto message = messages.begin(); message != messages.end();) {
+      if (auto refused = refusal_for(*message)) return *refused;
+      // The wording can differ between the passes, so the place alone tells a repeat.
+      const std::string identity = message->place.empty()
+                                       ? message->text
+                                       : fmt::format("{}{}", message->place, message->level);
+      const auto next = std::find_if_not(message + 1, messages.end(), is_note);
+      if (!said_by_earlier_pass.contains(identity)) add_group({message, next}, merged);
+      said.insert(identity);
+      message = next;
     }
     said_by_earlier_pass.merge(said);
   }

@@ -36,9 +36,10 @@ base::Words opt_command(const Toolchain& tools, bool split_arrays) {
           "-simplifycfg-merge-cond-stores=false"};
 }
 
-std::string before_opt(std::string_view ir) {
+std::string before_opt(const Source& source, std::string_view ir) {
   IrLines lines = to_lines(ir);
   mark_copies_and_bit_fields(lines);
+  mark_barrier_skips(lines, source.path, source.text);
   keep_vector_copies(lines);
   restrain_optimiser(lines);
   contain_poison(lines);
@@ -49,6 +50,7 @@ std::string before_opt(std::string_view ir) {
 std::string after_opt(const Toolchain& toolchain, std::string_view ir) {
   IrLines lines = to_lines(ir);
   order_blocks(lines);
+  confirm_barrier_skips(lines);
   move_locations_to_user(lines,
                          [&](std::string_view path) { return is_library_header(toolchain, path); });
   drop_pattern_fills(lines);
@@ -160,7 +162,7 @@ DeviceCode device_code(const Source& source, const CompileOptions& options) {
 PassResult compile_device(const Build& build, const Source& source) {
   PassResult result = run_front_end(build, Pass::Device, source);
   if (!result.succeeded) return result;
-  ToolResult step = optimise(build, before_opt(result.output));
+  ToolResult step = optimise(build, before_opt(source, result.output));
   if (step.status == 0) step = generate_ptx(build, after_opt(build.toolchain, step.output));
   if (step.status == 0) {
     result.output = step.output + parameter_names(result.output, step.output) +

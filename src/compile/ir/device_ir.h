@@ -15,11 +15,15 @@ namespace warpbox::compile {
 inline constexpr unsigned kColumnLimit = 16384;
 inline constexpr unsigned kCopyColumn = 32768;      ///< Part of a struct copy or a memcpy.
 inline constexpr unsigned kBitFieldColumn = 49152;  ///< The load in a write to a bit-field.
+/// The same for a branch, one side of which skips a barrier and does not return.
+inline constexpr unsigned kSkipColumn = 16384;
 
 // Before opt, while Clang's own names and shapes are still there.
 
-/// Adds the two marks above. (ir_locations.cpp)
+/// Adds the two marks of accesses. (ir_locations.cpp)
 void mark_copies_and_bit_fields(IrLines& lines);
+/// Adds the mark of branches. `text` is that of the main file, at `path`. (ir_barriers.cpp)
+void mark_barrier_skips(IrLines& lines, std::string_view path, std::string_view text);
 /// Makes the copy of a float4 or the like one vector load and one store, as nvcc does. It would
 /// otherwise be taken apart, hiding both its speed and its need for alignment. (ir_copies.cpp)
 void keep_vector_copies(IrLines& lines);
@@ -39,6 +43,8 @@ void keep_table_loads(IrLines& lines);
 /// Puts blocks in the order in which a warp's lanes should reach them. Every value must have a
 /// name, as numbered ones have to stay in sequence. (ir_layout.cpp)
 void order_blocks(IrLines& lines);
+/// Takes the mark off a branch that opt may have merged with one that returns. (ir_barriers.cpp)
+void confirm_barrier_skips(IrLines& lines);
 /// Gives code from library headers the place in the user's source that it was inlined into: the
 /// load in `std::max(v[0], x)` belongs to the line with `v[0]`. (ir_locations.cpp)
 void move_locations_to_user(IrLines& lines,

@@ -12,42 +12,12 @@
 #include "base/graph.h"
 #include "base/strings.h"
 #include "compile/ir/device_ir.h"
+#include "compile/ir/ir_blocks.h"
 
 namespace warpbox::compile {
 namespace {
 
 constexpr std::string_view kLoopEnd = "  call void @llvm.sideeffect()";
-
-struct IrBlock {
-  std::size_t begin = 0, end = 0;  ///< Its lines.
-  std::vector<std::size_t> successors, predecessors;
-  std::vector<std::size_t> loop_ends;  ///< The predecessors that branch back to it.
-  int depth = 0;                       ///< How many loops it lies in, besides one that it heads.
-};
-using IrBlocks = std::vector<IrBlock>;
-
-/// The blocks of the function whose body is lines [begin, end).
-IrBlocks read_blocks(const IrLines& lines, std::size_t begin, std::size_t end) {
-  IrBlocks blocks;
-  std::map<std::string_view, std::size_t> by_name;
-  for (std::size_t i = begin; i < end; i++) {
-    if (i == begin || (!lines[i].empty() && lines[i][0] != ' ')) {
-      by_name[base::before(lines[i], ":")] = blocks.size();
-      blocks.push_back({i});
-    }
-    blocks.back().end = i + 1;
-  }
-  for (std::size_t from = 0; from < blocks.size(); from++) {
-    for (std::size_t i = blocks[from].begin; i < blocks[from].end; i++) {
-      for (auto rest = base::after(lines[i], " label %"); !rest.empty();
-           rest = base::after(rest, " label %")) {
-        const auto to = by_name.find(rest.substr(0, rest.find_first_of(", ")));
-        if (to != by_name.end()) blocks[from].successors.push_back(to->second);
-      }
-    }
-  }
-  return blocks;
-}
 
 /// Sorts each edge that can be reached into `predecessors` or `loop_ends`.
 void classify_edges(IrBlocks& blocks) {
@@ -112,6 +82,28 @@ void order_function(IrLines& lines, std::size_t begin, std::size_t end) {
 }
 
 }  // namespace
+
+IrBlocks read_blocks(const IrLines& lines, std::size_t begin, std::size_t end) {
+  IrBlocks blocks;
+  std::map<std::string_view, std::size_t> by_name;
+  for (std::size_t i = begin; i < end; i++) {
+    if (i == begin || (!lines[i].empty() && lines[i][0] != ' ')) {
+      by_name[base::before(lines[i], ":")] = blocks.size();
+      blocks.push_back({i});
+    }
+    blocks.back().end = i + 1;
+  }
+  for (std::size_t from = 0; from < blocks.size(); from++) {
+    for (std::size_t i = blocks[from].begin; i < blocks[from].end; i++) {
+      for (auto rest = base::after(lines[i], " label %"); !rest.empty();
+           rest = base::after(rest, " label %")) {
+        const auto to = by_name.find(rest.substr(0, rest.find_first_of(", ")));
+        if (to != by_name.end()) blocks[from].successors.push_back(to->second);
+      }
+    }
+  }
+  return blocks;
+}
 
 void restrain_optimiser(IrLines& lines) {
   for (std::string& line : lines) {

@@ -8,16 +8,13 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
-#include <unordered_map>
 
 #include "base/strings.h"
 #include "compile/ir/device_ir.h"
+#include "compile/ir/ir_metadata.h"
 
 namespace warpbox::compile {
 namespace {
-
-/// The text after "!12 = ", by number.
-using Metadata = std::unordered_map<std::uint64_t, std::string>;
 
 bool is_numbered_metadata(std::string_view line) {
   return line.size() > 1 && line[0] == '!' && std::isdigit(static_cast<unsigned char>(line[1]));
@@ -42,30 +39,6 @@ std::string with_column(std::string_view location, std::uint64_t column) {
                      base::leading_number(base::after(location, "(line: ")), column,
                      base::after(location, " scope: "));
 }
-
-/// Makes marked copies of locations, as one location serves many instructions.
-class Marker {
- public:
-  explicit Marker(const IrLines& lines) : metadata_(read_metadata(lines)) {
-    for (const auto& entry : metadata_) next_ = std::max(next_, entry.first + 1);
-  }
-
-  void mark(std::string& line, unsigned flag) {
-    const std::string suffix = location_suffix(line);
-    const auto location = metadata_.find(base::leading_number(base::after(suffix, "!dbg !")));
-    if (suffix.empty() || location == metadata_.end()) return;
-    const std::uint64_t column = column_of(location->second) % kColumnLimit + flag;
-    added_.push_back(fmt::format("!{} = {}", next_, with_column(location->second, column)));
-    base::replace_first(line, suffix, fmt::format(", !dbg !{}", next_++));
-  }
-
-  const IrLines& added() const { return added_; }
-
- private:
-  Metadata metadata_;
-  std::uint64_t next_ = 0;
-  IrLines added_;
-};
 
 bool is_copy(std::string_view line) {
   const std::string_view operation = operation_of(line), callee = function_named(line);
@@ -118,6 +91,31 @@ std::string_view follow(const Metadata& metadata, std::string_view node, std::st
 }
 
 }  // namespace
+
+Marker::Marker(const IrLines& lines) : metadata_(read_metadata(lines)) {
+  for (const auto& entry : metadata_) next_ = std::max(next_, entry.first + 1);
+}
+
+IrLocation Marker::location_of(std::string_view line) const {
+  const std::string_view number = base::after(line, ", !dbg !");
+  const auto found = metadata_.find(base::leading_number(number));
+  if (number.empty() || found == metadata_.end()) return {};
+  const std::string_view location = found->second;
+  const std::string_view file = follow(metadata_, follow(metadata_, location, "scope"), "file");
+  return {.file = unescape(base::between(file, "filename: \"", "\"")),
+          .line = base::leading_number(base::after(location, "(line: ")),
+          .column = column_of(location) % kColumnLimit,
+          .mark = column_of(location) / kColumnLimit * kColumnLimit};
+}
+
+void Marker::mark(std::string& line, unsigned flag) {
+  const std::string suffix = location_suffix(line);
+  const auto location = metadata_.find(base::leading_number(base::after(suffix, "!dbg !")));
+  if (suffix.empty() || location == metadata_.end()) return;
+  const std::uint64_t column = column_of(location->second) % kColumnLimit + flag;
+  added_.push_back(fmt::format("!{} = {}", next_, with_column(location->second, column)));
+  base::replace_first(line, suffix, fmt::format(", !dbg !{}", next_++));
+}
 
 void mark_copies_and_bit_fields(IrLines& lines) {
   // A very long line must not look marked.

@@ -28,8 +28,9 @@ void access_local(Issue& issue, Footprint& footprint) {
   Packet packet, old;
   if (instruction.op == Op::Store) {
     pack(instruction, issue.lanes, packet.data());
-    issue.sm.progressed |=
-        issue.launch().probing && would_change(footprint, warp.local.data(), packet.data());
+    if (issue.launch().looks_for_hang()) {
+      note_write(issue.sm, instruction, would_change(footprint, warp.local.data(), packet.data()));
+    }
     scatter(footprint, footprint.lanes, warp.local.data(), 0, packet.data());
     return;
   }
@@ -37,8 +38,9 @@ void access_local(Issue& issue, Footprint& footprint) {
     gather(footprint, footprint.lanes, warp.local.data(), 0, old.data());
   } else {
     pack_operands(instruction, issue.lanes, packet.data());
-    issue.sm.progressed |= apply_atomic(instruction, footprint, false, warp.local.data(),
-                                        packet.data(), old.data(), nullptr);
+    note_write(issue.sm, instruction,
+               apply_atomic(instruction, footprint, false, warp.local.data(), packet.data(),
+                            old.data(), nullptr));
   }
   unpack(instruction, issue.lanes, old.data());
   charge_local_read(issue);

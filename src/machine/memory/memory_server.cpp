@@ -42,7 +42,9 @@ void take_effect(Services& services, Sm& sm, const Request& request) {
   std::byte* memory = payload.allocation->data;
   if (request.kind != RequestKind::Load) before_write(*launch.memory, payload);
   if (request.kind == RequestKind::Store) {
-    if (launch.probing) sm.progressed |= would_change(footprint, memory, payload.packet.data());
+    if (launch.looks_for_hang()) {
+      note_write(sm, instruction, would_change(footprint, memory, payload.packet.data()));
+    }
     return scatter(footprint, footprint.lanes, memory, 0, payload.packet.data());
   }
 
@@ -52,8 +54,9 @@ void take_effect(Services& services, Sm& sm, const Request& request) {
   if (request.kind == RequestKind::Load) {
     gather(footprint, footprint.lanes, memory, 0, result);
   } else {
-    sm.progressed |= apply_atomic(instruction, footprint, true, memory, payload.packet.data(),
-                                  result, values != nullptr ? values + kWarpSize : nullptr);
+    note_write(sm, instruction,
+               apply_atomic(instruction, footprint, true, memory, payload.packet.data(), result,
+                            values != nullptr ? values + kWarpSize : nullptr));
   }
   unpack(instruction, payload.lanes, result);
   if (values != nullptr) log_values(instruction, footprint.lanes, result, values);

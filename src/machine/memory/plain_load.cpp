@@ -63,7 +63,7 @@ void load_line(Issue& issue, const Allocation& allocation, const Footprint& foot
   gather(footprint, access.lanes, sm.l1.data(line), allocation.line_start(access.line),
          load.packet);
 
-  const bool find_stale = issue.launch().interests.stale || issue.launch().probing;
+  const bool find_stale = issue.launch().interests.stale || issue.launch().looks_for_hang();
   if (missing != access.sectors && (find_stale || issue.launch().interests.values)) {
     const LaneMask hits =
         missing == 0 ? access.lanes : lanes_in(footprint, allocation, access.lanes, line.sectors);

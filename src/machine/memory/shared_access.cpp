@@ -17,7 +17,9 @@ using ptx::Op;
                                              const std::byte* operands, std::uint64_t* values) {
   std::byte* memory = block.shared.data();
   if (instruction.op == Op::Store) {
-    sm.progressed |= sm.launch->probing && would_change(footprint, memory, operands);
+    if (sm.launch->looks_for_hang()) {
+      note_write(sm, instruction, would_change(footprint, memory, operands));
+    }
     scatter(footprint, footprint.lanes, memory, 0, operands);
     if (values != nullptr) log_values(instruction, footprint.lanes, operands, values);
     return;
@@ -27,8 +29,9 @@ using ptx::Op;
   if (instruction.op == Op::Load) {
     gather(footprint, footprint.lanes, memory, 0, result);
   } else {
-    sm.progressed |= apply_atomic(instruction, footprint, false, memory, operands, result,
-                                  values != nullptr ? values + kWarpSize : nullptr);
+    note_write(sm, instruction,
+               apply_atomic(instruction, footprint, false, memory, operands, result,
+                            values != nullptr ? values + kWarpSize : nullptr));
   }
   if (values != nullptr) log_values(instruction, footprint.lanes, result, values);
   unpack(instruction, lanes, result);

@@ -1,8 +1,6 @@
 #include "machine/schedule/deadlock.h"
 
 #include <algorithm>
-#include <cstring>
-#include <set>
 #include <utility>
 
 #include "machine/schedule/held_accesses.h"
@@ -15,22 +13,13 @@ constexpr std::uint64_t kEpochsBetweenProbes = 128, kEpochsBetweenLooks = 32;
 // changing. So the verdict must hold several times over, from fresh snapshots.
 constexpr unsigned kVerdictsNeeded = 3;
 
-constexpr std::uint64_t kLapsBeforeCloserLook = 8;
-
-template <class Visit>
-void for_each_live_warp(std::span<Sm* const> sms, Visit visit) {
-  for (Sm* sm : sms) {
-    for (Block& block : sm->blocks) {
-      if (block.phase != Block::Phase::Running) continue;
-      for (Warp& warp : block.warps) {
-        if (warp.alive != 0) visit(warp);
-      }
-    }
-  }
-}
+constexpr std::uint64_t kEpochsBeforeSearch = 64;
+// A launch that changes memory is left alone for this many instructions or epochs. A budget below
+// that ends it first, as in release 0.1.0.
+constexpr std::uint64_t kShortInstructions = 1 << 20, kShortEpochs = 4096;
 
 void start_probe(std::span<Sm* const> sms) {
-  for_each_live_warp(sms, [](Warp& warp) {
+  for_each_live_warp(sms, [](const Sm&, Warp& warp) {
     warp.watch.laps = 0;
     warp.watch.repeats = warp.watch.ran = false;
     warp.watch.last_read.reset();
@@ -39,7 +28,7 @@ void start_probe(std::span<Sm* const> sms) {
 
 bool all_stuck(std::span<Sm* const> sms) {
   bool stuck = true, any = false;
-  for_each_live_warp(sms, [&](const Warp& warp) {
+  for_each_live_warp(sms, [&](const Sm&, const Warp& warp) {
     const bool blocked = !warp.watch.ran && warp.groups[0].wait != Wait::None;
     stuck &= warp.watch.repeats || blocked;
     any = true;
@@ -51,37 +40,20 @@ bool all_stuck(std::span<Sm* const> sms) {
 // blocked.
 bool only_latecomers_left(std::span<Sm* const> sms) {
   bool only = true;
-  for_each_live_warp(sms, [&](const Warp& warp) {
+  for_each_live_warp(sms, [&](const Sm&, const Warp& warp) {
     only &= warp.watch.repeats || (warp.groups[0].wait != Wait::None && warp.watch.laps == 0);
   });
   return only;
 }
 
 // Lanes that have exited, or were never there, hold junk and do not count.
-bool row_is_unchanged(Warp& warp, ptx::Bank bank, std::size_t offset) {
-  const auto same = [&](RowStorage& now, RowStorage& then, std::size_t bytes) {
-    for (const unsigned lane : EachLane{warp.alive}) {
-      const std::size_t at = offset + lane * bytes;
-      if (std::memcmp(now.data() + at, then.data() + at, bytes) != 0) return false;
-    }
-    return true;
-  };
-  ThreadState& then = warp.watch.snapshot;
-  if (bank == ptx::Bank::Narrow) return same(warp.narrow, then.narrow, 4);
-  if (bank == ptx::Bank::Wide) return same(warp.wide, then.wide, 8);
-  if (bank == ptx::Bank::Constant) return true;
-  LaneMask is = 0, was = 0;
-  std::memcpy(&is, warp.predicates.data() + offset, sizeof is);
-  std::memcpy(&was, then.predicates.data() + offset, sizeof was);
-  return ((is ^ was) & warp.alive) == 0;
-}
-
 bool is_at_snapshot(Warp& warp) {
   const auto unchanged = [&](ptx::Bank bank, const RowStorage& now, const RowStorage& then,
                              std::size_t row_bytes) {
     if (now.size() != then.size()) return false;
     for (std::size_t offset = 0; offset < now.size(); offset += row_bytes) {
-      if (!row_is_unchanged(warp, bank, offset)) return false;
+      if (unchanged_lanes(warp, warp.watch.snapshot, warp.alive, bank, offset) != warp.alive)
+        return false;
     }
     return true;
   };
@@ -92,71 +64,73 @@ bool is_at_snapshot(Warp& warp) {
          unchanged(ptx::Bank::Predicate, warp.predicates, then.predicates, ptx::kPredicateBytes);
 }
 
-// Whether the warp is back at its snapshot, but for registers that its loops only compute with.
-bool differs_only_idly(const ptx::Program& program, Warp& warp, bool lockstep) {
-  RepeatWatch& watch = warp.watch;
-  // A group that has not had its turn may yet do anything. In lock-step it gets none.
-  const auto takes_part = [&](const Group& group) {
-    return lockstep || group.wait != Wait::None ||
-           (group.pc >= watch.first_pc && group.pc <= watch.last_pc);
-  };
-  if (warp.groups != watch.snapshot.groups || warp.laps_apart != watch.snapshot.laps_apart ||
-      watch.first_pc > watch.last_pc ||
-      !std::all_of(warp.groups.begin(), warp.groups.end(), takes_part)) {
-    return false;
-  }
-  const auto code =
-      std::span(program.code).subspan(watch.first_pc, watch.last_pc - watch.first_pc + 1);
-  const auto calls = [](const ptx::Instruction& instruction) {
-    return instruction.op == ptx::Op::Call || instruction.op == ptx::Op::Return;
-  };
-  const auto in_call = [](const Group& group) { return !group.calls.empty(); };
-  if (std::any_of(code.begin(), code.end(), calls) ||
-      std::any_of(warp.groups.begin(), warp.groups.end(), in_call)) {
-    return false;
-  }
-
-  // A row matters if anything but arithmetic reads it, or arithmetic whose result matters.
-  std::set<std::pair<ptx::Bank, std::uint32_t>> rows;
-  const auto matters = [&](ptx::Operand row) { return rows.contains({row.bank, row.offset}); };
-  for (std::size_t known = ~std::size_t{0}; known != rows.size();) {
-    known = rows.size();
-    for (const ptx::Instruction& instruction : code) {
-      if (instruction.op == ptx::Op::Arithmetic &&
-          std::none_of(instruction.dst.begin(), instruction.dst.begin() + instruction.dst_count,
-                       matters)) {
-        continue;
-      }
-      if (instruction.guarded) rows.emplace(instruction.guard.bank, instruction.guard.offset);
-      for (unsigned i = 0; i < instruction.src_count; ++i) {
-        rows.emplace(instruction.src[i].bank, instruction.src[i].offset);
-      }
+// A number that changes when a thread exits or a block starts.
+std::uint64_t population_of(std::span<Sm* const> sms) {
+  std::uint64_t sum = 0;
+  for (const Sm* sm : sms) {
+    for (const Block& block : sm->blocks) {
+      if (block.phase == Block::Phase::Running) sum += (block.id.block << 20) + block.alive;
     }
   }
-  return std::all_of(rows.begin(), rows.end(), [&](const auto& row) {
-    return row_is_unchanged(warp, row.first, row.second);
-  });
+  return sum;
+}
+
+// Points at the read that the loop's exits wait for, or else at the loop itself.
+void place_in_loop(const ptx::Program& program, const RepeatWatch& watch, const LoopSlice& slice,
+                   Whereabouts& place) {
+  if (slice.is_opaque) return;
+  place.has_exit = slice.has_exit;
+  if (std::ranges::count(slice.reads, place.at.pc) == 0) {
+    place.stale = false;
+    place.at.pc = slice.reads.empty() ? watch.loops.last : slice.reads.back();
+  }
+  // A search through an array reads memory too, but waits for nobody.
+  if (slice.carries_state && !place.stale && program.code[place.at.pc].is_plain_load()) {
+    place.at.pc = watch.loops.last;
+  }
 }
 
 }  // namespace
 
 // Brent's method: the snapshot moves on after 1, 2, 4, ... laps, so a cycle of any length is found.
-void watch_for_repeat(const LaunchContext& launch, Warp& warp) {
+void watch_for_repeat(Warp& warp) {
   RepeatWatch& watch = warp.watch;
   watch.due = false;
   if (watch.repeats) return;
   const ThreadState& state = warp;
   watch.repeats = watch.laps != 0 && is_at_snapshot(warp);
   if (!std::has_single_bit(++watch.laps)) return;
-  watch.repeats |= watch.laps >= kLapsBeforeCloserLook &&
-                   differs_only_idly(*launch.program, warp, launch.lockstep);
   watch.snapshot = state;
-  if (watch.repeats) return;
-  watch.first_pc = ~std::uint32_t{0};
-  watch.last_pc = 0;
+  if (!watch.repeats) watch.loops = {};
 }
 
-bool DeadlockDetector::deadlocked(std::span<Sm* const> sms, LaunchContext& launch) {
+bool DeadlockDetector::deadlocked(std::span<Sm* const> sms, LaunchContext& launch,
+                                  std::uint64_t instructions) {
+  if (all_repeats(sms, launch)) return true;
+  const bool is_long = ++all_epochs_ > kShortEpochs || instructions > kShortInstructions;
+  if (launch.probing || (is_long && budget_ > kShortInstructions))
+    return loops_endlessly(sms, launch);
+  search_.reset();
+  return false;
+}
+
+// Each search lasts as long as the wait before it, and the next wait is twice as long again.
+bool DeadlockDetector::loops_endlessly(std::span<Sm* const> sms, LaunchContext& launch) {
+  if (++quiet_epochs_ % kEpochsBeforeSearch == 0) {
+    const std::uint64_t population = population_of(sms);
+    if (std::exchange(population_, population) != population) quiet_epochs_ = 0;
+    if (quiet_epochs_ == 0 || std::has_single_bit(quiet_epochs_)) search_.reset();
+    if (std::has_single_bit(quiet_epochs_) && std::countr_zero(quiet_epochs_) % 2 == 0) {
+      search_.emplace(sms, launch);
+    }
+  }
+  if (!search_) return false;
+  const EndlessLoopSearch::Verdict verdict = search_->look();
+  if (verdict != EndlessLoopSearch::Verdict::NotYet) search_.reset();
+  return verdict == EndlessLoopSearch::Verdict::Endless;
+}
+
+bool DeadlockDetector::all_repeats(std::span<Sm* const> sms, LaunchContext& launch) {
   if (++epochs_ < kEpochsBetweenProbes && !launch.probing) return false;
   bool progressed = false;
   for (Sm* sm : sms) progressed |= std::exchange(sm->progressed, false);
@@ -180,20 +154,27 @@ bool DeadlockDetector::deadlocked(std::span<Sm* const> sms, LaunchContext& launc
 
 std::vector<Whereabouts> find_whereabouts(std::span<Sm* const> sms) {
   std::vector<Whereabouts> places;
-  for_each_live_warp(sms, [&](const Warp& warp) {
+  std::map<CodeRange, LoopSlice> slices;
+  for_each_live_warp(sms, [&](const Sm&, const Warp& warp) {
     for (const Group& group : warp.groups) {
       Whereabouts place{.at = {.who = warp.id,
                                .lane = static_cast<std::uint32_t>(std::countr_zero(group.lanes)),
                                .pc = group.pc},
                         .threads = static_cast<std::uint64_t>(std::popcount(group.lanes)),
                         .blocked = group.wait != Wait::None};
-      const bool in_loop = group.pc >= warp.watch.first_pc && group.pc <= warp.watch.last_pc;
+      const bool in_loop = warp.watch.loops.contains(group.pc);
       place.held =
           sms[0]->launch->lockstep && !place.blocked && !in_loop && &group != warp.groups.data();
       if (const auto& read = warp.watch.last_read;
           read && !place.blocked && !place.held && (in_loop || !warp.watch.repeats)) {
         place.at.pc = read->pc;
         place.stale = read->stale;
+      }
+      if (warp.watch.repeats && in_loop && !place.blocked) {
+        const ptx::Program& program = *sms[0]->launch->program;
+        const auto [slice, is_new] = slices.try_emplace(warp.watch.loops);
+        if (is_new) slice->second = slice_loop(program, warp.watch.loops);
+        place_in_loop(program, warp.watch, slice->second, place);
       }
       const auto same = std::find_if(places.begin(), places.end(), [&](const Whereabouts& other) {
         return other.at.pc == place.at.pc && other.stale == place.stale && other.held == place.held;

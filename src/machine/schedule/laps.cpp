@@ -42,7 +42,7 @@ void watch_for_passing(Issue& issue) {
 void compare_with_snapshot(const Issue& issue) {
   Warp& warp = issue.warp;
   warp.watch.due = warp.timing.data_in_flight;
-  if (!warp.watch.due) return watch_for_repeat(issue.launch(), warp);
+  if (!warp.watch.due) return watch_for_repeat(warp);
   warp.timing.expect(kHoldEntry, issue.now);
   warp.timing.unserved |= kHoldEntry;
 }
@@ -59,7 +59,8 @@ void finish_lap(const Issue& issue, bool polling) {
     warp.laps_apart = 0;
   }
   if (issue.launch().probing) compare_with_snapshot(issue);
-  warp.laps.gives_way = issue.launch().schedule->gives_way_after_lap(issue.sm, warp, polling);
+  const bool waits = polling || (warp.watch.by_lane != nullptr && warp.watch.by_lane->endless != 0);
+  warp.laps.gives_way = issue.launch().schedule->gives_way_after_lap(issue.sm, warp, waits);
 }
 
 }  // namespace
@@ -67,7 +68,8 @@ void finish_lap(const Issue& issue, bool polling) {
 void note_access(Issue& issue) {
   issue.warp.laps.polled |= issue.planned().polls;
   if (issue.warp.groups.size() > 1 && issue.launch().check) watch_for_passing(issue);
-  if (issue.launch().probing) note_polling_read(issue);
+  if (issue.launch().looks_for_hang()) note_polling_read(issue);
+  if (issue.launch().tracing) trace_access(issue);
   if (!std::exchange(issue.read_stale, false)) return;
   auto& last_read = issue.warp.watch.last_read;
   if (last_read && last_read->pc == issue.pc()) last_read->stale = true;
@@ -75,8 +77,11 @@ void note_access(Issue& issue) {
 
 void note_loop_trip(Issue& issue) {
   Warp& warp = issue.warp;
-  warp.watch.first_pc = std::min(warp.watch.first_pc, issue.instruction().target);
-  warp.watch.last_pc = std::max(warp.watch.last_pc, issue.pc());
+  const CodeRange loop{.first = issue.instruction().target, .last = issue.pc()};
+  warp.watch.loops.add(loop);
+  if (warp.watch.by_lane != nullptr) {
+    note_lanes_looping(*warp.watch.by_lane, warp.groups[0].lanes, loop);
+  }
   const bool polling = std::exchange(warp.laps.polled, false);
   warp.laps.trips += polling ? kPollingTrip : 1;
   if (warp.laps.trips >= kTripsPerLap) finish_lap(issue, polling);

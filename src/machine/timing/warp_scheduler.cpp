@@ -78,7 +78,7 @@ void take_turn(Sm& sm, Warp& warp, std::uint64_t start) {
   const std::uint32_t first_pc = warp.groups[0].pc;
   warp.timing.state = WarpState::Running;
   warp.watch.ran = true;
-  if (warp.watch.due && !warp.timing.data_in_flight) watch_for_repeat(*sm.launch, warp);
+  if (warp.watch.due && !warp.timing.data_in_flight) watch_for_repeat(warp);
 
   Issue issue{
       .sm = sm, .warp = warp, .at = sm.launch->plan + first_pc, .now = start, .turn_start = start};

@@ -1,5 +1,8 @@
 #include "machine/warp/barrier.h"
 
+#include <algorithm>
+#include <utility>
+
 namespace warpbox::machine {
 namespace {
 
@@ -21,6 +24,15 @@ void check_same_barrier(Issue& issue, const Block& block) {
       if (fault != nullptr) fault->other = position_of(warp, group);
     }
   }
+}
+
+void check_none_skipped(Issue& issue, Block& block) {
+  const std::uint32_t skipped = std::exchange(block.skipped, 0);
+  if (skipped == 0) return;
+  const Warp& waiting = *std::ranges::find_if(block.warps, &Warp::alive);
+  Fault* fault = raise(issue.sm, FaultKind::SkippedBarrier, position_of(waiting, waiting.groups[0]),
+                       issue.now, skipped);
+  if (fault != nullptr) fault->other = block.first_skipper;
 }
 
 void leave_barrier(const LaunchContext& launch, const Block& block, Warp& warp, Group& group) {
@@ -52,6 +64,15 @@ bool barriers_match(const ptx::Program& program, std::uint32_t pc_a, std::uint32
   return program.locations[a.location] == program.locations[b.location];
 }
 
+void note_barrier_skips(Issue& issue, LaneMask taken) {
+  const bool if_taken = issue.instruction().skip == ptx::BarrierSkip::IfTaken;
+  const LaneMask lanes = if_taken ? taken : issue.lanes.active & ~taken;
+  if (lanes == 0 || !issue.launch().check) return;
+  Block& block = *issue.warp.block;
+  if (block.skipped == 0) block.first_skipper = issue.position(std::countr_zero(lanes));
+  block.skipped += std::popcount(lanes);
+}
+
 Effect arrive_at_barrier(Issue& issue) {
   const ptx::Instruction& barrier = issue.instruction();
   Block& block = *issue.warp.block;
@@ -68,6 +89,7 @@ bool release_barrier_if_full(Issue& issue) {
   if (block.arrived != block.alive) return false;
   const LaunchContext& launch = issue.launch();
   check_same_barrier(issue, block);
+  check_none_skipped(issue, block);
   if (launch.interests.accesses) issue.sm.log.add(EventLog::Kind::Barrier, block.id, issue.now);
 
   for (Warp& warp : block.warps) {

@@ -33,6 +33,37 @@ std::optional<std::uint32_t> indirect_callee(Issue& issue, const ptx::Call& site
   return function_at(issue.launch(), site, address);
 }
 
+// Whether the function returns the call's result, after at most one step such as `n + ...`. nvcc
+// turns such recursion into a loop.
+bool is_tail_call(const ptx::Program& program, std::uint32_t call_pc) {
+  unsigned steps = 0;
+  for (std::uint32_t pc = call_pc + 1; steps <= 1;) {
+    const ptx::Instruction& next = program.code[pc];
+    if (next.op == ptx::Op::Branch && !next.guarded && next.target > pc) {
+      pc = next.target;
+      continue;
+    }
+    if (next.op != ptx::Op::Arithmetic) return next.op == ptx::Op::Return;
+    steps += next.weight != 0 ? 1 : 0;
+    ++pc;
+  }
+  return false;
+}
+
+// What a call adds to a real GPU's stack, of which only recursion can run out: the compiler makes
+// room for all else. A frame holds the local arrays, a return address and some saved registers.
+std::uint32_t gpu_frame_bytes(const ptx::Program& program, const Group& group, std::uint32_t callee,
+                              std::uint32_t call_pc) {
+  const auto is_callee = [&](const Frame& frame) { return frame.function == callee; };
+  if (std::none_of(group.calls.rbegin(), group.calls.rend(), is_callee)) return 0;
+  const ptx::Function& function = program.functions[callee];
+  if (is_callee(group.calls.back()) && function.local_bytes == 0 &&
+      is_tail_call(program, call_pc)) {
+    return 0;
+  }
+  return function.local_bytes + std::max(16U, function.live_registers / 2 * 8);
+}
+
 }  // namespace
 
 std::optional<std::uint32_t> function_at(const Launch& launch, const ptx::Call& site,
@@ -70,15 +101,24 @@ Effect call(Issue& issue) {
   const Frame outer = running_frame(warp, *issue.launch().kernel);
   const ptx::Function &caller = program.functions[outer.function],
                       &callee = program.functions[*index];
-  const Frame frame{.function = *index,
-                    .call_pc = issue.pc(),
-                    .narrow = outer.narrow + caller.narrow_rows * ptx::kNarrowRowBytes,
-                    .wide = outer.wide + caller.wide_rows * ptx::kWideRowBytes,
-                    .predicates = outer.predicates + caller.predicates * ptx::kPredicateBytes,
-                    .local = outer.local + caller.local_bytes};
+  const Frame frame{
+      .function = *index,
+      .call_pc = issue.pc(),
+      .narrow = outer.narrow + caller.narrow_rows * ptx::kNarrowRowBytes,
+      .wide = outer.wide + caller.wide_rows * ptx::kWideRowBytes,
+      .predicates = outer.predicates + caller.predicates * ptx::kPredicateBytes,
+      .local = outer.local + caller.local_bytes,
+      .gpu_stack = outer.gpu_stack + gpu_frame_bytes(program, group, *index, issue.pc())};
   if (group.calls.size() >= kMaxCallDepth || issue.sm.stack_bytes > kMaxStackBytesPerSm ||
       frame.local + callee.local_bytes > ptx::kMaxLocalBytes) {
     return trap(issue, FaultKind::StackOverflow);
+  }
+  if (const std::uint64_t limit = issue.launch().stack_limit;
+      frame.gpu_stack > limit && outer.gpu_stack <= limit) {
+    Fault* fault =
+        raise(issue.sm, FaultKind::DeepRecursion, issue.position(std::countr_zero(group.lanes)),
+              issue.now, std::popcount(group.lanes));
+    if (fault != nullptr) fault->address = group.calls.size() + 1;
   }
   const std::size_t grown = reserve_frame(warp, frame, callee);
   warp.stack_bytes += grown;

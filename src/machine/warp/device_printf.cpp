@@ -4,6 +4,8 @@
 #include <cstdio>
 #include <cstring>
 
+#include "base/strings.h"
+
 namespace warpbox::machine {
 namespace {
 
@@ -93,23 +95,31 @@ bool convert(std::string_view& format, Arguments& arguments, const TextReader& t
   return true;
 }
 
+// A star for the width works on a GPU, but none for the precision.
+bool gpu_lacks(std::string_view conversion) {
+  return conversion.find_first_of("zjt") != std::string_view::npos ||
+         base::contains(conversion, "hh") || base::contains(conversion, ".*");
+}
+
 }  // namespace
 
 Printed device_printf(std::string_view format, std::span<const std::byte> bytes,
                       const TextReader& text_at) {
   Arguments arguments{bytes};
-  std::string text;
+  std::string text, unsupported;
   while (!format.empty()) {
     const std::size_t percent = format.find('%');
     text += format.substr(0, percent);
     if (percent == std::string_view::npos) break;
     const std::string_view from = format.substr(percent);
     format.remove_prefix(percent + 1);
-    if (!convert(format, arguments, text_at, text)) {
-      text += from.substr(0, from.size() - format.size());
-    }
+    const bool known = convert(format, arguments, text_at, text);
+    const std::string_view conversion = from.substr(0, from.size() - format.size());
+    if (!known) text += conversion;
+    if (known && unsupported.empty() && gpu_lacks(conversion)) unsupported = conversion;
   }
-  return {std::move(text), arguments.taken};
+  return {
+      .text = std::move(text), .arguments = arguments.taken, .unsupported = std::move(unsupported)};
 }
 
 }  // namespace warpbox::machine

@@ -10,9 +10,13 @@
 
 namespace warpbox::machine {
 
+/// A GPU prints garbage for any further ones.
+inline constexpr unsigned kMostPrintfArguments = 32;
+
 struct Printed {
   std::string text;
   unsigned arguments = 0;
+  std::string unsupported;  ///< The first conversion that C has and a GPU lacks, such as "%zu".
 };
 
 using TextReader = std::function<std::optional<std::string_view>(std::uint64_t address)>;

@@ -75,6 +75,7 @@ Effect execute(Issue& issue) {
   const LaneMask all = issue.lanes.active;
   const LaneMask enabled =
       instruction.guarded ? all & read_predicate(issue.lanes, instruction.guard) : all;
+  if (instruction.skip != ptx::BarrierSkip::None) note_barrier_skips(issue, enabled);
   if (enabled == 0) return Effect::None;
   if (is_control(instruction.op)) return execute_control(issue, instruction.op, enabled);
 

@@ -42,6 +42,11 @@ std::uint64_t print(Services& services, const Caller& caller) {
   if (!format) return -1;
   const Printed printed =
       device_printf(*format, caller.bytes_at(caller.arguments[1]), checked_text_at);
+  if (!printed.unsupported.empty()) {
+    if (Fault* fault = caller.raise(FaultKind::PrintfFormat)) fault->text = printed.unsupported;
+  } else if (printed.arguments > kMostPrintfArguments) {
+    if (Fault* fault = caller.raise(FaultKind::PrintfArguments)) fault->address = printed.arguments;
+  }
   if (services.output_left_out == 0 &&
       services.output.size() + printed.text.size() <= services.limits.printf_bytes) {
     services.output += printed.text;

@@ -13,6 +13,7 @@ struct Frame {
   std::uint32_t function = 0;
   std::uint32_t call_pc = 0;  ///< The call that made it.
   std::uint32_t narrow = 0, wide = 0, predicates = 0, local = 0;
+  std::uint32_t gpu_stack = 0;  ///< About how much stack recursion has taken so far on a real GPU.
 
   bool operator==(const Frame&) const = default;
 };

@@ -145,7 +145,8 @@ void Decoder::jump(std::uint32_t target) {
 }
 
 void Decoder::branch(Operand condition, std::uint32_t target) {
-  add(Op::Branch, {condition});
+  const bool marked = statement_->position.column / kColumnLimit * kColumnLimit == kSkipColumn;
+  add(Op::Branch, {condition}).skip = marked ? BarrierSkip::Marked : BarrierSkip::None;
   body_.blocks[block_].taken = target;
   start_block(new_block());
 }

@@ -118,6 +118,7 @@ class Emitter {
       }
       Instruction& branch = emit_jump(taken, block.operations.back().location);
       branch.guarded = true;
+      branch.skip = block.operations.back().skip;
       branch.guard = placed(guard);
     }
     if (next == kNone || next == following) return;

@@ -55,6 +55,9 @@ struct Needs {
 /// Appends the function's code to the program.
 Needs emit(Body& body, Function& function, Context& context);
 
+/// Settles each BarrierSkip::Marked in the function's emitted code.
+void find_barrier_skips(const Function& function, Program& program);
+
 /// Gathers what the kernel's functions need. `needs` is indexed by function.
 void describe_kernel(Kernel& kernel, const syntax::Module& module, const std::vector<Needs>& needs,
                      Context& context);

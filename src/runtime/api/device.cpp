@@ -68,6 +68,7 @@ cudaError_t set_limit(const Call& call, cudaLimit limit, size_t value) {
     check_limit(state, limit, value);
     limit_of(state, limit) = value;
     DeviceLimits& limits = state.gpu.limits();
+    if (limit == cudaLimitStackSize) limits.stack_bytes = value;
     if (limit == cudaLimitMallocHeapSize) limits.heap_bytes = value;
     if (limit == cudaLimitPrintfFifoSize) {
       limits.printf_bytes = std::max<std::uint64_t>(limits.printf_bytes, value);

@@ -9,6 +9,7 @@
 #include "base/unicode.h"
 #include "check/finding_list.h"
 #include "report/report.h"
+#include "report/source.h"
 
 namespace warpbox::runtime {
 namespace {
@@ -17,6 +18,7 @@ using std::chrono::milliseconds;
 using std::chrono::steady_clock;
 
 constexpr std::size_t kMaxHeldBytes = 1 << 20;
+constexpr milliseconds kFirstFindings{3000};
 constexpr const char* kClearLine = "\r\x1b[K";
 
 /// A finding is printed again only when a warning has become an error.
@@ -83,6 +85,20 @@ void Console::print_new(const std::vector<Finding>& findings) {
     if (finding.from_tsan) continue;
     clear_progress();
     print_error(report::finding_text(finding, report::wants_colour(STDERR_FILENO), reader) + "\n");
+  }
+}
+
+void Console::print_so_far(const Gpu& gpu) {
+  if (steady_clock::now() < launch_start_ + kFirstFindings) return;
+  for (const Finding& finding : gpu.findings_so_far()) {
+    if (!announced_.insert(printed_as(finding)).second) continue;
+    const Site* site = report::primary_site(finding);
+    const std::string place =
+        site != nullptr ? fmt::format("{}:{}: ", site->location.file, site->location.line) : "";
+    clear_progress();
+    print_error(fmt::format("warpbox: so far: {}{}[{}]: {}\n", base::printable(place),
+                            to_string(finding.severity), finding.kind,
+                            base::printable(finding.message)));
   }
 }
 

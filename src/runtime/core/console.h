@@ -1,6 +1,8 @@
 // What the runtime prints while the program runs. Needs the runtime's lock.
 #pragma once
 
+#include <warpbox/gpu.h>
+
 #include <chrono>
 #include <set>
 
@@ -18,6 +20,9 @@ class Console {
   /// Whether one of these is an error that has not been printed.
   bool has_new_error(const std::vector<Finding>& findings) const;
   void print_new(const std::vector<Finding>& findings);
+  /// One line for each new finding of a launch that has run for some seconds. `print_new` still
+  /// prints it in full when the launch has ended.
+  void print_so_far(const Gpu& gpu);
 
   /// As on hardware, what a kernel prints appears when the host next waits.
   void hold_output(const LaunchResult& result);
@@ -32,7 +37,7 @@ class Console {
 
  private:
   HostSource& source_;
-  std::set<std::string> printed_;
+  std::set<std::string> printed_, announced_;
   std::string output_, errors_;
   bool shows_progress_, on_terminal_;
   std::chrono::steady_clock::time_point launch_start_, pass_start_, next_progress_;

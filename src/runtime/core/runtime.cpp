@@ -66,7 +66,10 @@ void run_or_end(Runtime& state, const Body& body) {
 Runtime::Runtime(Settings chosen) : settings(std::move(chosen)), gpu(settings.options) {
   gpu.on_progress([this](const Progress& progress) {
     if (console.progress_is_due(progress)) {
-      if (!progress.replay) print_findings();
+      if (!progress.replay) {
+        print_findings();
+        console.print_so_far(gpu);
+      }
       console.show_progress(progress, settings.options.max_instructions);
     }
     return may_continue();

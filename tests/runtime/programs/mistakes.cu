@@ -285,7 +285,7 @@ __global__ void clear_then_count(int* v) {
 SCENARIO(atomic_after_plain_store) { clear_then_count<<<1, 2>>>(ten_ints()); }
 
 __global__ void count_for_ever(unsigned long long* v) {
-  for (;;) atomicAdd(v, 1);  // @count_for_ever
+  while (atomicAdd(v, 1) != ~0ULL) continue;  // @count_for_ever
 }
 
 SCENARIO(endless) {

@@ -1,0 +1,37 @@
+// The numbered metadata of a module, for the rewrites that read or mark source locations.
+#pragma once
+
+#include <unordered_map>
+
+#include "compile/ir/ir_text.h"
+
+namespace warpbox::compile {
+
+/// The text after "!12 = ", by number.
+using Metadata = std::unordered_map<std::uint64_t, std::string>;
+
+/// Where an instruction comes from. The line is 0 if that is unknown.
+struct IrLocation {
+  std::string file;
+  std::uint64_t line = 0, column = 0;
+  std::uint64_t mark = 0;  ///< What has been added to its column.
+};
+
+/// Makes marked copies of locations, as one location serves many instructions.
+class Marker {
+ public:
+  explicit Marker(const IrLines& lines);
+
+  IrLocation location_of(std::string_view line) const;
+  /// Replaces any mark that the instruction had.
+  void mark(std::string& line, unsigned flag);
+  /// The new locations, for the end of the module.
+  const IrLines& added() const { return added_; }
+
+ private:
+  Metadata metadata_;
+  std::uint64_t next_ = 0;
+  IrLines added_;
+};
+
+}  // namespace warpbox::compile
