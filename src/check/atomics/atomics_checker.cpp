@@ -7,6 +7,7 @@ namespace warpbox::check {
 namespace {
 
 constexpr std::size_t kMostTracedSuspects = 32, kMostHeldWrites = 16;
+constexpr std::size_t kAccessesPerSweptWord = 4;  ///< Enough to pay for a sweep.
 
 // One use may depend on several flags. The one that lacks the fewest fences is the one that was
 // meant, and the shortest way makes the best story.
@@ -90,13 +91,37 @@ void AtomicsChecker::access(const Access& access) {
     if (access.writes() && order_.has_fences()) order_.weak_write(access);
     return;
   }
+  state_->unswept += std::popcount(access.lanes);
+  if (state_->unswept > kAccessesPerSweptWord * state_->words.all().size() +
+                            std::size_t{state_->describe.launch.block_slots} * kWarpSize) {
+    forget_dead_threads();
+  }
   ++state_->events;
   order_.tick(access.who);
+  if (order_.has_fences()) order_.prefetch(access.who, access.lanes);
   const std::uint32_t kin = state_->kinship.member(access);
   for_each_served_lane(access, [&](unsigned lane) {
     const Held made = access.was_held ? take_held(access, lane) : now(access, lane);
     check_lane({made.access, &access, lane, cell_address(access, lane), made.barrier_tick, kin});
   });
+}
+
+// Only the writes that words remember, and those on their way, are ever asked about.
+void AtomicsChecker::forget_dead_threads() {
+  state_->unswept = 0;
+  std::deque<StrongWord>& words = state_->words.all();
+  LiveThreads live(words.size(), order_.numbering());
+  for (const StrongWord& word : words) {
+    live.add(word.last.stamp.thread);
+    live.add(word.other.stamp.thread);
+  }
+  for (const auto& [address, accesses] : state_->held) {
+    for (const Held& held : accesses) live.add(held.access.stamp.thread);
+  }
+  order_.forget(live);
+  for (StrongWord& word : words) {
+    if (word.flag) word.flag->released.forget(live);
+  }
 }
 
 void AtomicsChecker::check_lane(const StrongAccess& access) {

@@ -52,12 +52,14 @@ class AtomicsChecker : public Checker {
     Kinship kinship;
     std::unordered_map<std::uint64_t, std::deque<Held>> held;  ///< By address, oldest first.
     std::uint32_t events = 0;
+    std::size_t unswept = 0;  ///< Lanes' accesses since `forget_dead_threads`.
   };
   /// A kernel, and the instructions of a suspect in it.
   using SuspectKey = std::tuple<std::string, std::uint32_t, std::uint32_t, std::uint32_t, bool>;
 
   Held now(const Access& access, unsigned lane) const;
   Held take_held(const Access& access, unsigned lane);
+  void forget_dead_threads();
   void check_lane(const StrongAccess& access);
   void check_hand_offs(const StrongAccess& access, const StrongWord& word);
   void record_write(const StrongAccess& write, StrongWord& word) const;

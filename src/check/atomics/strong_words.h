@@ -40,6 +40,7 @@ class StrongWords {
     if (is_shared && word.block != block) word = {.block = block};
     return word;
   }
+  std::deque<StrongWord>& all() { return words_; }
 
  private:
   FlatMap places_;  ///< In `words_`, plus one.

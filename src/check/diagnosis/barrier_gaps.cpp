@@ -95,7 +95,8 @@ const DivergentRegion* BarrierGaps::region_around(std::uint32_t pc, std::uint32_
 bool BarrierGaps::is_skipped(std::uint32_t first, std::uint32_t second, bool in_warp) const {
   for (auto pc = barrier_in(first, second, in_warp); pc;
        pc = barrier_in(*pc + 1, second, in_warp)) {
-    if (!region_around(*pc, first, false) && !region_around(*pc, second, false)) return false;
+    if (region_around(*pc, first, false) == nullptr && region_around(*pc, second, false) == nullptr)
+      return false;
   }
   return true;
 }

@@ -28,6 +28,7 @@ void HappensBefore::Clocks::join(const Clocks& other) {
 }
 
 void HappensBefore::ThreadOrder::settle_last_read() {
+  if (sequence_read == 0) return;
   seen.join(last_read);
   last_read = {};
   sequence_read = 0;
@@ -139,19 +140,26 @@ void HappensBefore::find_all_known_to(const WarpId& who, unsigned lane, Knowledg
              numbering_);
 }
 
+// What the thread has seen now counts, as far as the fence's scope reaches.
+void HappensBefore::acquire(const BlockOrder& block, ThreadOrder& thread, Scope scope) {
+  if (scope == Scope::Block) thread.settle_last_read();
+  thread.known.join(block.seen.block);
+  thread.known.take(thread.seen.block);
+  if (scope == Scope::Block) return;
+  thread.known.join(block.seen.device);
+  thread.known.take(thread.seen.device);
+  thread.known.take(thread.last_read.block);
+  thread.known.take(thread.last_read.device);
+  thread.sequence_read = 0;
+}
+
 void HappensBefore::fence(const WarpId& who, LaneMask lanes, Scope scope) {
   BlockOrder& block = blocks_[who.block_slot];
   ++block.tick;
   prefetch(who, lanes);
   for (const unsigned lane : EachLane{lanes}) {
     ThreadOrder& thread = thread_order(who, lane);
-    thread.settle_last_read();
-    thread.known.join(block.seen.block);
-    thread.known.join(std::exchange(thread.seen.block, {}));
-    if (scope != Scope::Block) {
-      thread.known.join(block.seen.device);
-      thread.known.join(std::exchange(thread.seen.device, {}));
-    }
+    acquire(block, thread, scope);
     // The room of the last fence's knowledge is used again, if nobody shares it.
     if (scope != Scope::Block) thread.fenced.device = {};
     find_all_known_to(who, lane, thread.fenced.block);
@@ -217,6 +225,7 @@ void HappensBefore::strong_write(const Access& access, unsigned lane) {
   }
 
   ThreadOrder& thread = thread_order(access.who, lane);
+  if (!releases && block.fenced.block.empty() && thread.fenced.block.empty()) return;
   if (!releases && sequence != nullptr && thread.sequence_written == sequence->id) return;
   Scoped released = block.fenced;
   released.join(thread.fenced);

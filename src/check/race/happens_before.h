@@ -155,6 +155,7 @@ class HappensBefore {
 
   bool is_known(Stamp earlier, const WarpId& who, std::uint32_t thread) const;
   ThreadOrder& thread_order(const WarpId& who, unsigned lane);
+  static void acquire(const BlockOrder& block, ThreadOrder& thread, ptx::Scope scope);
   void find_all_known_to(const WarpId& who, unsigned lane, Knowledge& result);
   ReleaseSequence* find_sequence(const Access& access, unsigned lane);
   void end_sequence(const Access& access, unsigned lane);

@@ -7,7 +7,8 @@ namespace warpbox::check {
 void Knowledge::Facts::destroy(Facts* facts) { delete facts; }
 
 bool Knowledge::Facts::covers(Stamp stamp) const {
-  for (const Progress& fact : recent()) {
+  for (unsigned index = count; index-- > 0;) {  // Most questions are about the last holder.
+    const Progress& fact = list[index];
     if (fact.warp == stamp.thread / kWarpSize && stamp.tick < fact.tick &&
         (fact.lanes >> stamp.thread % kWarpSize & 1) != 0) {
       return true;
@@ -86,6 +87,10 @@ void Knowledge::add(const Progress& fact, Numbering numbering) {
 
 // Where one side knows all that the other does, the result shares that side's facts.
 void Knowledge::join_facts(const Knowledge& other) {
+  if (!facts_) {
+    facts_ = other.facts_;
+    return;
+  }
   const Facts& theirs = *other.facts_;
   TickMap blocks = facts_->blocks, threads = facts_->threads;
   blocks.join(theirs.blocks);
@@ -109,7 +114,8 @@ void Knowledge::join_facts(const Knowledge& other) {
 void Knowledge::forget(const LiveThreads& live) {
   if (!facts_) return;
   const auto is_dead = [&](const Progress& fact) { return !live.needs(fact); };
-  facts_->count -= std::ranges::remove_if(facts_->recent(), is_dead).size();
+  const std::span<Progress> recent = facts_->recent();
+  facts_->count = std::remove_if(recent.begin(), recent.end(), is_dead) - recent.begin();
 }
 
 }  // namespace warpbox::check

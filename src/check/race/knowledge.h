@@ -75,9 +75,14 @@ class Knowledge {
 
   void add(const Progress& fact, Numbering numbering);
   void join(const Knowledge& other) {
-    if (!other.facts_ || facts_ == other.facts_) return;
-    if (facts_) return join_facts(other);
-    facts_ = other.facts_;
+    if (other.facts_ && facts_ != other.facts_) join_facts(other);
+  }
+  /// Joins, and leaves the other empty.
+  void take(Knowledge& other) {
+    if (!other.facts_) return;
+    if (!facts_) return facts_.swap(other.facts_);
+    join(other);
+    other.facts_.reset();
   }
   /// The same as `=`, but it fills the room that it has instead of sharing, as more is to be added.
   void overwrite(const Knowledge& other);
