@@ -23,6 +23,7 @@ enum class MemoryKind { Device, Managed, Pinned, Variable, Constant, Heap };
 struct AllocationLabel {
   std::string name;  ///< "d_bins"; empty when unknown.
   SourceLocation location;
+  std::uint64_t pitch = 0, row_bytes = 0;  ///< If it is made of padded rows.
 };
 
 struct AllocationInfo {
@@ -194,6 +195,10 @@ class Gpu {
 
   /// Adds a finding made outside the GPU. One of the same kind at the same lines adds to its count.
   void add_finding(Finding finding);
+  /// An undefined value that a kernel has stored is a finding once the host reads it, or if the
+  /// host reads nothing at all. While more is expected, `findings` leaves out those of the second
+  /// sort.
+  void expect_more_from_host(bool more);
   std::vector<Finding> findings() const;
   Report report() const;
 

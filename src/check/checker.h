@@ -30,6 +30,7 @@ struct Transfer {
 struct FinishedLaunch {
   const machine::Launch& launch;
   const machine::RunResult& result;
+  const machine::GlobalMemory& memory;
   DeviceLimits limits;
   /// Runs the launch again, exactly as before, for these observers alone. Call it once at most.
   /// What the launch allocated is made anew, so pointers to that go bad. Empty unless the checker
@@ -38,6 +39,9 @@ struct FinishedLaunch {
   /// Runs the launch with its lanes in lock-step or not, for at most `budget` warp instructions,
   /// and says how that ended. Then it replays the launch as it was, so it counts as a `replay`.
   std::function<machine::RunResult(bool lockstep, std::uint64_t budget)> try_lanes;
+  /// Runs it again with its undefined values followed through memory. That counts as a `replay`
+  /// too.
+  std::function<machine::RunResult(machine::GlobalMarks&)> follow;
   /// False for a mistake that is suppressed, or has been told before and would gain nothing.
   std::function<bool(const Mistake&)> wants_details;
 };
@@ -70,6 +74,8 @@ class Checker : public machine::Observer {
   /// The pages of mapped memory where the host's own accesses should come as transfers.
   virtual std::vector<Gpu::BusyPage> busy_host_pages() const { return {}; }
   virtual void take_page_changes(Gpu::PageChanges& /*into*/) {}
+  /// What is a mistake only if the host does no more than it has.
+  virtual std::vector<Mistake> mistakes_if_host_is_done() const { return {}; }
 
   std::vector<Mistake> take_mistakes() {
     by_key_.clear();

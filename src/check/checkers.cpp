@@ -6,6 +6,9 @@
 #include "check/faults/hang_checker.h"
 #include "check/faults/hardware_checker.h"
 #include "check/faults/output_checker.h"
+#include "check/memory/alias_checker.h"
+#include "check/memory/local_pointer_checker.h"
+#include "check/memory/padding_checker.h"
 #include "check/memory/uninitialized.h"
 #include "check/race/race_checker.h"
 #include "check/streams/stream_checker.h"
@@ -26,7 +29,12 @@ std::vector<std::unique_ptr<Checker>> make_checkers(const Options& options) {
     all.push_back(std::make_unique<WrapChecker>());
     all.push_back(std::make_unique<StreamChecker>(options));
   }
-  if (options.check) all.push_back(std::make_unique<UninitializedChecker>());
+  if (options.check) {
+    all.push_back(std::make_unique<AliasChecker>());
+    all.push_back(std::make_unique<PaddingChecker>());
+    all.push_back(std::make_unique<LocalPointerChecker>());
+    all.push_back(std::make_unique<UninitializedChecker>());
+  }
   all.push_back(std::make_unique<OutputChecker>());
   all.push_back(std::make_unique<HangChecker>(options));
   return all;

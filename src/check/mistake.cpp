@@ -88,6 +88,11 @@ bool follows_from(const Mistake& effect, const Mistake& cause) {
   if (is_a<MissingFence>(cause)) return follows_from_missing_fence(effect, cause, same_variable);
   if (is_a<DataRace>(effect) && is_a<DataRace>(cause)) return shares_a_fix(effect, cause);
   if (follows_from_broken_lock(effect, cause)) return true;
+  if (const auto* unwritten = std::get_if<UnwrittenRead>(&cause.details)) {
+    return unwritten->use == UndefinedUse::Address && is_a<BadAccess>(effect) &&
+           is_same_line(effect.places[0].location, cause.places[1].location);
+  }
+  if (is_a<SharedAlias>(cause)) return same_variable && is_a<DataRace>(effect);
   // A read that races with the write it needed is one mistake, not two.
   if (effect.kind == FindingKind::Uninitialized) {
     const bool is_race = is_a<DataRace>(cause) || is_a<StreamRace>(cause) || is_a<TsanRace>(cause);

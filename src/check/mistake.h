@@ -26,20 +26,16 @@ struct Place {
   std::uint64_t allocated_bytes = 0;
 };
 
-struct UnwrittenRead {
-  std::string element;  ///< As in the source: "bins[17]".
-  bool on_heap = false;
-};
-
 /// A race that ThreadSanitizer has found, and has printed itself.
 struct TsanRace {};
 
 /// What only one sort of mistake has to say. explain/sentences.h has a `tell` for each.
 using Details =
     std::variant<DataRace, CheckerLimit, StreamRace, HistoryFull, TsanRace, UnwrittenRead,
-                 BadAccess, BadFree, BadCall, DivisionByZero, DivergentBarrier, WrongMask,
-                 FailedAssertion, Trap, StackOverflow, Hang, OutputCut, MissingFence, CheckThenAct,
-                 UnorderedStores, WrappedCounter, SkippedBarrier, DeepRecursion, UnprintableCall>;
+                 ShortGrid, PaddingAccess, SharedAlias, ForeignLocal, BadAccess, BadFree, BadCall,
+                 DivisionByZero, DivergentBarrier, WrongMask, FailedAssertion, Trap, StackOverflow,
+                 Hang, OutputCut, MissingFence, CheckThenAct, UnorderedStores, WrappedCounter,
+                 SkippedBarrier, DeepRecursion, UnprintableCall>;
 
 /// The fields are those of a Finding.
 struct Mistake {

@@ -17,6 +17,18 @@ AccessKind access_kind(const ptx::Instruction& instruction) {
   }
 }
 
+UndefinedUse use_of(machine::UndefinedUse use) {
+  switch (use) {
+    case machine::UndefinedUse::Store: return UndefinedUse::Store;
+    case machine::UndefinedUse::Atomic: return UndefinedUse::Atomic;
+    case machine::UndefinedUse::Address: return UndefinedUse::Address;
+    case machine::UndefinedUse::Branch: return UndefinedUse::Branch;
+    case machine::UndefinedUse::Print: return UndefinedUse::Print;
+    case machine::UndefinedUse::Operand: break;
+  }
+  return UndefinedUse::Operand;
+}
+
 MemorySpace space_of(const machine::Allocation* allocation) {
   if (allocation == nullptr) return MemorySpace::Shared;
   return allocation->kind == MemoryKind::Constant ? MemorySpace::Constant : MemorySpace::Global;

@@ -7,6 +7,7 @@
 namespace warpbox::check {
 
 AccessKind access_kind(const ptx::Instruction& instruction);
+UndefinedUse use_of(machine::UndefinedUse use);
 /// Shared, without an allocation.
 MemorySpace space_of(const machine::Allocation* allocation);
 

@@ -34,6 +34,13 @@ void tell(const check::CheckerLimit& details, const check::Mistake& mistake, Fin
           mistake.kernel, details.limit);
       help = "add the fences that the findings ask for, and check again";
       break;
+    case FollowedLaunches:
+      finding.message = fmt::format(
+          "a use of an unwritten value in `{}` could go unseen: the kernel keeps loading such "
+          "values, and after {} million instructions they are followed in only some launches",
+          mistake.kernel, details.limit / 1'000'000);
+      help = "check a shorter run too, or give the memory a value first";
+      break;
   }
   finding.helps = {help};
 }

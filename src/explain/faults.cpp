@@ -12,17 +12,6 @@ constexpr const char* kNameTheLanes =
     "if all lanes get here, write `0xffffffff` in place of `__activemask()`, and the call waits "
     "for them; if some do not, take the mask from `__ballot_sync` before the lanes part";
 
-const char* use_verb(check::WrongMask::Use use) {
-  using enum check::WrongMask::Use;
-  switch (use) {
-    case Store: return "the result is written to memory";
-    case Address: return "the result is used in an address";
-    case Branch: return "the result is tested";
-    case Print: return "the result is printed";
-    default: return "the result is used";
-  }
-}
-
 void tell_absent_lane(const check::WrongMask& details, Finding& finding) {
   relabel(finding.sites[1], use_verb(details.use));
   std::string why = fmt::format("is outside the mask {:#010x}", details.mask);

@@ -89,8 +89,7 @@ void tell_hang_cause(const Hang& hang, Finding& finding) {
       finding.notes = {"its condition is always true, and nothing else leaves it"};
       finding.helps.emplace_back(
           "if it counts down while `i >= 0`, make the counter an `int`: an `unsigned` or a "
-          "`size_t` "
-          "is never below 0");
+          "`size_t` is never below 0");
       return;
     case Hang::Cause::LockInLockstep:
     case Hang::Cause::WaitInLockstep: return tell_lockstep(hang, finding);

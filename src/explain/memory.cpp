@@ -51,6 +51,11 @@ void tell_misaligned(const BadAccess& access, const std::string& variable, Findi
       "an access of {0} bytes starts at an address that is no multiple of {0}", access.bytes);
   finding.notes = {fmt::format("it starts at byte {} of {}", access.offset,
                                variable.empty() ? "its object" : "`" + variable + "`")};
+  if (access.offset < 0 ||
+      static_cast<std::uint64_t>(access.offset) + access.bytes > access.object_bytes) {
+    finding.notes.push_back(fmt::format("it is also out of bounds: there are {} here",
+                                        base::counted(access.object_bytes, "byte")));
+  }
   finding.helps = {"cast only pointers that are aligned for the wider type, or copy with `memcpy`"};
 }
 
@@ -96,6 +101,27 @@ void tell(const check::BadAccess& details, const check::Mistake& mistake, Findin
           "4,294,967,295"};
       finding.helps = {"test before subtracting, as in `if (i > 0)`; `i - 1 >= 0` is always true"};
       return;
+    case Overflow:
+      finding.message = fmt::format("{} is out of bounds: its index seems to have overflowed",
+                                    target_text(details));
+      finding.notes = {
+          "an `int` that passes 2,147,483,647 becomes negative, and then passes a test such as `i "
+          "< n`"};
+      finding.helps = {
+          "compute the index in 64 bits from its first product on: `size_t i = (size_t)a * b`"};
+      return;
+    case IndexFromData:
+      tell_overrun(details, mistake.space, finding);
+      finding.helps = {
+          "the pointer is good, and the index comes from memory: check those values, and their "
+          "type"};
+      return;
+    case FarIndex:
+      tell_overrun(details, mistake.space, finding);
+      finding.helps = {
+          "the pointer is good, and the index is far too large: check the arguments that it is "
+          "computed from"};
+      return;
     case NullPointer:
       finding.message = fmt::format("the kernel uses a null pointer{}", through);
       finding.helps = {"allocate it with `cudaMalloc`, and check that the call succeeded"};
@@ -103,24 +129,37 @@ void tell(const check::BadAccess& details, const check::Mistake& mistake, Findin
     case FarAddress:
       finding.message = fmt::format("the kernel uses an address far from any {} memory{}",
                                     to_string(mistake.space), through);
-      finding.helps = {"look for an index that has overflowed, or a pointer that was never set"};
+      finding.helps = {"look for an index that has overflowed, or a pointer that was overwritten"};
       return;
   }
 }
 
-void tell(const check::UnwrittenRead& details, const check::Mistake& mistake, Finding& finding) {
-  finding.message = fmt::format("`{}` is read before anything has written it", details.element);
-  if (mistake.space == MemorySpace::Shared) {
-    finding.notes = {"shared memory starts with whatever the SM's last block left there"};
-    finding.helps = {"write every element that will be read, then call `__syncthreads()`"};
-    return;
-  }
-  finding.notes = {
-      "new device memory is not cleared; on a real GPU it is often zero, but only by luck"};
+void tell(const check::PaddingAccess& details, const check::Mistake& mistake, Finding& finding) {
+  finding.message =
+      fmt::format("an access to `{}` falls between two of its rows", mistake.variable);
+  finding.notes = {fmt::format(
+      "it is at byte {} of row {}; a row has {}, and padding up to the pitch of {}",
+      details.column_bytes, details.row, base::counted(details.row_bytes, "byte"), details.pitch)};
+  finding.helps = {kPitchHelp};
+}
+
+void tell(const check::SharedAlias& details, const check::Mistake& /*mistake*/, Finding& finding) {
+  finding.message = fmt::format("`{}` has overwritten `{}`: they are one and the same array",
+                                details.written_name, details.read_name);
+  finding.sites[1].label = fmt::format("written through `{}`", details.written_name);
+  finding.notes = {"every `extern __shared__` array starts at the same address"};
   finding.helps = {
-      details.on_heap
-          ? "write the memory before reading it"
-          : "fill it with `cudaMemcpy` or clear it with `cudaMemset` before the launch"};
+      "declare one `extern __shared__` array, and place the others inside it: `int* second = first "
+      "+ n;`"};
+}
+
+void tell(const check::ForeignLocal& /*details*/, const check::Mistake& /*mistake*/,
+          Finding& finding) {
+  finding.message = "a thread gets a pointer to another thread's local variable";
+  relabel(finding.sites[1], "the pointer is stored");
+  finding.notes = {
+      "local memory is private: through this pointer, each thread reaches only its own"};
+  finding.helps = {"keep the variable in `__shared__` or global memory, or pass on its value"};
 }
 
 void tell(const check::BadFree& details, const check::Mistake& /*mistake*/, Finding& finding) {

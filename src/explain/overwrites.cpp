@@ -35,8 +35,7 @@ std::string member_help(const Cure& cure) {
       return "replace both steps with one `compare_exchange_strong(expected, value)`";
     default:
       return "load `old`, and store with `compare_exchange_weak(old, value)`; while that fails, "
-             "test "
-             "the new `old` and try again";
+             "test the new `old` and try again";
   }
 }
 

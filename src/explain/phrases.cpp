@@ -14,6 +14,19 @@ const char* access_verb(AccessKind access) {
   return access == AccessKind::Write ? "written" : "read";
 }
 
+const char* use_verb(check::UndefinedUse use) {
+  using enum check::UndefinedUse;
+  switch (use) {
+    case Store: return "the result is written to memory";
+    case Atomic: return "the result is given to an atomic";
+    case Address: return "the result is used in an address";
+    case Branch: return "the result is tested";
+    case Print: return "the result is printed";
+    case Operand: break;
+  }
+  return "the result is used";
+}
+
 std::string done_by(std::string_view verb, const ThreadId& id) {
   return fmt::format("{} by {}", verb, thread_text(id));
 }

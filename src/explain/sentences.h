@@ -29,8 +29,14 @@ void tell(const check::WrappedCounter& details, const check::Mistake& mistake, F
 /// The helps for a check-then-act, whether its steps are plain or strong.
 void help_with_check(const check::Cure& cure, Finding& finding);
 
-// memory.cpp
+// unwritten.cpp
 void tell(const check::UnwrittenRead& details, const check::Mistake& mistake, Finding& finding);
+void tell(const check::ShortGrid& details, const check::Mistake& mistake, Finding& finding);
+
+// memory.cpp
+void tell(const check::PaddingAccess& details, const check::Mistake& mistake, Finding& finding);
+void tell(const check::SharedAlias& details, const check::Mistake& mistake, Finding& finding);
+void tell(const check::ForeignLocal& details, const check::Mistake& mistake, Finding& finding);
 void tell(const check::BadAccess& details, const check::Mistake& mistake, Finding& finding);
 void tell(const check::BadFree& details, const check::Mistake& mistake, Finding& finding);
 

@@ -22,7 +22,8 @@ void CheckerSet::tell_each(Tell tell) {
     for (Mistake& mistake : checker->take_mistakes()) {
       if (auto note = explain::to_note(mistake)) {
         if (std::ranges::count(notes_, note->message, &Note::message) == 0) notes_.push_back(*note);
-      } else {
+      } else if (!follows_from_earlier(mistake)) {
+        remember_cause(mistake);
         mistakes.push_back(std::move(mistake));
       }
     }
@@ -67,7 +68,8 @@ void CheckerSet::list_causes(const std::vector<Mistake>& mistakes) {
     for (std::size_t effect = 0; effect < mistakes.size(); ++effect) {
       const Mistake& other = mistakes[effect];
       if (causes[effect] != cause || other.variable == finding.variable ||
-          other.kind == FindingKind::Uninitialized) {
+          other.kind == FindingKind::Uninitialized ||
+          mistakes[cause].kind == FindingKind::Uninitialized) {
         continue;
       }
       // A rule for that variable counts as used, although it would have no finding of its own.
@@ -117,15 +119,32 @@ void CheckerSet::review_launch(machine::Machine& machine, const machine::Launch&
     replay({});
     return outcome;
   };
+  const auto follow = [&](machine::GlobalMarks& marks) {
+    const bool is_timed = launch.config.order.empty();  // Only that machine follows values.
+    machine.roll_back();
+    if (!is_timed || any_replays(later)) machine.memory().checkpoint();
+    machine::RunOptions following = run;
+    following.observers = {};
+    following.marks = &marks;
+    machine::RunResult outcome = run_again(following);
+    if (!is_timed) replay({});
+    return outcome;
+  };
   const auto wants_details = [this](const Mistake& mistake) {
     return findings_.wants_details(explain::to_finding(mistake));
   };
   tell_each([&](Checker& checker) {
     later = later.subspan(1);
-    check::FinishedLaunch finished{
-        .launch = launch, .result = result, .limits = run.limits, .wants_details = wants_details};
+    check::FinishedLaunch finished{.launch = launch,
+                                   .result = result,
+                                   .memory = machine.memory(),
+                                   .limits = run.limits,
+                                   .wants_details = wants_details};
     if (checker.replays() && !result.was_stopped()) finished.replay = replay;
-    if (finished.replay) finished.try_lanes = try_lanes;
+    if (finished.replay) {
+      finished.try_lanes = try_lanes;
+      finished.follow = follow;
+    }
     checker.review_launch(finished);
   });
 }
@@ -139,6 +158,33 @@ std::vector<Finding> CheckerSet::findings_so_far(const check::FinishedLaunch& pa
   trial.list_causes(std::move(mistakes));
   const std::vector<Finding>& all = trial.findings_.findings();
   return {all.begin() + std::ssize(findings_.findings()), all.end()};
+}
+
+// An unwritten value is reported when it matters, which may be long after the race that let it be
+// read.
+void CheckerSet::remember_cause(const Mistake& mistake) {
+  if (mistake.kind != FindingKind::Race && mistake.kind != FindingKind::MissingFence) return;
+  if (earlier_causes_.size() == check::FindingList::kMostFindings) return;
+  earlier_causes_.try_emplace(check::identity_of(explain::to_finding(mistake)), mistake);
+}
+
+bool CheckerSet::follows_from_earlier(const Mistake& mistake) const {
+  return mistake.kind == FindingKind::Uninitialized &&
+         std::ranges::any_of(earlier_causes_, [&](const auto& cause) {
+           return follows_from(mistake, cause.second);
+         });
+}
+
+std::optional<check::FindingList> CheckerSet::findings_if_host_is_done() const {
+  std::optional<check::FindingList> all;
+  for (const std::unique_ptr<Checker>& checker : checkers_) {
+    for (const Mistake& mistake : checker->mistakes_if_host_is_done()) {
+      if (follows_from_earlier(mistake)) continue;
+      if (!all) all = findings_;
+      all->add(explain::to_finding(mistake));
+    }
+  }
+  return all;
 }
 
 void CheckerSet::transferred(const check::Transfer& transfer) {

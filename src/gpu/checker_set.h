@@ -34,6 +34,8 @@ class CheckerSet {
   Gpu::PageChanges take_page_changes();
 
   check::FindingList& findings() { return findings_; }
+  /// Those with `Checker::mistakes_if_host_is_done` added; nothing if there are no such.
+  std::optional<check::FindingList> findings_if_host_is_done() const;
   const std::vector<Note>& notes() const { return notes_; }
 
  private:
@@ -47,8 +49,11 @@ class CheckerSet {
   void list_causes(const std::vector<check::Mistake>& mistakes);
   /// For each, the place of the one that is listed in its stead, or its own.
   std::vector<std::size_t> find_causes(const std::vector<check::Mistake>& mistakes);
+  void remember_cause(const check::Mistake& mistake);
+  bool follows_from_earlier(const check::Mistake& mistake) const;
 
   std::vector<std::unique_ptr<check::Checker>> checkers_;
+  std::map<std::string, check::Mistake> earlier_causes_;  ///< By identity.
   check::FindingList findings_;
   std::vector<Note> notes_;
 };

@@ -98,11 +98,18 @@ void Gpu::on_progress(std::function<bool(const Progress&)> callback) {
 
 void Gpu::add_finding(Finding finding) { state_->checkers.findings().add(std::move(finding)); }
 
-std::vector<Finding> Gpu::findings() const { return state_->checkers.findings().findings(); }
+void Gpu::expect_more_from_host(bool more) { state_->expects_more = more; }
+
+std::vector<Finding> Gpu::findings() const {
+  const auto final =
+      state_->expects_more ? std::nullopt : state_->checkers.findings_if_host_is_done();
+  return (final ? *final : state_->checkers.findings()).findings();
+}
 
 Report Gpu::report() const {
   Report report{state_->options, state_->profile};
-  state_->checkers.findings().fill(report);
+  const auto final = state_->checkers.findings_if_host_is_done();
+  (final ? *final : state_->checkers.findings()).fill(report);
   report.notes = state_->checkers.notes();
   report.source_file = state_->source_file;
   report.launches = state_->launches;

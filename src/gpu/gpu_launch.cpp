@@ -77,6 +77,7 @@ machine::RunResult Gpu::State::run(machine::LoadedProgram& program, const machin
       return checkers.findings_so_far(
           {.launch = launch,
            .result = result,
+           .memory = machine.memory(),
            .limits = run_options.limits,
            .wants_details = [](const check::Mistake&) { return false; }});
     };
@@ -150,6 +151,8 @@ LaunchResult Gpu::launch(const Kernel& kernel, const LaunchConfig& config,
   machine::Launch launch = describe_launch(
       state.profile, program, kernel.program->kernels[kernel.index], config, arguments);
   const bool timed = config.order.empty();
+  std::optional<machine::Launch> without_order;
+  if (!timed) without_order.emplace(launch).config.order = {};
   if (!timed) move_to_plain_machine(launch);
   machine::RunOptions run{.number = state.launch_count++,
                           .first_cycle = state.cycles,
@@ -167,10 +170,11 @@ LaunchResult Gpu::launch(const Kernel& kernel, const LaunchConfig& config,
     interrupted = interrupted || (state.on_progress && !state.on_progress(progress));
     return !interrupted;
   };
-  state.checkers.review_launch(state.machine, launch, run, result,
-                               [&](const machine::RunOptions& again) {
-                                 return state.run(program, launch, again, replay_may_go_on);
-                               });
+  state.checkers.review_launch(
+      state.machine, launch, run, result, [&](const machine::RunOptions& again) {
+        return state.run(program, again.marks != nullptr ? without_order.value_or(launch) : launch,
+                         again, replay_may_go_on);
+      });
   if (interrupted) result.status = LaunchStatus::Interrupted;
   state.machine.memory().drop_checkpoint();
   state.release_freed();

@@ -27,6 +27,7 @@ struct Gpu::State {
 
   std::vector<LaunchStats> launches;
   std::uint64_t launch_count = 0, cycles = 0;
+  bool expects_more = false;
   std::function<bool(const Progress&)> on_progress;
   std::function<std::vector<Finding>()> findings_so_far;  ///< Set while a launch is paused.
 

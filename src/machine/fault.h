@@ -21,14 +21,16 @@ enum class FaultKind : std::uint8_t {
   NotInOwnMask,
   MaskNeverMet,  ///< `other` is named in the mask, but waits elsewhere.
   AbsentLane,    ///< A shuffle has read a lane that took no part, and `other` uses the value.
+  Unwritten,     ///< The same for a value that nothing has written.
   // The launch goes on here, and may not on a GPU.
   SkippedBarrier,   ///< `other` has gone round it at a branch.
   DeepRecursion,    ///< `address` is how many calls deep the GPU's stack runs out.
   PrintfFormat,     ///< `text` is a conversion that the GPU's printf lacks.
   PrintfArguments,  ///< `address` is their number.
   // No mistakes in themselves. A checker looks closer.
-  MaskByChance,   ///< `__activemask()` names lanes that need not have been together.
-  PassedSpinner,  ///< Lanes have written to memory while others of their warp spun.
+  StoredUnwritten,  ///< Such a value has gone to global memory, where it is not being followed.
+  MaskByChance,     ///< `__activemask()` names lanes that need not have been together.
+  PassedSpinner,    ///< Lanes have written to memory while others of their warp spun.
   // The launch ends.
   Assertion,
   Trap,
@@ -50,15 +52,31 @@ struct Position {
 /// Why a lane takes no part in a shuffle.
 enum class Absence : std::uint8_t { OutsideMask, Exited, NeverLaunched };
 
-/// Where an undefined value comes from: at `pc`, lane `reader` of `warp` has read lane `source`.
-struct AbsentRead {
-  std::uint32_t pc;
-  LaneMask mask;
-  std::uint8_t warp, reader, source;
-  Absence absence;
+/// Where an undefined value comes from.
+struct Origin {
+  enum class Kind : std::uint8_t {
+    AbsentLane,  ///< A shuffle with the mask `detail` has read lane `source`.
+    UnsetLocal,  ///< `pc` stands for the variable's declaration.
+    // A load of what nothing has written.
+    Stack,
+    Shared,  ///< `detail` is its offset in the block's shared memory.
+    Global,  ///< `detail` is its address.
+    Stored,  ///< A load of an undefined value from global memory. `detail` is GlobalMarks' number.
+  };
+
+  std::uint64_t detail = 0;
+  std::uint32_t pc = 0;
+  std::uint16_t thread = 0;  ///< In the block.
+  std::uint16_t shared_variable = 0;
+  Kind kind = Kind::AbsentLane;
+  Absence absence = Absence::OutsideMask;
+  std::uint8_t source = 0;
+  bool computed = false;        ///< Something has since done more than carry it along.
+  bool may_be_padding = false;  ///< It has been part of a struct or a vector that was copied whole.
+  bool after_exits = false;     ///< Threads of the block had returned before a barrier.
 };
 
-enum class UndefinedUse : std::uint8_t { Store, Address, Branch, Print, Operand };
+enum class UndefinedUse : std::uint8_t { Store, Atomic, Address, Branch, Print, Operand };
 
 /// The first occurrence of one kind of fault at one instruction.
 struct Fault {
@@ -69,7 +87,7 @@ struct Fault {
   std::string text;  ///< An assertion's expression.
   std::uint64_t cycle = 0;
   std::uint64_t count = 0;  ///< Threads, over all occurrences.
-  AbsentRead absent_read{};
+  Origin origin;
   UndefinedUse use = UndefinedUse::Store;
 };
 

@@ -18,6 +18,7 @@ struct RunOptions {
   DeviceLimits limits;
   std::vector<Observer*> observers;
   SchedulePolicy* schedule = nullptr;  ///< In place of the one that the machine's options name.
+  GlobalMarks* marks = nullptr;  ///< To follow what is loaded from unwritten memory: see follow.h.
   // These too, if set.
   std::optional<bool> lockstep;
   std::optional<std::uint64_t> max_instructions;

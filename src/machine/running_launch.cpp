@@ -33,6 +33,7 @@ LaunchContext make_context(LoadedProgram& program, const Launch& launch, const O
   context.use_l1 = options.l1;
   context.lockstep = run.lockstep.value_or(options.lockstep);
   context.check = options.check;
+  context.marks = run.marks;
   context.count_lines = options.hot_spots;
   fill_launch_rows(context);
   return context;
@@ -129,7 +130,7 @@ void RunningLaunch::run_sms() {
   launch_.schedule->choose_sms(blocks_.used_sms(), launch_.epoch_end, running_);
   const auto run_sm = [this](std::size_t i) { launch_.schedule->run_sm(*running_[i]); };
   const std::size_t tasks = running_.size() + (heard_.empty() ? 0 : 1);
-  if (tasks > 1 && recent_work_ >= kInstructionsWorthSharing) {
+  if (tasks > 1 && recent_work_ >= kInstructionsWorthSharing && launch_.marks == nullptr) {
     machine_.pool_.run(running_.size(), run_sm, [this] { tell_observers(); });
   } else {
     tell_observers();

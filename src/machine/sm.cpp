@@ -6,6 +6,7 @@
 #include "machine/schedule/policy.h"
 #include "machine/timing/requests.h"
 #include "machine/timing/warp_scheduler.h"
+#include "machine/undefined/follow_memory.h"
 
 namespace warpbox::machine {
 namespace {
@@ -120,10 +121,12 @@ void start_arrivals(Sm& sm) {
     block.alive = sm.launch->threads_per_block;
     block.arrived = block.votes = block.skipped = 0;
     block.shared.assign(sm.launch->shared_bytes, std::byte{kFreshByte});
-    block.undefined.clear();
+    block.marks.shared.clear();
+    block.marks.barriers_before_exit = ~std::uint32_t{0};
     for (unsigned index = 0; index < block.warps.size(); ++index) {
       start_warp(sm, block, block.warps[index], index);
     }
+    if (sm.launch->marks != nullptr) mark_all_unwritten(block);
     sm.log.add(EventLog::Kind::BlockStarted, block.id, block.starts_at);
   }
 }

@@ -34,6 +34,7 @@ struct LaunchContext : Launch {
   bool use_l1 = true;
   bool lockstep = false;
   bool check = false;  ///< Also raise the faults that take work to find.
+  GlobalMarks* marks = nullptr;
   bool count_lines = false;
   Interests interests;
   // These change between epochs.
@@ -61,7 +62,7 @@ struct Block {
   std::uint32_t held_accesses = 0;
   std::uint64_t starts_at = 0;
   std::uint64_t ends_at = 0;  ///< When its last thread has exited and its last request is done.
-  UndefinedWords undefined;   ///< Of `shared`.
+  BlockMarks marks;
 };
 
 /// Picks, among its share of the SM's warps, the one that has been ready longest.
@@ -96,7 +97,8 @@ struct alignas(64) Sm {
 
   L1Cache l1;
   RequestQueue queue;
-  std::array<Allocation*, 16> recent_allocations{};  ///< By instruction, to spare a search.
+  /// Instructions and what each has reached last, to spare a search.
+  std::array<std::pair<std::uint32_t, Allocation*>, 32> recent_allocations{};
   std::uint64_t memory_pipe_free = 0;  ///< L1 and shared memory take one pass a cycle.
   double link_free = 0;                ///< The path to L2 has a bandwidth of its own.
 

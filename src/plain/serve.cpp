@@ -17,9 +17,10 @@ namespace {
 
 using ptx::Space;
 
-machine::Object object_for(State& state, ThreadIndex index, std::uint64_t address) {
+machine::Object object_for(State& state, ThreadIndex index, std::uint32_t pc,
+                           std::uint64_t address) {
   const machine::Object object =
-      object_at(state.launch(), state.setup.memory, state.thread(index).stack.size(), address);
+      object_at(state.launch(), state.setup.memory, state.thread(index).stack.size(), pc, address);
   if (object.allocation != nullptr) state.setup.memory.fill_fresh(*object.allocation);
   return object;
 }
@@ -47,10 +48,11 @@ bool locate(State& state, ThreadIndex index, InFlight& access) {
   const ptx::Instruction& instruction = *access.instruction;
   std::uint64_t address = access.operands[0].bits + instruction.offset;
   if (instruction.space == Space::Shared) address = ptx::kSharedWindow + (address & 0xffffffff);
-  const machine::Object object = object_for(state, index, address);
+  const machine::Object object = object_for(state, index, state.pc_of(access), address);
   if (!object.allows(instruction.op, address, instruction.bytes())) {
     const auto [kind, allocation] =
-        access_fault(state.setup.memory, address, object, instruction.bytes());
+        access_fault(state.launch(), state.setup.memory, state.pc_of(access), address, object,
+                     instruction.bytes());
     if (machine::Fault* fault = state.raise(kind, index, state.pc_of(access))) {
       fault->address = address;
       fault->allocation = allocation;
@@ -205,7 +207,7 @@ std::uint64_t serve_service(State& state, ThreadIndex index, const InFlight& cal
     caller.arguments[i] = call.operands[i].bits;
   }
   caller.bytes_at = [&](std::uint64_t address) -> std::span<const std::byte> {
-    const machine::Object object = object_for(state, index, address);
+    const machine::Object object = object_for(state, index, pc, address);
     if (!object.holds(address, 1)) return {};
     const std::byte* memory = memory_of(state, index, object.space, object.allocation);
     const auto bytes = std::span(memory + object.start, object.size).subspan(address - object.base);

@@ -146,7 +146,8 @@ struct Instruction {
   Op op = Op::Unsupported;
   std::uint32_t variant = 0;  ///< For Arithmetic, whatever the handler needs.
 
-  Opcode calculation{};  ///< For Arithmetic: what the handler computes.
+  Opcode calculation{};              ///< For Arithmetic: what the handler computes,
+  std::uint32_t packed_formula = 0;  ///< and all about that, for `unpack`.
   /// For a Barrier: all threads must reach this very instruction, as with `__syncthreads()`.
   bool aligned = true;
   /// For ActiveMask: the program did not ask for it, but made a warp-wide call without `_sync`.

@@ -53,12 +53,20 @@ struct AccessFacts {
   std::vector<std::uint32_t> from_variables;   ///< Indices into Program::variables.
   bool from_unknown = false;  ///< A loaded pointer, a call's result, a function's argument.
 
-  // Loads.
-  bool part_of_copy = false;   ///< From a struct copy or memcpy, which may move padding.
-  bool only_moved = false;     ///< Nothing computes with the value, or it is a bit-field update's.
-  bool seeds_cas = false;      ///< The value becomes what a compare-and-swap expects.
-  bool steers_branch = false;  ///< A branch condition depends on the value.
+  bool address_from_data = false;  ///< It is computed from something read, returned or shuffled.
+  /// It is computed from the thread's place in the grid, and from no data and no loop's counter.
+  bool address_by_position = false;
+  /// In a function with several `extern __shared__` arrays: the one that the address comes from,
+  /// unless that is the first.
+  std::string dynamic_shared_name;
 
+  // Loads.
+  bool part_of_copy = false;       ///< From a struct copy or memcpy, which may move padding.
+  bool updates_bit_field = false;  ///< It is only made to keep a bit-field's neighbours.
+  bool seeds_cas = false;          ///< The value becomes what a compare-and-swap expects.
+  bool steers_branch = false;      ///< A branch condition depends on the value.
+
+  bool stores_local_address = false;  ///< What it stores is sure to point into the thread's stack.
   /// For a store: the loads whose values its data depends on, as indices into Program::code.
   std::vector<std::uint32_t> fed_by;
   /// Whether the value is floating-point, where the code shows it. Only for printing values.

@@ -147,7 +147,7 @@ TEST_CASE("a local array moves to registers, unless it is overrun") {
   };
   check_outline(source("1"), "st@3");
   check_outline(source("2"), "st@2 st@2 st@2 ld@3 st@3");
-  CHECK(occurrences(compile_text_to_ptx(source("2")).ptx, "warpbox.bounds.b64") == 1);
+  CHECK(occurrences(compile_text_to_ptx(source("2")).ptx, "warpbox.blank.b64") == 1);
 }
 
 TEST_CASE("a multiply and an add are fused, as under nvcc") {

@@ -44,6 +44,23 @@ TEST_CASE("every program prints what the GPU printed") {
   check_every_program(compile::find_toolchain().version);
 }
 
+TEST_CASE("correct programs in ordinary styles get no error, warning or note") {
+  const std::string folder = WARPBOX_SOURCE_DIR "/tests/conformance/ordinary/";
+  const std::vector<std::string> names = base::list_folder(folder);
+  CHECK(names.size() >= 30);
+  const Scratch scratch;
+  for (const std::string& name : names) {
+    for (const std::string schedule : {"hardware", "random"}) {
+      const Outcome outcome = scratch.run("warpbox check --leaks --schedule " + schedule + " " +
+                                          shell_word(folder + name));
+      INFO(name, " under ", schedule);
+      CHECK(outcome.status == 0);
+      CHECK(outcome.err == "");
+      CHECK(outcome.out == "ok\n");
+    }
+  }
+}
+
 TEST_CASE("every program prints the same with LLVM 19" * doctest::skip(!has_second_llvm())) {
   check_every_program(19);
 }

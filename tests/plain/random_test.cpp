@@ -9,6 +9,7 @@
 #include "plain/search/search.h"
 #include "random_program.h"
 #include "support/rig.h"
+#include "support/sanitized.h"
 
 using namespace warpbox;
 using namespace warpbox::testing;
@@ -48,7 +49,7 @@ std::string listed(const Ends& ends) { return fmt::format("{}", fmt::join(ends, 
 
 TEST_CASE("the search misses no end of a random program, and the timed machine has no other") {
   const char* wanted = std::getenv("WARPBOX_RANDOM_PROGRAMS");
-  const std::uint64_t programs = wanted != nullptr ? std::stoull(wanted) : 2000;
+  const std::uint64_t programs = wanted != nullptr ? std::stoull(wanted) : kSanitized ? 300 : 2000;
   std::uint64_t compared = 0, with_choice = 0, hanging = 0;
   for (std::uint64_t seed = 1; seed <= programs; ++seed) {
     const RandomProgram program = random_program(seed);

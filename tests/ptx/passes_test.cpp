@@ -178,7 +178,6 @@ TEST_CASE("a load knows what becomes of its value") {
     }
     return loads;
   };
-  CHECK(those(&AccessFacts::only_moved) == Numbers{0});
   CHECK(those(&AccessFacts::holds_float) == Numbers{1});
   CHECK(those(&AccessFacts::seeds_cas) == Numbers{2});
   CHECK(those(&AccessFacts::steers_branch) == Numbers{3});
@@ -196,8 +195,8 @@ TEST_CASE("a marked column says that an access is part of a copy") {
       ".loc 1 7 32771\n ld.u32 %r1, [%base]; .loc 1 8 49156\n ld.u32 %r2, [%base]; .loc 1 9 5\n "
       "add.u32 %r3, %r1, %r2; st.u32 [%base], %r3;",
       ".file 1 \"a.cu\"");
-  CHECK((program.accesses[0].part_of_copy && !program.accesses[0].only_moved));
-  CHECK((program.accesses[1].part_of_copy && program.accesses[1].only_moved));
+  CHECK((program.accesses[0].part_of_copy && !program.accesses[0].updates_bit_field));
+  CHECK((program.accesses[1].part_of_copy && program.accesses[1].updates_bit_field));
   CHECK_FALSE(program.accesses[2].part_of_copy);
   CHECK((program.locations[program.code[0].location] == SourceLocation{"a.cu", 7, 3}));
   CHECK((program.locations[program.code[1].location] == SourceLocation{"a.cu", 8, 4}));

@@ -144,7 +144,10 @@ void AtomicsChecker::check_lane(const StrongAccess& access) {
 }
 
 void AtomicsChecker::check_hand_offs(const StrongAccess& access, const StrongWord& word) {
-  if (!state_->overwrites.has_awaited(access, word)) {
+  // A thread that has taken a lock has waited for all the writes to it before.
+  const bool holds_it = word.last.event != 0 && word.last.stamp.thread == access.stamp.thread &&
+                        plan_.facts(word.last.pc).waits;
+  if (!holds_it && !state_->overwrites.has_awaited(access, word)) {
     state_->hand_offs.check(word.last, access, false);
     state_->hand_offs.check(word.other, access, false);
   }

@@ -113,6 +113,31 @@ std::string wrapped_array(const Launch& launch, const Fault& fault,
              : "";
 }
 
+// No 32-bit index takes a device pointer further than this.
+bool is_near_device(std::uint64_t address) {
+  constexpr std::uint64_t kReach = std::uint64_t{1} << 40;
+  return machine::GlobalMemory::is_device_address(address + kReach) ||
+         machine::GlobalMemory::is_device_address(address - kReach);
+}
+
+// For an overrun of a known allocation, by far more than an edge or a wrong size explains.
+void diagnose_far_index(const Launch& launch, const Fault& fault, BadAccess& access) {
+  constexpr std::int64_t kFar = 1 << 24;
+  const ptx::Instruction& instruction = launch.program->code[fault.at.pc];
+  const std::int64_t index = access.offset / access.bytes,
+                     past_end =
+                         index - static_cast<std::int64_t>(access.object_bytes / access.bytes);
+  if (!instruction.is_access() || (index > -kFar && past_end < kFar)) return;
+  if (has_wrapped(fault.address, fault.allocation->base) ||
+      !wrapped_array(launch, fault, source_parameter(launch, instruction)).empty()) {
+    access.cause = BadAccess::Cause::WrappedIndex;
+  } else if (launch.program->accesses[instruction.target].address_from_data) {
+    access.cause = BadAccess::Cause::IndexFromData;
+  } else {
+    access.cause = index < 0 ? BadAccess::Cause::Overflow : BadAccess::Cause::FarIndex;
+  }
+}
+
 void diagnose_wild(const Launch& launch, const Fault& fault, Mistake& mistake, BadAccess& access) {
   const ptx::KernelParameter* source = source_parameter(launch, launch.program->code[fault.at.pc]);
   access.from_parameter = source != nullptr;
@@ -122,7 +147,7 @@ void diagnose_wild(const Launch& launch, const Fault& fault, Mistake& mistake, B
     access.cause = BadAccess::Cause::WrappedIndex;
   } else if (fault.address < kNullPage) {
     access.cause = BadAccess::Cause::NullPointer;
-  } else if (fault.address >> 48 == 0 && !machine::GlobalMemory::is_device_address(fault.address)) {
+  } else if (fault.address >> 48 == 0 && !is_near_device(fault.address)) {
     access.cause = BadAccess::Cause::HostPointer;
   } else {
     access.cause = BadAccess::Cause::FarAddress;
@@ -148,6 +173,8 @@ Mistake bad_access(const Launch& launch, const Fault& fault) {
   } else if (fault.kind == FaultKind::ReadOnly) {
     mistake.kind = FindingKind::ReadOnly;
     access.cause = BadAccess::Cause::ReadOnly;
+  } else if (fault.allocation != nullptr) {
+    diagnose_far_index(launch, fault, access);
   }
   if (fault.allocation != nullptr) add_allocation_place(mistake, *fault.allocation);
   mistake.details = std::move(access);

@@ -18,10 +18,12 @@ bool is_reported(const Fault& fault, bool checking) {
     case FaultKind::DivisionByZero:
     case FaultKind::DivergentBarrier:
     case FaultKind::NotInOwnMask: return checking;
-    case FaultKind::SkippedBarrier:  // These five are for other checkers.
+    case FaultKind::SkippedBarrier:  // These are for other checkers.
     case FaultKind::DeepRecursion:
     case FaultKind::PrintfFormat:
     case FaultKind::PrintfArguments:
+    case FaultKind::Unwritten:
+    case FaultKind::StoredUnwritten:
     case FaultKind::PassedSpinner: return false;
     default: return true;
   }
@@ -53,20 +55,10 @@ WrongMask::Cause cause_of(machine::Absence absence) {
   return absence == machine::Absence::Exited ? ExitedLane : NoSuchLane;
 }
 
-WrongMask::Use use_of(machine::UndefinedUse use) {
-  switch (use) {
-    case machine::UndefinedUse::Store: return WrongMask::Use::Store;
-    case machine::UndefinedUse::Address: return WrongMask::Use::Address;
-    case machine::UndefinedUse::Branch: return WrongMask::Use::Branch;
-    case machine::UndefinedUse::Print: return WrongMask::Use::Print;
-    default: return WrongMask::Use::Operand;
-  }
-}
-
 Mistake absent_lane(const Launch& launch, const Fault& fault) {
-  const WrongMask details{.cause = cause_of(fault.absent_read.absence),
-                          .mask = fault.absent_read.mask,
-                          .lane = fault.absent_read.source,
+  const WrongMask details{.cause = cause_of(fault.origin.absence),
+                          .mask = static_cast<std::uint32_t>(fault.origin.detail),
+                          .lane = fault.origin.source,
                           .use = use_of(fault.use),
                           .from_active_mask = has_active_mask(*launch.program, fault.at.pc)};
   Mistake mistake = at_fault(launch, fault, FindingKind::WarpMask, details);

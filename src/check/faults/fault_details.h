@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <string>
 
+#include "check/memory/memory_details.h"
+
 namespace warpbox::check {
 
 /// A load, store or atomic that reaches no memory of its own.
@@ -14,6 +16,10 @@ struct BadAccess {
     UseAfterFree,
     Misaligned,
     ReadOnly,
+    // Far from the allocation that its pointer is into.
+    Overflow,
+    IndexFromData,
+    FarIndex,
     // Far from any.
     WrappedIndex,  ///< An unsigned index has gone below zero.
     NullPointer,
@@ -59,8 +65,7 @@ struct WrongMask {
   std::uint32_t lane = 0;  ///< The one that is missing from the mask, or from the call.
 
   // For a lane that takes no part.
-  enum class Use { Store, Address, Branch, Print, Operand };
-  Use use = Use::Store;
+  UndefinedUse use = UndefinedUse::Store;
   bool from_active_mask = false;
 };
 

@@ -1,10 +1,9 @@
 #include "check/memory/uninitialized.h"
 
-#include <utility>
+#include <algorithm>
 
 #include "check/bit_range.h"
 #include "check/places.h"
-#include "machine/launch.h"
 #include "machine/names.h"
 
 namespace warpbox::check {
@@ -14,56 +13,25 @@ using machine::Allocation;
 
 namespace {
 
-bool is_fed_by(const ptx::Program& program, const ptx::Instruction& store, std::uint32_t load) {
-  const std::vector<std::uint32_t>& loads = program.accesses[store.target].fed_by;
-  return std::find(loads.begin(), loads.end(), load) != loads.end();
-}
+/// Following is several times slower than a run. Past this many warp instructions of one kernel,
+/// its launches are followed ever more rarely.
+constexpr std::uint64_t kInstructionsAlwaysFollowed = 20'000'000;
 
 bool only_overwrites(const ptx::Instruction& instruction) {
   return instruction.op == ptx::Op::Store ||
          (instruction.is_atomic(ptx::AtomicOp::Exchange) && instruction.dst_count == 0);
 }
 
-std::uint32_t warp_key(const machine::WarpId& who) { return who.block_slot << 8 | who.warp; }
-
 }  // namespace
-
-WrittenBytes& UninitializedChecker::written(const Allocation& allocation) {
-  auto& [recent, result] = recent_[allocation.id % recent_.size()];
-  if (result != nullptr && recent == allocation.id) return *result;
-  const auto [entry, is_new] = global_.try_emplace(allocation.id);
-  recent = allocation.id;
-  result = &entry->second;
-  if (is_new) {
-    result->reset(allocation.size);
-    // Variables start as zero, and the host writes mapped memory without telling us.
-    const bool starts_unwritten =
-        allocation.kind == MemoryKind::Device || allocation.kind == MemoryKind::Heap;
-    if (!starts_unwritten) result->mark(0, allocation.size);
-  }
-  return *result;
-}
-
-void UninitializedChecker::transferred(const Transfer& transfer) {
-  if (!transfer.to) return;
-  const ByteRange& to = *transfer.to;
-  if (!transfer.from) return written(to.allocation).mark(to.offset, to.bytes);
-  if (!to.allocation.owns_data) return;
-  const ByteRange& from = *transfer.from;
-  written(to.allocation).copy(to.offset, written(from.allocation), from.offset, to.bytes);
-}
-
-void UninitializedChecker::freed(const Allocation& allocation) {
-  global_.erase(allocation.id);
-  recent_ = {};
-}
 
 void UninitializedChecker::launch_started(const machine::Launch& launch) {
   launch_ = &launch;
-  only_stored_.clear();
-  suspects_.clear();
+  ++launch_number_;
+  has_read_unwritten_ = false;
+  written_to_.clear();
   shared_variables_.clear();
   shared_index_.assign(launch.shared.size(), 0);
+  shared_filled_by_data_.assign(launch.shared.size(), false);
   for (std::uint32_t variable = 0; variable < launch.shared.size(); ++variable) {
     if (launch.shared[variable].size == 0) continue;
     shared_index_[variable] = static_cast<std::uint32_t>(shared_variables_.size());
@@ -80,125 +48,164 @@ void UninitializedChecker::block_started(const machine::WarpId& block, std::uint
 }
 
 void UninitializedChecker::access(const Access& access) {
-  if (access.was_held) {
-    if (!only_overwrites(*access.instruction)) follow(access);
+  if (access.was_held) return;
+  access.allocation == nullptr ? access_shared(access) : access_global(access);
+}
+
+// Values are followed in the order in which threads make their accesses. So one that was merely
+// late has been written: who missed it lacks a fence, and is told so.
+void UninitializedChecker::access_held(const Access& access) { this->access(access); }
+
+inline void UninitializedChecker::check_bytes(const Access& access, WrittenBytes& bytes,
+                                              std::uint64_t start) {
+  const bool reads = !has_read_unwritten_ && !only_overwrites(*access.instruction);
+  for_each_range(access, [&](std::uint64_t offset, std::uint64_t count) {
+    if (reads && !bytes.all_written(offset - start, count)) has_read_unwritten_ = true;
+    if (access.writes()) bytes.mark(offset - start, count);
+  });
+}
+
+void UninitializedChecker::access_shared(const Access& access) {
+  WrittenBytes& bytes = shared_[access.who.block_slot * shared_variables_.size() +
+                                shared_index_[access.shared_variable]];
+  if (bytes.complete()) return;
+  if (access.writes() && launch_->program->accesses[access.instruction->target].address_from_data) {
+    shared_filled_by_data_[access.shared_variable] = true;
+  }
+  check_bytes(access, bytes, launch_->shared[access.shared_variable].offset);
+}
+
+void UninitializedChecker::access_global(const Access& access) {
+  AllocationState& state = states_.of(*access.allocation);
+  has_shown_result_ |= access.writes() && !access.allocation->owns_data;
+  if (state.written.complete()) return;
+  if (access.writes()) note_write(access, state);
+  check_bytes(access, state.written, 0);
+}
+
+void UninitializedChecker::note_write(const Access& access, AllocationState& state) {
+  AllocationState::Writes& writes = state.writes;
+  if (writes.launch != launch_number_) {
+    writes = {.launch = launch_number_};
+    state.written.checkpoint();
+    written_to_.emplace_back(&state, access.allocation->base);
+  }
+  const ptx::AccessFacts& facts = launch_->program->accesses[access.instruction->target];
+  state.is_filled_by_data |= facts.address_from_data;
+  writes.all_by_position &= facts.address_by_position;
+  if (!writes.all_by_position) return;
+  for_each_range(access, [&](std::uint64_t offset, std::uint64_t count) {
+    writes.end = std::max(writes.end, offset + count);
+  });
+
+  const std::uint32_t last = launch_->threads_per_block - 1, lane = last % machine::kWarpSize;
+  if (access.who.warp != last / machine::kWarpSize || (access.lanes >> lane & 1) == 0 ||
+      access.who.block + 1 != launch_->config.grid.volume()) {
     return;
   }
-  if (!suspects_.empty() && access.writes()) convict(access);
-  follow(access);
+  writes.last_threads_end = std::max(writes.last_threads_end, access.offset(lane) + access.bytes);
+  writes.last_thread = {.who = access.who, .lane = lane, .pc = access.pc};
+  writes.bytes = access.bytes;
 }
 
-// A value that was merely late has been written: who missed it lacks a fence, and is told so.
-void UninitializedChecker::access_held(const Access& access) {
-  if (!suspects_.empty() && access.writes()) convict(access);
-  if (only_overwrites(*access.instruction)) follow(access);
+void UninitializedChecker::note_grid_end(AllocationState& state,
+                                         const Allocation& allocation) const {
+  const AllocationState::Writes& writes = state.writes;
+  state.grid_end.reset();
+  if (!writes.all_by_position || writes.last_threads_end != writes.end ||
+      writes.end == allocation.size)
+    return;
+  const LaunchConfig& config = launch_->config;
+  Mistake mistake{.kind = FindingKind::Uninitialized,
+                  .severity = Severity::Warning,
+                  .space = MemorySpace::Global,
+                  .kernel = launch_->kernel->name,
+                  .variable = variable_name(*launch_, &allocation, 0),
+                  .places = {place_at(*launch_, writes.last_thread)},
+                  .details = ShortGrid{.grid = config.grid,
+                                       .block = config.block,
+                                       .first_unwritten = element_name(*launch_, &allocation, 0,
+                                                                       writes.end, writes.bytes)}};
+  add_allocation_place(mistake, allocation);
+  const std::uint64_t threads = config.grid.volume() * launch_->threads_per_block;
+  state.grid_end = std::make_unique<AllocationState::GridEnd>(AllocationState::GridEnd{
+      .end = writes.end,
+      .bytes_per_thread = std::max<std::uint64_t>(writes.bytes, writes.end / threads),
+      .mistake = std::move(mistake)});
 }
 
-inline void UninitializedChecker::follow(const Access& access) {
-  const bool shared = access.allocation == nullptr;
-  WrittenBytes& bytes = shared ? shared_[access.who.block_slot * shared_variables_.size() +
-                                         shared_index_[access.shared_variable]]
-                               : written(*access.allocation);
-  if (bytes.complete()) return;
-  const std::uint64_t start = shared ? launch_->shared[access.shared_variable].offset : 0;
-  if (access.reads()) check_read(access, bytes, start);
-  if (access.writes()) {
-    for_each_range(access, [&](std::uint64_t offset, std::uint64_t count) {
-      bytes.mark(offset - start, count);
-    });
+bool UninitializedChecker::is_worth_following(const FinishedLaunch& finished) {
+  const auto stores_unset = [](const machine::Fault& fault) {
+    return fault.kind == machine::FaultKind::StoredUnwritten;
+  };
+  if (!finished.follow ||
+      (!has_read_unwritten_ && std::ranges::none_of(finished.result.faults, stores_unset)))
+    return false;
+  Followed& so_far = followed_[launch_->kernel];
+  if (!std::has_single_bit(++so_far.suspects) &&
+      so_far.instructions > kInstructionsAlwaysFollowed) {
+    report({.kernel = launch_->kernel->name,
+            .places = {{.location = launch_->program->locations[launch_->kernel->location]}},
+            .details = CheckerLimit{.sort = CheckerLimit::Sort::FollowedLaunches,
+                                    .limit = kInstructionsAlwaysFollowed}});
+    return false;
   }
+  so_far.instructions += finished.result.stats.warp_instructions;
+  return true;
 }
 
-void UninitializedChecker::check_read(const Access& access, const WrittenBytes& written,
-                                      std::uint64_t start) {
-  bool all = true;
-  for_each_range(access, [&](std::uint64_t offset, std::uint64_t count) {
-    all &= written.all_written(offset - start, count);
-  });
-  if (all) return;
-
-  const ptx::Instruction& instruction = *access.instruction;
-  const ptx::AccessFacts& facts = launch_->program->accesses[instruction.target];
-  const bool load = instruction.op == ptx::Op::Load;
-  const auto op = instruction.atomic_op();
-  if (load && facts.part_of_copy && facts.only_moved) return;
-  if (only_overwrites(instruction)) return;
-  // A wide load may cover padding or a ragged end, and a word-sized swap the byte next door.
-  const bool needs_all =
-      load ? !facts.part_of_copy && !facts.only_moved && !facts.seeds_cas && instruction.vector == 1
-           : op != ptx::AtomicOp::Cas;
-
-  for (const unsigned lane : machine::EachLane{access.lanes}) {
-    const std::uint64_t offset = access.offset(lane) - start;
-    if (needs_all ? written.all_written(offset, access.bytes)
-                  : written.any_written(offset, access.bytes)) {
-      continue;
-    }
-    if (load && matters_only_if_stored(access.pc)) {
-      suspect(access, lane);
-    } else {
-      report_read(access, lane, access.offset(lane), 1);
-    }
+void UninitializedChecker::review_launch(const FinishedLaunch& finished) {
+  launch_ = &finished.launch;
+  has_shown_result_ |= !finished.result.output.empty();
+  const bool follows = is_worth_following(finished);
+  for (const auto& [state, base] : written_to_) {
+    follows ? state->written.roll_back() : state->written.drop_checkpoint();
+    const Allocation* allocation = finished.memory.nearest(base);
+    if (allocation != nullptr && allocation->kind == MemoryKind::Device)
+      note_grid_end(*state, *allocation);
   }
-}
-
-// Branches, shuffles, calls and local memory would carry the value where we do not follow it.
-bool UninitializedChecker::matters_only_if_stored(std::uint32_t pc) {
-  const auto [known, is_new] = only_stored_.try_emplace(pc);
-  if (!is_new) return known->second;
-  const ptx::Program& program = *launch_->program;
-  bool stored = false;
-  bool escapes = program.accesses[program.code[pc].target].steers_branch;
-  for (const ptx::Function& function : program.functions) {
-    escapes |= function.entry <= pc && pc < function.end && function.local_bytes != 0;
+  tracer_.start(finished.launch, finished.memory, shared_filled_by_data_);
+  const std::vector<machine::Fault> faults =
+      follows ? finished.follow(tracer_).faults : finished.result.faults;
+  for (const machine::Fault& fault : faults) {
+    if (fault.kind != machine::FaultKind::Unwritten) continue;
+    Mistake mistake = tracer_.mistake_of(fault.origin, fault.other, use_of(fault.use));
+    mistake.count = fault.count;
+    report(std::move(mistake));
   }
-  for_each_instruction(*launch_, [&](const ptx::Instruction& each) {
-    using ptx::Op;
-    escapes |= each.op == Op::Call || each.op == Op::Service ||
-               ((each.op == Op::WarpSync || each.op == Op::Barrier) && each.dst_count != 0);
-    stored |= each.op == Op::Store && is_fed_by(program, each, pc);
-  });
-  return known->second = stored && !escapes;
+  for (Mistake& mistake : tracer_.take_reached()) report(std::move(mistake));
+  for (const auto& [state, base] : written_to_) state->is_touched = true;
 }
 
-void UninitializedChecker::suspect(const Access& access, unsigned lane) {
-  std::vector<Suspect>& suspects = suspects_[warp_key(access.who)];
-  if (!suspects.empty() && suspects[0].access.who.block != access.who.block) suspects.clear();
-  auto same = std::find_if(suspects.begin(), suspects.end(), [&](const Suspect& each) {
-    return each.access.pc == access.pc && each.access.allocation == access.allocation &&
-           each.access.shared_variable == access.shared_variable;
-  });
-  if (same == suspects.end()) same = suspects.insert(same, {access});
-  if (same->counts[lane]++ == 0) same->offsets[lane] = access.offset(lane);
+void UninitializedChecker::hand_to_host(const ByteRange& range) {
+  has_shown_result_ = true;
+  AllocationState& state = states_.of(range.allocation);
+  if (state.written.complete()) return;
+  state.for_each_source(range.offset, range.bytes,
+                        [&](std::uint64_t, SourceNumber source) { tracer_.reach_host(source); });
+  for (Mistake& mistake : tracer_.take_reached()) report(std::move(mistake));
+
+  if (!state.grid_end) return;
+  const std::uint64_t end = range.offset + range.bytes, probe = state.grid_end->bytes_per_thread;
+  if (range.bytes < probe || end < state.grid_end->end + probe ||
+      state.written.any_written(end - probe, probe))
+    return;
+  report(std::move(std::exchange(state.grid_end, nullptr)->mistake));
 }
 
-// What feeds an atomic is not known, so any atomic counts.
-void UninitializedChecker::convict(const Access& write) {
-  const auto found = suspects_.find(warp_key(write.who));
-  if (found == suspects_.end()) return;
-  for (Suspect& each : found->second) {
-    if (each.access.who.block != write.who.block ||
-        (!write.reads() && !is_fed_by(*launch_->program, *write.instruction, each.access.pc))) {
-      continue;
-    }
-    for (const unsigned lane : machine::EachLane{write.lanes}) {
-      const std::uint64_t count = std::exchange(each.counts[lane], 0);
-      if (count != 0) report_read(each.access, lane, each.offsets[lane], count);
-    }
-  }
+void UninitializedChecker::transferred(const Transfer& transfer) {
+  const bool stays_on_device = transfer.to && transfer.to->allocation.owns_data;
+  if (transfer.from && !stays_on_device) hand_to_host(*transfer.from);
+  if (!stays_on_device) return;
+  const ByteRange& to = *transfer.to;
+  AllocationState& state = states_.of(to.allocation);
+  state.is_touched = true;
+  if (!transfer.from) return state.written.mark(to.offset, to.bytes);
+  state.copy(to.offset, states_.of(transfer.from->allocation), transfer.from->offset, to.bytes);
 }
 
-void UninitializedChecker::report_read(const Access& access, unsigned lane, std::uint64_t offset,
-                                       std::uint64_t count) {
-  report_once({access.pc, 0}, count, [&] {
-    const Allocation* allocation = access.allocation;
-    const UnwrittenRead read{
-        .element = element_name(*launch_, allocation, access.shared_variable, offset, access.bytes),
-        .on_heap = allocation != nullptr && allocation->kind == MemoryKind::Heap};
-    Mistake mistake = mistake_at(*launch_, access, lane, FindingKind::Uninitialized, read);
-    if (allocation != nullptr) add_allocation_place(mistake, *allocation);
-    return mistake;
-  });
+std::vector<Mistake> UninitializedChecker::mistakes_if_host_is_done() const {
+  return has_shown_result_ ? std::vector<Mistake>{} : tracer_.unreported();
 }
 
 }  // namespace warpbox::check

@@ -1,18 +1,12 @@
-// Finds reads of global and shared memory that nothing has written.
+// Finds values that nothing has written, where they matter.
 //
-// Copies never report: structs have padding, and buffers have unused ends. A copy between device
-// buffers carries over which bytes are written. A struct copy inside a kernel marks all of its
-// target.
-//
-// The spare threads at the edge of a tile often compute with whatever is there, and then skip the
-// store. So where a value can only matter by being stored, the finding waits for that store.
+// Its events only tell it which bytes are written. A launch that loads any other, or stores an
+// unset variable, runs again with its values followed: see machine/undefined/follow.h. Some uses
+// are then mistakes at once. An undefined value that is stored is one when the host gets it. A
+// program that shows no result at all is taken to be run for what its kernels store.
 #pragma once
 
-#include <unordered_map>
-#include <vector>
-
-#include "check/checker.h"
-#include "check/memory/written_bytes.h"
+#include "check/memory/value_tracer.h"
 
 namespace warpbox::check {
 
@@ -20,40 +14,44 @@ class UninitializedChecker : public Checker {
  public:
   void launch_started(const machine::Launch& launch) override;
   bool watches_loads(const machine::Allocation& allocation) override {
-    return !written(allocation).complete();
+    return !states_.of(allocation).written.complete();
   }
   void block_started(const machine::WarpId& block, std::uint64_t cycle) override;
   void access(const machine::Access& access) override;
   void access_held(const machine::Access& access) override;
+  bool replays() const override { return true; }
+  void review_launch(const FinishedLaunch& finished) override;
 
   void transferred(const Transfer& transfer) override;
-  void freed(const machine::Allocation& allocation) override;
+  void freed(const machine::Allocation& allocation) override { states_.forget(allocation); }
+  std::vector<Mistake> mistakes_if_host_is_done() const override;
 
  private:
-  /// One instruction's reads of unwritten bytes in one warp, whose lanes have stored nothing from
-  /// it.
-  struct Suspect {
-    machine::Access access;  ///< Its offsets are void.
-    std::array<std::uint64_t, machine::kWarpSize> offsets{}, counts{};
+  void check_bytes(const machine::Access& access, WrittenBytes& bytes, std::uint64_t start);
+  void access_shared(const machine::Access& access);
+  void access_global(const machine::Access& access);
+  void note_write(const machine::Access& access, AllocationState& state);
+  bool is_worth_following(const FinishedLaunch& finished);
+  void note_grid_end(AllocationState& state, const machine::Allocation& allocation) const;
+  void hand_to_host(const ByteRange& range);
+
+  GlobalStates states_;
+  ValueTracer tracer_{states_};
+  bool has_shown_result_ = false;
+  struct Followed {
+    std::uint64_t suspects = 0, instructions = 0;
   };
+  std::map<const ptx::Kernel*, Followed> followed_;
 
-  void follow(const machine::Access& access);
-  bool matters_only_if_stored(std::uint32_t pc);
-  void suspect(const machine::Access& access, unsigned lane);
-  void convict(const machine::Access& write);
-  void report_read(const machine::Access& access, unsigned lane, std::uint64_t offset,
-                   std::uint64_t count);
-  WrittenBytes& written(const machine::Allocation& allocation);
-  void check_read(const machine::Access& access, const WrittenBytes& written, std::uint64_t start);
-
+  // Of the launch that is running.
   const machine::Launch* launch_ = nullptr;
-  std::unordered_map<std::uint32_t, WrittenBytes> global_;  ///< By allocation id.
-  std::array<std::pair<std::uint32_t, WrittenBytes*>, 8> recent_{};
-  std::vector<std::uint32_t> shared_variables_;          ///< Those that the kernel uses,
-  std::vector<std::uint32_t> shared_index_;              ///< and each one's place among them.
-  std::vector<WrittenBytes> shared_;                     ///< By block slot, then by that place.
-  std::unordered_map<std::uint32_t, bool> only_stored_;  ///< By instruction.
-  std::unordered_map<std::uint32_t, std::vector<Suspect>> suspects_;  ///< By block slot and warp.
+  std::uint64_t launch_number_ = 0;
+  bool has_read_unwritten_ = false;
+  std::vector<std::pair<AllocationState*, DevicePointer>> written_to_;
+  std::vector<std::uint32_t> shared_variables_;  ///< Those that the kernel uses,
+  std::vector<std::uint32_t> shared_index_;      ///< and each one's place among them.
+  std::vector<WrittenBytes> shared_;             ///< By block slot, then by that place.
+  std::vector<bool> shared_filled_by_data_;      ///< By variable.
 };
 
 }  // namespace warpbox::check

@@ -34,15 +34,51 @@ bool WrittenBytes::complete() {
 }
 
 void WrittenBytes::mark(std::uint64_t offset, std::uint64_t bytes) {
-  if (bytes == size_) {
+  if (bytes == size_ && !checkpoint_) {
     bits_ = {};
     full_words_ = words_for(size_);
   }
   if (full_words_ == words_for(size_)) return;
   spell_out();
-  for_each_mask(offset, bytes,
-                [&](std::uint64_t index, std::uint64_t mask) { bits_[index] |= mask; });
+  const bool journals = checkpoint_ && !checkpoint_->bits;
+  for_each_mask(offset, bytes, [&](std::uint64_t index, std::uint64_t mask) {
+    if (journals && (mask & ~bits_[index]) != 0) save_word(index);
+    bits_[index] |= mask;
+  });
 }
+
+void WrittenBytes::unmark(std::uint64_t offset, std::uint64_t bytes) {
+  spell_out();
+  full_words_ = std::min(full_words_, offset / 64);
+  for_each_mask(offset, bytes,
+                [&](std::uint64_t index, std::uint64_t mask) { bits_[index] &= ~mask; });
+}
+
+void WrittenBytes::checkpoint() {
+  checkpoint_ = Checkpoint{.full_words = full_words_};
+  if (bits_.empty()) checkpoint_->bits.emplace();
+}
+
+void WrittenBytes::save_word(std::uint64_t index) {
+  if (!checkpoint_ || checkpoint_->bits) return;
+  auto& journal = checkpoint_->journal;
+  journal.emplace_back(index, bits_[index]);
+  if (2 * journal.size() <= bits_.size()) return;
+  std::vector<std::uint64_t>& old = checkpoint_->bits.emplace(bits_);
+  for (; !journal.empty(); journal.pop_back()) old[journal.back().first] = journal.back().second;
+}
+
+void WrittenBytes::roll_back() {
+  if (!checkpoint_) return;
+  full_words_ = checkpoint_->full_words;
+  if (checkpoint_->bits) bits_ = std::move(*checkpoint_->bits);
+  for (auto& journal = checkpoint_->journal; !journal.empty(); journal.pop_back()) {
+    bits_[journal.back().first] = journal.back().second;
+  }
+  checkpoint_.reset();
+}
+
+void WrittenBytes::drop_checkpoint() { checkpoint_.reset(); }
 
 void WrittenBytes::copy(std::uint64_t to, const WrittenBytes& source, std::uint64_t from,
                         std::uint64_t bytes) {

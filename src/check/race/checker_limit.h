@@ -11,6 +11,7 @@ struct CheckerLimit {
     ReadersOfAtomic,  ///< It is unknown whether an atomic write had been seen.
     ThreadNumbers,
     HandOffs,
+    FollowedLaunches,  ///< Unwritten values are no longer followed in every launch.
   };
   Sort sort = Sort::ThreadsOnWord;
   std::uint64_t limit = 0;

@@ -40,6 +40,7 @@ std::string before_opt(const Source& source, std::string_view ir) {
   IrLines lines = to_lines(ir);
   mark_copies_and_bit_fields(lines);
   mark_barrier_skips(lines, source.path, source.text);
+  mark_unset_locals(lines);
   keep_vector_copies(lines);
   restrain_optimiser(lines);
   contain_poison(lines);
@@ -53,9 +54,8 @@ std::string after_opt(const Toolchain& toolchain, std::string_view ir) {
   confirm_barrier_skips(lines);
   move_locations_to_user(lines,
                          [&](std::string_view path) { return is_library_header(toolchain, path); });
-  drop_pattern_fills(lines);
-  lower_copies(lines);
   bound_locals(lines, toolchain.version < 15);
+  lower_copies(lines);
   lower_conversions(lines);
   replace_poison(lines);
   redirect_math(lines);

@@ -39,8 +39,8 @@ constexpr std::string_view kDevice =
     "-ftrivial-auto-var-init=pattern -fno-discard-value-names -fno-stack-protector "
     "-gline-directives-only --cuda-noopt-device-debug -U_FORTIFY_SOURCE";
 
-// No checker sees registers, so `float sum; sum += x;` is left to the compiler. Only what is sure
-// gets a warning: a lane may well leave a variable unset that a shuffle then overwrites.
+// Only what is sure gets a compiler's warning: a lane may well leave a variable unset that a
+// shuffle then overwrites. The checker follows the rest.
 constexpr std::string_view kUnsetVariables =
     "-Wuninitialized -Wno-sometimes-uninitialized -Wno-uninitialized-const-reference";
 

@@ -24,6 +24,9 @@ inline constexpr unsigned kSkipColumn = 16384;
 void mark_copies_and_bit_fields(IrLines& lines);
 /// Adds the mark of branches. `text` is that of the main file, at `path`. (ir_barriers.cpp)
 void mark_barrier_skips(IrLines& lines, std::string_view path, std::string_view text);
+/// Clang fills unset variables with a pattern, so that opt cannot delete the code that reads them.
+/// This tells the machine that the pattern is no value. (ir_locals.cpp)
+void mark_unset_locals(IrLines& lines);
 /// Makes the copy of a float4 or the like one vector load and one store, as nvcc does. It would
 /// otherwise be taken apart, hiding both its speed and its need for alignment. (ir_copies.cpp)
 void keep_vector_copies(IrLines& lines);
@@ -49,14 +52,12 @@ void confirm_barrier_skips(IrLines& lines);
 /// load in `std::max(v[0], x)` belongs to the line with `v[0]`. (ir_locations.cpp)
 void move_locations_to_user(IrLines& lines,
                             const std::function<bool(std::string_view path)>& is_library);
-/// Clang fills unset variables with a pattern, so that opt cannot delete the code that reads them.
-/// Those that stayed in memory need no such filling. (ir_locals.cpp)
-void drop_pattern_fills(IrLines& lines);
+/// Tells the machine the extent of each local variable that stayed in memory, and whether it starts
+/// unset, in place of filling it. (ir_locals.cpp)
+void bound_locals(IrLines& lines, bool typed_pointers);
 /// Turns memcpy, memmove and memset into accesses as wide as their alignment allows. llc would
 /// make byte loops at line 0. (ir_copies.cpp)
 void lower_copies(IrLines& lines);
-/// Tells the machine the extent of each local variable that stayed in memory. (ir_locals.cpp)
-void bound_locals(IrLines& lines, bool typed_pointers);
 /// Float to integer saturates on a GPU, and Clang is asked to say so, or opt would make nonsense of
 /// `int best = INFINITY`. What opt has not folded becomes the one instruction. A char or a short
 /// goes by way of an int, as under nvcc: a pixel of 300.0f becomes 44. (ir_numbers.cpp)

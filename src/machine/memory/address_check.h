@@ -27,9 +27,10 @@ struct Object {
   }
 };
 
-/// The object that the address belongs to. It may still be out of that object's bounds.
+/// The object that an instruction's address belongs to. It may still be out of that object's
+/// bounds. An address that has run from one allocation into another belongs to neither.
 Object object_at(const Launch& launch, GlobalMemory& memory, std::uint64_t stack_bytes,
-                 std::uint64_t address);
+                 std::uint32_t pc, std::uint64_t address);
 /// The same for an SM, which remembers the allocation that each instruction reached last.
 Object object_at(Sm& sm, const Warp& warp, std::uint32_t pc, std::uint64_t address);
 
@@ -49,8 +50,8 @@ struct AccessFault {
   FaultKind kind = FaultKind::OutOfBounds;
   const Allocation* allocation = nullptr;  ///< The one that it is in, or has strayed from.
 };
-AccessFault access_fault(const GlobalMemory& memory, std::uint64_t address, const Object& object,
-                         std::uint32_t bytes);
+AccessFault access_fault(const Launch& launch, GlobalMemory& memory, std::uint32_t pc,
+                         std::uint64_t address, const Object& object, std::uint32_t bytes);
 /// For a lane that does not fit.
 void raise_access_fault(Issue& issue, unsigned lane, std::uint64_t address, const Object& object,
                         std::uint32_t bytes);

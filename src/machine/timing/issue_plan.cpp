@@ -4,6 +4,8 @@
 #include <span>
 #include <unordered_map>
 
+#include "ptx/alu/formula.h"
+
 namespace warpbox::machine {
 namespace {
 
@@ -147,7 +149,9 @@ std::vector<PlannedInstruction> plan_issue(const ptx::Program& program, const Pr
     const Instruction& instruction = program.code[pc];
     PlannedInstruction& planned = plan[pc];
     planned.instruction = &instruction;
-    if (instruction.op == Op::Arithmetic && !instruction.guarded) {
+    const bool makes_marks = instruction.calculation == ptx::Opcode::Unset ||
+                             instruction.calculation == ptx::Opcode::Bounds;
+    if (instruction.op == Op::Arithmetic && !instruction.guarded && !makes_marks) {
       planned.handler = instruction.handler;
     }
     planned.fills = entries(destinations(instruction));

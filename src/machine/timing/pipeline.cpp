@@ -99,7 +99,8 @@ IssueCost run_group(Issue& issue) {
     issue.now += next->before.cycles - std::exchange(timed, next)->before.cycles;
     issue.at = next - 1;
   };
-  const bool direct = !warp.undefined.any;  // Otherwise `execute` has to see every instruction.
+  bool direct =
+      !warp.undefined.in_registers();  // Otherwise `execute` has to see every instruction.
   bool moved = false;
   do {
     if (const Scoreboard needed = next->touches & warp.timing.pending) {
@@ -118,6 +119,7 @@ IssueCost run_group(Issue& issue) {
     if (planned.synchronises && launch.delays_accesses) let_go_before_sync(issue);
     moved = !pay_for(issue, execute(issue));
     if (moved || warp.timing.state != WarpState::Running) break;
+    direct = !warp.undefined.in_registers();
   } while (next != join);
   catch_up();
 

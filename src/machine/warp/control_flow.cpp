@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "machine/undefined/follow.h"
 #include "machine/warp/barrier.h"
-#include "machine/warp/undefined_values.h"
 #include "machine/warp/warp_sync.h"
 #include "ptx/addresses.h"
 

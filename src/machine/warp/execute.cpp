@@ -5,10 +5,10 @@
 
 #include "machine/memory/global_access.h"
 #include "machine/memory/memory_access.h"
+#include "machine/undefined/follow.h"
 #include "machine/warp/barrier.h"
 #include "machine/warp/control_flow.h"
 #include "machine/warp/special_registers.h"
-#include "machine/warp/undefined_values.h"
 #include "machine/warp/warp_sync.h"
 
 namespace warpbox::machine {
@@ -71,7 +71,8 @@ bool is_control(Op op) {
 
 Effect execute(Issue& issue) {
   const ptx::Instruction& instruction = issue.instruction();
-  if (issue.warp.undefined.any) follow_undefined(issue);
+  if (issue.warp.undefined.any || (instruction.op == Op::Arithmetic && issue.launch().check))
+    follow_undefined(issue);
   const LaneMask all = issue.lanes.active;
   const LaneMask enabled =
       instruction.guarded ? all & read_predicate(issue.lanes, instruction.guard) : all;

@@ -14,8 +14,8 @@
 
 #include "machine/schedule/warp_watch.h"
 #include "machine/timing/warp_timing.h"
+#include "machine/undefined/marks.h"
 #include "machine/warp/thread_state.h"
-#include "machine/warp/undefined_rows.h"
 
 namespace warpbox::machine {
 

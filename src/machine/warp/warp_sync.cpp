@@ -1,7 +1,7 @@
 #include "machine/warp/warp_sync.h"
 
+#include "machine/undefined/follow.h"
 #include "machine/warp/lane_exchange.h"
-#include "machine/warp/undefined_values.h"
 
 namespace warpbox::machine {
 namespace {
@@ -81,15 +81,14 @@ Undefined shuffle(const Issue& issue, const Meeting& meeting, const Undefined& b
     write_lane(lanes, instruction.dst[0], lane, value);
     in_range |= static_cast<LaneMask>(valid) << lane;
     if ((undefined >> source & 1) == 0) continue;
-    result.lanes |= 1U << lane;
-    result.origins[lane] = (brought.lanes >> source & 1) != 0
-                               ? brought.origins[source]
-                               : AbsentRead{.pc = group.pc,
-                                            .mask = meeting.mask,
-                                            .warp = static_cast<std::uint8_t>(issue.warp.id.warp),
-                                            .reader = static_cast<std::uint8_t>(lane),
-                                            .source = static_cast<std::uint8_t>(source),
-                                            .absence = absence_of(issue.warp, meeting, source)};
+    const Origin absent{.detail = meeting.mask,
+                        .pc = group.pc,
+                        .thread = static_cast<std::uint16_t>(issue.warp.id.warp * kWarpSize + lane),
+                        .absence = absence_of(issue.warp, meeting, source),
+                        .source = static_cast<std::uint8_t>(source)};
+    result.set(lane, (brought.lanes >> source & 1) != 0
+                         ? brought.marks[source]
+                         : Mark{.bits = ~std::uint32_t{0}, .origin = absent});
   }
   if (instruction.dst_count > 1) write_predicate(lanes, instruction.dst[1], in_range);
   return result;
@@ -123,8 +122,11 @@ Undefined undefined_answer(const Meeting& meeting, const Undefined& brought) {
       (meeting.op == WarpOp::VoteAll && (defined & ~meeting.votes) != 0)) {
     return result;
   }
-  result.lanes = meeting.members;
-  result.origins.fill(brought.origins[std::countr_zero(brought.lanes)]);
+  // A ballot has a bit for each lane.
+  Mark mark{.bits = meeting.op == WarpOp::Ballot ? brought.lanes : ~std::uint32_t{0},
+            .origin = brought.marks[std::countr_zero(brought.lanes)].origin};
+  mark.origin.computed = true;
+  for (const unsigned lane : EachLane{meeting.members}) result.set(lane, mark);
   return result;
 }
 
@@ -221,7 +223,7 @@ bool unblock(Issue& issue) {
   }
   meeting.mask = meeting.members;
   hold(issue, meeting);
-  warp.undefined.clear();  // The missing lanes have been reported once already.
+  warp.undefined.registers.clear();  // The missing lanes have been reported once already.
   return regroup(warp);
 }
 

@@ -19,6 +19,8 @@ Cost integer_cost(const Formula& formula) {
     case Opcode::Extract:
     case Opcode::Insert:
     case Opcode::Bounds:
+    case Opcode::Unset:
+    case Opcode::Rename:
     case Opcode::CarryOut:
     case Opcode::BorrowOut: return cost(Unit::Core, 0);
     case Opcode::Convert: {

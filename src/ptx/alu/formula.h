@@ -57,7 +57,9 @@ enum class Opcode : std::uint8_t {
   Extract,    ///< The `type` at bit `mode` of a `source`.
   Insert,     ///< a, with the `source` b at bit `mode`.
   ScaledAdd,  ///< a + (b << mode), where b is a `source`: the address of an array's element.
-  Bounds,     ///< The local address a, narrowed to an object of b bytes.
+  Bounds,  ///< The local address a, narrowed to an object of b bytes. `mode` is 1 if that is unset.
+  Unset,   ///< a, in place of a variable that nothing has set. b tells such variables apart.
+  Rename,  ///< a, which is the address of dynamic shared memory under its function's name number b.
   // For floats.
   Reciprocal,
   SquareRoot,

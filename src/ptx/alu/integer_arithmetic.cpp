@@ -137,7 +137,9 @@ std::uint64_t evaluate_integer(const Formula& formula, const Inputs& inputs) {
   const Exact x = exact(a, type), y = exact(b, type);
   const auto count = static_cast<std::uint32_t>(inputs[1]);
   switch (formula.opcode) {
-    case Opcode::Move: return a;
+    case Opcode::Move:
+    case Opcode::Unset:
+    case Opcode::Rename: return a;
     case Opcode::Select: return c & 1 ? a : b;
     case Opcode::Compare: return (formula.mode & (x < y ? kLess : x == y ? kEqual : kGreater)) != 0;
     case Opcode::Convert: return fit(exact(inputs[0], formula.source), formula);

@@ -70,7 +70,7 @@ const Regular* find_regular(std::string_view name) {
       {"tanh", {Tanh, set_of({F32}) | kHalves, "tt"}},
       {"copysign", {CopySign, kReals, "ttt"}},
       {"testp", {Classify, kReals, "pt"}},
-      {"warpbox", {Bounds, set_of({U64}), "ttt"}},
+      {"warpbox", {Bounds, set_of({U32, U64}), "ttt"}},
   };
   const auto found = kRegular.find(name);
   return found == kRegular.end() ? nullptr : &found->second;
@@ -131,7 +131,13 @@ void take_modifiers(Mnemonic& mnemonic, Formula& formula) {
           {"finite", "infinite", "number", "notanumber", "normal", "subnormal"})];
       break;
     }
-    case Bounds: mnemonic.take_one({"bounds"}); break;
+    case Bounds:
+      if (mnemonic.take("unset")) {
+        formula.opcode = Unset;
+      } else {
+        formula.mode = mnemonic.take_one({"bounds", "blank"});
+      }
+      break;
     case Negate:
     case And:
     case Or:

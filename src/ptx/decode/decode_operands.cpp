@@ -226,10 +226,13 @@ Operand Decoder::address_of(Symbol symbol, std::string_view name) {
                               variable.name));
   }
   if (symbol.index != 0) body_.shared_variables.push_back(symbol.index);
-  if (symbol.index == 0 && body_.dynamic_shared_name.empty()) {
-    body_.dynamic_shared_name = variable_name(name);
-  }
-  return number(shared_address(symbol.index), Type::U64);
+  const Operand address = number(shared_address(symbol.index), Type::U64);
+  if (symbol.index != 0) return address;
+  std::vector<std::string>& names = body_.dynamic_shared_names;
+  const std::size_t place = std::ranges::find(names, variable_name(name)) - names.begin();
+  if (place == names.size()) names.push_back(variable_name(name));
+  if (place == 0) return address;
+  return compute({Opcode::Rename, Type::U64}, {address, number(place, Type::U64)});
 }
 
 Operand Decoder::local_address_of(const Binding& local) {

@@ -92,7 +92,7 @@ struct Body {
   std::vector<std::string> refusals;
   std::vector<AccessFacts> accesses;  ///< They name each other by indices into this same list.
   std::vector<std::uint32_t> shared_variables;
-  std::string dynamic_shared_name;
+  std::vector<std::string> dynamic_shared_names;
   std::uint32_t local_bytes = 0;
 
   Operand new_register(Bank bank) {

@@ -27,6 +27,8 @@ struct Analysis {
   std::vector<const Operation*> reads_behind(Operand value) const;
 };
 
+/// Fills in the facts about what an address, or a stored pointer, is computed from.
+void find_address_sources(const Analysis& analysis);
 /// Fills in AccessFacts::check.
 void find_checks(const Analysis& analysis);
 /// Fills in AccessFacts::depends_on, and the facts about strong reads.

@@ -43,7 +43,8 @@ class Emitter {
       context_.program.accesses.push_back(std::move(facts));
     }
     needs_.shared_variables = std::move(body_.shared_variables);
-    needs_.dynamic_shared_name = std::move(body_.dynamic_shared_name);
+    if (!body_.dynamic_shared_names.empty())
+      needs_.dynamic_shared_name = body_.dynamic_shared_names[0];
     return std::move(needs_);
   }
 
@@ -147,6 +148,7 @@ class Emitter {
     if (operation.op == Op::Arithmetic) {
       const Cost cost = cost_of(operation.formula);
       instruction.calculation = operation.formula.opcode;
+      instruction.packed_formula = pack(operation.formula);
       instruction.unit = cost.unit;
       instruction.weight = cost.weight;
       choose_handler(instruction, operation.formula, context_.handlers);

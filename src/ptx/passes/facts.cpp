@@ -110,6 +110,7 @@ class OriginFinder {
     switch (operation.formula.opcode) {
       case Move:
       case Bounds:
+      case Rename:
       case Not:
       case Negate:
       case Absolute:
@@ -130,6 +131,7 @@ class OriginFinder {
       case MultiplyWide:
       case MultiplyAddWide: return of(c);
       case ScaledAdd: return operation.formula.mode == 32 ? kUnknown : of(a) | of_scaled(b);
+      case Unset: return 0;
       case Convert: return a.wide ? kUnknown : 0;
       default: return kUnknown;
     }
@@ -153,7 +155,7 @@ class FactFinder {
 
   void run() {
     std::vector<Operation*> accesses;
-    std::vector<Operand> computed, expected, conditions;
+    std::vector<Operand> expected, conditions;
     Registers uniform(body_.registers.size()), floating(body_.registers.size());
     for (BasicBlock& block : body_.blocks) {
       for (Operation& operation : block.operations) {
@@ -166,14 +168,10 @@ class FactFinder {
             static_cast<AtomicOp>(operation.variant) == AtomicOp::Cas) {
           expected.push_back(operation.src[1]);
         }
-        add_computed_sources(operation, computed);
         mark_uniform(operation, uniform);
         mark_floating(operation, floating);
       }
     }
-    const Registers used = upstream(std::move(computed), [](const Operation& operation) {
-      return only_moves(operation) || operation.computes(Select);
-    });
     const Registers seeds = upstream(std::move(expected), [](const Operation& operation) {
       return only_moves(operation) || operation.computes(Convert);
     });
@@ -187,8 +185,7 @@ class FactFinder {
       origins_.describe(*access, facts);
       facts.uniform_address = !is_register(access->src[0]) || uniform[access->src[0].offset];
       facts.part_of_copy = access->mark != CopyMark::None;
-      facts.only_moved = access->op == Op::Load &&
-                         (access->mark == CopyMark::BitField || !any(access->destinations(), used));
+      facts.updates_bit_field = access->mark == CopyMark::BitField;
       facts.seeds_cas = any(access->destinations(), seeds);
       facts.steers_branch = any(access->destinations(), steers);
       facts.holds_float = access->type == ValueType::Float ||
@@ -200,6 +197,7 @@ class FactFinder {
     ControlRegions regions(body_);
     const Analysis analysis{
         .body = body_, .flow = flow_, .constants = constants_, .regions = regions};
+    find_address_sources(analysis);
     find_checks(analysis);
     find_dependences(analysis);
   }
@@ -236,15 +234,6 @@ class FactFinder {
       case AtomicOp::Cas: return same(atomic.src[1], atomic.src[2]);
       default: return false;
     }
-  }
-
-  static void add_computed_sources(Operation& operation, std::vector<Operand>& computed) {
-    auto sources = operation.sources();
-    if (only_moves(operation) || operation.op == Op::Return) return;
-    if (operation.op == Op::Store) sources = sources.first(1);
-    if (operation.op == Op::Call) sources = sources.last(operation.indirect ? 1 : 0);
-    if (operation.computes(Select)) sources = sources.last(1);
-    computed.insert(computed.end(), sources.begin(), sources.end());
   }
 
   void mark_uniform(Operation& operation, Registers& uniform) const {

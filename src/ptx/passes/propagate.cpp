@@ -61,7 +61,7 @@ class Propagator {
       source = *replacements_[source.offset];
       source.negated = negated;
     }
-    if (!fold(operation)) apply_algebra(operation, flow_, constants_);
+    if (!fold(operation) && !widen_unset(operation)) apply_algebra(operation, flow_, constants_);
     if (!operation.is_pure() || !flow_.is_stable(operation.dst[0]) ||
         !flow_.has_stable_sources(operation)) {
       return;
@@ -85,7 +85,8 @@ class Propagator {
   /// Computes an operation whose sources are all known.
   bool fold(Operation& operation) {
     if (operation.op != Op::Arithmetic || operation.computes(Opcode::Move) ||
-        operation.computes(Opcode::Math)) {
+        operation.computes(Opcode::Math) || operation.computes(Opcode::Unset) ||
+        operation.computes(Opcode::Rename)) {
       return false;
     }
     Inputs inputs{};
@@ -100,6 +101,28 @@ class Propagator {
     const Type type = type_of_row(operation.dst[0]);
     operation.become({Opcode::Move, type},
                      {constants_.number(evaluate(operation.formula, inputs), type)});
+    return true;
+  }
+
+  /// An unset struct's members are made from one unset byte, by converting and repeating it. That
+  /// is no work of the program's.
+  bool widen_unset(Operation& operation) {
+    const Operation* unset =
+        operation.op == Op::Arithmetic ? flow_.definition(operation.src[0]) : nullptr;
+    if (unset == nullptr || !unset->computes(Opcode::Unset) ||
+        operation.location != unset->location || operation.src_count > 2 ||
+        operation.dst[0].bank == Bank::Predicate || is_register(unset->src[0]) ||
+        is_register(unset->src[1])) {
+      return false;
+    }
+    const Operand number = unset->src[1];
+    Operation constant = operation;
+    constant.src[0] = unset->src[0];
+    if (!fold(constant)) return false;
+    const Type type = type_of_row(operation.dst[0]);
+    operation.become(
+        {Opcode::Unset, type},
+        {constant.src[0], constants_.number(constants_.value_of(number).value_or(0), type)});
     return true;
   }
 

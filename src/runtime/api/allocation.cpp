@@ -18,11 +18,15 @@ std::size_t times(std::size_t a, std::size_t b) {
 }
 
 /// Stores a null pointer first, which is what a failed allocation leaves.
-void allocate_device(Runtime& state, const Call& call, void** pointer, std::size_t bytes) {
+void allocate_device(Runtime& state, const Call& call, void** pointer, std::size_t bytes,
+                     std::size_t pitch = 0, std::size_t row_bytes = 0) {
   out(pointer) = nullptr;
   const bool tight = bytes > state.gpu.profile().memory_bytes - state.gpu.allocated_bytes();
   if (tight) state.run_queued();  // A queued cudaFreeAsync may make room.
-  *pointer = state.memory.allocate_device(bytes, state.source.label(call));
+  AllocationLabel label = state.source.label(call);
+  label.pitch = pitch;
+  label.row_bytes = row_bytes;
+  *pointer = state.memory.allocate_device(bytes, label);
 }
 
 /// Pads each row, so that all start on an aligned address. Returns the pitch.
@@ -30,7 +34,7 @@ std::size_t allocate_rows(Runtime& state, const Call& call, void** pointer, std:
                           std::size_t rows) {
   const std::size_t pitch =
       times(width / kPitchUnit + (width % kPitchUnit != 0 ? 1 : 0), kPitchUnit);
-  allocate_device(state, call, pointer, times(pitch, rows));
+  allocate_device(state, call, pointer, times(pitch, rows), pitch, width);
   return pitch;
 }
 

@@ -6,8 +6,8 @@
 #include "profile/occupancy.h"
 #include "ptx/program.h"
 #include "runtime/api/kernel_settings.h"
-#include "runtime/core/ending.h"
 #include "runtime/core/runtime.h"
+#include "runtime/output/ending.h"
 
 using namespace warpbox;
 using namespace warpbox::runtime;

@@ -1,6 +1,6 @@
 // The calls that Clang puts in each .cu file's constructor.
-#include "runtime/core/ending.h"
 #include "runtime/core/runtime.h"
+#include "runtime/output/ending.h"
 
 using namespace warpbox;
 using namespace warpbox::runtime;

@@ -9,8 +9,8 @@
 #include "base/unicode.h"
 #include "ptx/program.h"
 #include "report/explore_log.h"
-#include "runtime/core/console.h"
-#include "runtime/core/ending.h"
+#include "runtime/output/console.h"
+#include "runtime/output/ending.h"
 
 namespace warpbox::runtime {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstdlib>
 
 #include "check/tsan/tsan_interface.h"
-#include "runtime/core/ending.h"
+#include "runtime/output/ending.h"
 
 /// A program may define this: options that come before those of WARPBOX_OPTIONS.
 extern "C" __attribute__((weak)) const char* const warpbox_default_options;
@@ -74,6 +74,7 @@ Runtime::Runtime(Settings chosen) : settings(std::move(chosen)), gpu(settings.op
     }
     return may_continue();
   });
+  gpu.expect_more_from_host(true);
   streams.on_operation = [this] { guard.lift(); };
   streams.on_host_advanced = [this] {
     guard.follow(gpu.take_page_changes());

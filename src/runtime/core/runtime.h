@@ -5,13 +5,13 @@
 #pragma once
 
 #include "gpu/settings.h"
-#include "runtime/core/console.h"
 #include "runtime/core/failures.h"
 #include "runtime/core/host_twins.h"
 #include "runtime/core/launcher.h"
 #include "runtime/core/memory.h"
 #include "runtime/core/registry.h"
 #include "runtime/core/streams.h"
+#include "runtime/output/console.h"
 
 namespace warpbox::runtime {
 

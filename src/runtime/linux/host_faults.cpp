@@ -6,8 +6,8 @@
 
 #include <csignal>
 
-#include "runtime/core/ending.h"
 #include "runtime/core/runtime.h"
+#include "runtime/output/ending.h"
 
 namespace warpbox::runtime {
 namespace {

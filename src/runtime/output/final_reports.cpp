@@ -1,4 +1,4 @@
-#include "runtime/core/final_reports.h"
+#include "runtime/output/final_reports.h"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -26,6 +26,7 @@ int print_and_write_reports(bool program_failed, const Finding* cut_short) {
   state.console.release_output();
   state.failures.report_unchecked();
   state.failures.report_noticed(program_failed);
+  state.gpu.expect_more_from_host(false);
   state.print_findings();
 
   Report result = state.gpu.report();

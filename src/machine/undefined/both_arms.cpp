@@ -1,11 +1,12 @@
-#include "machine/warp/both_arms.h"
+#include "machine/undefined/both_arms.h"
 
 #include <map>
 #include <set>
 
+#include "machine/undefined/follow.h"
 #include "machine/warp/registers.h"
 #include "machine/warp/special_registers.h"
-#include "machine/warp/undefined_values.h"
+#include "ptx/alu/undefined_bits.h"
 
 namespace warpbox::machine {
 namespace {
@@ -54,19 +55,35 @@ class Rehearsal {
       }
       return;
     }
-    UndefinedSources sources{};
+    LaneMask unknown_results = in_doubt;
     if (instruction.op == ptx::Op::Special) {
       read_special_register(issue_);
     } else {
-      for (unsigned i = 0; i < instruction.src_count; ++i) sources[i] = unknown(instruction.src[i]);
-      drop_ignored(instruction, issue_.lanes, sources);
+      unknown_results |= unknown_after(instruction, lanes);
       instruction.handler(instruction, issue_.lanes);
     }
-    set_unknown(instruction.dst[0], lanes,
-                in_doubt | sources[0] | sources[1] | sources[2] | sources[3]);
+    set_unknown(instruction.dst[0], lanes, unknown_results);
   }
 
  private:
+  LaneMask unknown_after(const ptx::Instruction& arithmetic, LaneMask lanes) const {
+    std::array<LaneMask, 4> sources{};
+    for (unsigned i = 0; i < arithmetic.src_count; ++i)
+      sources[i] = unknown(arithmetic.src[i]) & lanes;
+    const std::uint64_t row_bits = bits_of_row(row_number(frame_, arithmetic.dst[0]));
+    LaneMask result = 0;
+    for (const unsigned lane : EachLane{sources[0] | sources[1] | sources[2] | sources[3]}) {
+      ptx::Inputs undefined{};
+      for (unsigned i = 0; i < sources.size(); ++i)
+        undefined[i] = (sources[i] >> lane & 1) != 0 ? ~std::uint64_t{0} : 0;
+      const std::uint64_t bits =
+          undefined_bits(ptx::unpack(arithmetic.packed_formula),
+                         inputs_of(arithmetic, issue_.lanes, lane), undefined);
+      result |= ((bits & row_bits) != 0 ? 1U : 0U) << lane;
+    }
+    return result;
+  }
+
   void set_unknown(ptx::Operand operand, LaneMask written, LaneMask lanes) {
     const LaneMask now = (unknown(operand) & ~written) | (lanes & written);
     unknown_[row_number(frame_, operand)] = now;

@@ -1,4 +1,4 @@
-#include "runtime/core/console.h"
+#include "runtime/output/console.h"
 
 #include <fmt/core.h>
 #include <unistd.h>

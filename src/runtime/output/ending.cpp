@@ -1,4 +1,4 @@
-#include "runtime/core/ending.h"
+#include "runtime/output/ending.h"
 
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -9,12 +9,12 @@
 #include <iostream>
 
 #include "report/report.h"
-#include "runtime/core/final_reports.h"
 #include "runtime/core/holders.h"
 #include "runtime/core/runtime.h"
 #include "runtime/linux/host_faults.h"
 #include "runtime/linux/program_threads.h"
 #include "runtime/linux/spare_heap.h"
+#include "runtime/output/final_reports.h"
 
 /// `sigaction` under the name that ThreadSanitizer does not intercept. It would hold Ctrl-C back
 /// until the program next called libc, which an endless loop never does.
