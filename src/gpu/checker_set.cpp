@@ -155,7 +155,7 @@ std::vector<Finding> CheckerSet::findings_so_far(const check::FinishedLaunch& pa
   for (const std::unique_ptr<Checker>& checker : checkers_) {
     std::ranges::move(checker->mistakes_so_far(paused), std::back_inserter(mistakes));
   }
-  trial.list_causes(std::move(mistakes));
+  trial.list_causes(mistakes);
   const std::vector<Finding>& all = trial.findings_.findings();
   return {all.begin() + std::ssize(findings_.findings()), all.end()};
 }

@@ -23,6 +23,7 @@ struct CodeRange {
   bool empty() const { return first > last; }
   bool contains(std::uint32_t pc) const { return pc >= first && pc <= last; }
   void add(CodeRange other) { *this = {std::min(first, other.first), std::max(last, other.last)}; }
+  // NOLINTNEXTLINE(modernize-use-nullptr): it mistakes the generated comparison with 0.
   auto operator<=>(const CodeRange&) const = default;
 };
 
