@@ -59,6 +59,17 @@ bool shares_a_fix(const Mistake& effect, const Mistake& cause) {
          std::ranges::find_first_of(follower.fixes, race.fixes) != follower.fixes.end();
 }
 
+// No barrier cures a store that threads all over the grid test for and make. It has to become an
+// atomic first.
+bool races_with_tested_store(const Mistake& effect, const Mistake& cause) {
+  return cause.space == MemorySpace::Global &&
+         std::get<DataRace>(cause.details).cause == RaceCause::TestThenStore &&
+         std::get<DataRace>(effect.details).cause == RaceCause::MissingBarrier &&
+         std::ranges::any_of(cause.places, [&](const Place& place) {
+           return place.access == AccessKind::Write && has_line(effect, place.location);
+         });
+}
+
 // A lock that is tested and then set lets several threads in, whatever they do there.
 bool follows_from_broken_lock(const Mistake& effect, const Mistake& cause) {
   const auto* check = std::get_if<CheckThenAct>(&cause.details);
@@ -86,9 +97,16 @@ bool follows_from(const Mistake& effect, const Mistake& cause) {
   }
   const bool same_variable = cause.space == effect.space && cause.variable == effect.variable;
   if (is_a<MissingFence>(cause)) return follows_from_missing_fence(effect, cause, same_variable);
-  if (is_a<DataRace>(effect) && is_a<DataRace>(cause)) return shares_a_fix(effect, cause);
+  if (is_a<DataRace>(effect) && is_a<DataRace>(cause)) {
+    return shares_a_fix(effect, cause) || (same_variable && races_with_tested_store(effect, cause));
+  }
   if (follows_from_broken_lock(effect, cause)) return true;
   if (const auto* unwritten = std::get_if<UnwrittenRead>(&cause.details)) {
+    // Threads that return early leave holes in each array that they were to fill.
+    if (const auto* other = std::get_if<UnwrittenRead>(&effect.details)) {
+      return cause.space == MemorySpace::Shared && effect.space == MemorySpace::Shared &&
+             unwritten->after_exits && other->after_exits && cause.kernel == effect.kernel;
+    }
     return unwritten->use == UndefinedUse::Address && is_a<BadAccess>(effect) &&
            is_same_line(effect.places[0].location, cause.places[1].location);
   }

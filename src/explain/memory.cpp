@@ -19,6 +19,8 @@ std::string target_text(const BadAccess& access) {
   }
 }
 
+constexpr std::int64_t kWidestHalo = 1024;
+
 void tell_overrun(const BadAccess& access, MemorySpace space, Finding& finding) {
   finding.message = fmt::format("{} is out of bounds", target_text(access));
   const std::string room =
@@ -43,6 +45,12 @@ void tell_overrun(const BadAccess& access, MemorySpace space, Finding& finding) 
         "and check that the allocation counts bytes: `n * sizeof(T)`"};
   } else {
     finding.helps = {"check the index at the edges, and that the array is large enough for them"};
+  }
+  // No halo is that wide. A division or a shift brings an overflowed product back within reach.
+  if (space == MemorySpace::Global && access.offset / std::int64_t{access.bytes} < -kWidestHalo) {
+    finding.helps.emplace_back(
+        "an index this far below 0 may come from a product that has overflowed 32 bits: compute "
+        "that as `(size_t)a * b`");
   }
 }
 
@@ -149,8 +157,8 @@ void tell(const check::SharedAlias& details, const check::Mistake& /*mistake*/, 
   finding.sites[1].label = fmt::format("written through `{}`", details.written_name);
   finding.notes = {"every `extern __shared__` array starts at the same address"};
   finding.helps = {
-      "declare one `extern __shared__` array, and place the others inside it: `int* second = first "
-      "+ n;`"};
+      "declare one `extern __shared__` array, and place the others inside it: "
+      "`int* second = (int*)(first + n);`, with the widest type first"};
 }
 
 void tell(const check::ForeignLocal& /*details*/, const check::Mistake& /*mistake*/,

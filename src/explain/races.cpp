@@ -108,6 +108,12 @@ void tell_missing_barrier(const DataRace& race, Finding& finding) {
   }
   note_stand_ins(race, finding);
   help_with_barriers(race, finding);
+  if (!race.may_cross_blocks) return;
+  for (std::string& help : finding.helps)
+    help.insert(0, "only if each block keeps to elements of its own: ");
+  finding.helps.insert(finding.helps.begin(),
+                       "the store's index comes from data, and no barrier spans blocks: write to a "
+                       "second array, or make both accesses atomic");
 }
 
 void tell_unfenced_lock(const DataRace& race, const Mistake& mistake, Finding& finding) {

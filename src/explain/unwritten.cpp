@@ -69,9 +69,10 @@ void tell(const check::ShortGrid& details, const check::Mistake& mistake, Findin
   finding.message = fmt::format("the host copies back elements of `{}` that no thread has written",
                                 mistake.variable);
   relabel(finding.sites[0], "the last element is written");
-  finding.notes = {fmt::format("a grid of {} blocks of {} threads ends before `{}`",
-                               shape_text(details.grid), shape_text(details.block),
-                               details.first_unwritten)};
+  finding.notes = {fmt::format("a grid of {} {} of {} threads writes nothing from `{}` on",
+                               shape_text(details.grid),
+                               details.grid.volume() == 1 ? "block" : "blocks",
+                               shape_text(details.block), details.first_unwritten)};
   finding.helps = {
       "round the number of blocks up in each dimension, `(n + threads - 1) / threads`, and keep "
       "the guard `if (i < n)`",

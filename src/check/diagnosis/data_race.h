@@ -130,6 +130,8 @@ struct DataRace {
   std::optional<Cure> cure;        ///< Where the code shows one, and `atomicAdd` is not it.
   /// A plain read decides on an atomic that does not decide by itself, as `atomicMax` would.
   bool tests_before_update = false;
+  /// In global memory, data steers the store, so it could meet those of any block.
+  bool may_cross_blocks = false;
   Story story;
   bool story_left_out = false;    ///< The launch has too many races to follow them all.
   bool updates_left_out = false;  ///< It has too many values to count the lost updates.

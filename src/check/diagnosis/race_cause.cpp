@@ -114,6 +114,12 @@ Mistake diagnose_race(const machine::Launch& launch, const RaceGroup& group) {
                    .settled = race.settled};
   details.cure = cure_for(*launch.program, group, details.cause);
   details.tests_before_update = tests_before_update(*launch.program, race);
+  const auto is_scattered = [&](std::uint32_t pc) {
+    const ptx::Instruction& access = launch.program->code[pc];
+    return access.op == ptx::Op::Store && launch.program->accesses[access.target].address_from_data;
+  };
+  details.may_cross_blocks = race.allocation != nullptr && launch.config.grid.volume() > 1 &&
+                             (is_scattered(race.earlier.pc) || is_scattered(race.later.pc));
   return {
       .kind = race.hazard == Hazard::VolatileUpdate ? FindingKind::LostUpdate : FindingKind::Race,
       .severity = is_error(race.hazard) ? Severity::Error : Severity::Warning,
