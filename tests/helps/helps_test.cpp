@@ -128,3 +128,22 @@ TEST_CASE("each help, applied as it is written, gives a right and clean program"
     check_page(page);
   }
 }
+
+TEST_CASE("the note that unwritten values are no longer followed ends when they get a value") {
+  const Scratch scratch;
+  scratch.write("long.cu", program_of({R"(
+__global__ void drop(const int* in, int* out, int rounds) {
+  const int value = *in;
+  *out = rounds < 0 ? value : 0;
+  for (int i = 0; i < rounds; ++i) asm volatile("");
+}
+void run() {
+  const int* in = getenv("CLEAR") != nullptr ? zeros(1) : unwritten(1);
+  for (const int rounds : {7000000, 1, 1, 1}) drop<<<1, 1>>>(in, zeros(1), rounds);
+}
+)"}));
+  const Outcome noted = scratch.run("warpbox check --strict long.cu -- 0");
+  CHECK(noted.status == 0);
+  CHECK(occurrences(noted.err, "give the memory a value first") == 1);
+  CHECK(scratch.run("CLEAR=1 warpbox check long.cu -- 0").err == "");
+}
