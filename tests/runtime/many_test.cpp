@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 
 #include "programs.h"
+#include "support/sanitized.h"
 
 using namespace warpbox::testing;
 
@@ -23,6 +24,9 @@ void check_one_race(const Run& run) {
 }
 
 }  // namespace
+
+// At these sizes a sanitizer takes minutes.
+TEST_SUITE_BEGIN("very many" * doctest::skip(kSanitized));
 
 TEST_CASE("more allocations work than fit into the address range at the full gap") {
   check_clean(with_many(200'000, "allocations"));
@@ -55,3 +59,5 @@ TEST_CASE("a checker that gives up says so, and its help works") {
     check_clean(with_many(limit.first, limit.second + std::string("_with_waits")));
   }
 }
+
+TEST_SUITE_END();
