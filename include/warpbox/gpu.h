@@ -117,6 +117,8 @@ struct ManagedVariable {
   void* host = nullptr;
 };
 
+class LaunchDebugger;
+
 class Gpu {
  public:
   /// Throws UsageError for a bad profile or suppression file.
@@ -178,6 +180,9 @@ class Gpu {
   /// For that callback, outside a replay: the faults and races that the running launch has shown so
   /// far, and no earlier one did. They lack their stories and final counts. Asking changes nothing.
   std::vector<Finding> findings_so_far() const;
+
+  /// For `warpbox debug` alone: see src/gpu/launch_debugger.h.
+  void attach(std::unique_ptr<LaunchDebugger> debugger);
 
   /// The host has waited for these positions of each stream: nothing can race with them any more.
   void host_waited(const std::vector<std::uint64_t>& positions);

@@ -1,5 +1,5 @@
-warpbox_folder(cli PARTS programs explore labs profiles setup
-               USES base profile compile course gpu report
+warpbox_folder(cli PARTS programs debug explore labs profiles setup
+               USES base profile compile course debug gpu report
                LIBRARIES Boost::program_options nlohmann_json::nlohmann_json)
 target_compile_definitions(warpbox_cli PUBLIC WARPBOX_VERSION="${PROJECT_VERSION}")
 

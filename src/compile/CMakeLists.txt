@@ -1,2 +1,2 @@
-warpbox_folder(compile PARTS driver ir cache diagnostics USES base
-               LIBRARIES Threads::Threads ${CMAKE_DL_LIBS})
+warpbox_folder(compile PARTS driver ir twin cache diagnostics USES base
+               LIBRARIES nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
