@@ -37,6 +37,7 @@ struct Options {
   bool timeline = false;   ///< Fill LaunchStats::timeline.
 
   bool lockstep = false;  ///< The lanes of a warp run in step, as before sm_70.
+  bool touches = false;   ///< Fill LaunchStats::touches.
 };
 
 }  // namespace warpbox

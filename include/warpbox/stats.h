@@ -5,7 +5,11 @@
 #include <warpbox/profile.h>
 #include <warpbox/timeline.h>
 
+#include <memory>
+
 namespace warpbox {
+
+struct Touches;  // In touches.h.
 
 /// Cycles that warps spent not issuing, summed over warps.
 struct Stalls {
@@ -49,6 +53,8 @@ struct LaunchStats {
   std::vector<LineCost> lines;            ///< Costliest first. Needs Options::hot_spots.
   std::vector<HotAddress> hot_addresses;  ///< Hottest first. Needs Options::hot_spots.
   Timeline timeline;                      ///< Needs Options::timeline.
+  /// Who read and wrote what. Null without Options::touches.
+  std::shared_ptr<const Touches> touches;
 };
 
 }  // namespace warpbox
