@@ -40,6 +40,7 @@ struct StoryStep {
   /// value.
   std::string element;
   bool in_flight = false;  ///< A write that has been made, and has not reached memory yet.
+  bool racing = false;     ///< One of the two accesses that the finding is about.
 };
 
 struct Finding {

@@ -30,6 +30,8 @@ struct Report {
   std::uint64_t launches_left_out = 0;
   std::vector<Note> notes;
   std::string source_file;  ///< One of the program's, to stand for it as a whole. May be empty.
+  int exit_status = 0;      ///< What the program passed to `exit`, or returned from `main`.
+  int signal = 0;           ///< The signal that ended the program, if one did.
 
   bool has_error() const {
     for (const Finding& finding : findings) {

@@ -10,6 +10,7 @@ struct BlockSpan {
   std::uint64_t block = 0;  ///< Linear index in the grid.
   std::uint32_t sm = 0, slot = 0;
   std::uint64_t start = 0, end = 0;
+  bool finished = true;  ///< False if the launch was stopped while the block was on its SM.
 };
 
 enum class WarpState : std::uint8_t {
