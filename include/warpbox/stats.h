@@ -20,6 +20,11 @@ struct LineCost {
   SourceLocation location;
   std::uint64_t warp_instructions = 0;
   std::uint64_t cycles = 0;  ///< Warp cycles spent issuing this line or waiting for it.
+
+  // This line's share of the counters of the same names in LaunchStats.
+  std::uint64_t thread_instructions = 0;
+  std::uint64_t branches = 0, divergent_branches = 0;
+  std::uint64_t shared_accesses = 0, bank_conflicts = 0;
 };
 
 struct HotAddress {
@@ -55,6 +60,13 @@ struct LaunchStats {
   Timeline timeline;                      ///< Needs Options::timeline.
   /// Who read and wrote what. Null without Options::touches.
   std::shared_ptr<const Touches> touches;
+
+
+  /// The active lanes of each warp instruction, summed: at most 32 times `warp_instructions`.
+  /// Needs Options::hot_spots.
+  std::uint64_t thread_instructions = 0;
+  std::uint64_t branches = 0;  ///< Conditional ones, once for each warp. Needs Options::hot_spots.
+  std::uint64_t divergent_branches = 0;  ///< Those at which the active lanes went both ways.
 };
 
 }  // namespace warpbox
