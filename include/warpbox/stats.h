@@ -61,7 +61,6 @@ struct LaunchStats {
   /// Who read and wrote what. Null without Options::touches.
   std::shared_ptr<const Touches> touches;
 
-
   /// The active lanes of each warp instruction, summed: at most 32 times `warp_instructions`.
   /// Needs Options::hot_spots.
   std::uint64_t thread_instructions = 0;
