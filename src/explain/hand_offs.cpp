@@ -45,7 +45,8 @@ class HandOffStory {
                   .level = to_string(step.is_shared ? MemoryLevel::Shared : MemoryLevel::L2),
                   .memory = memory,
                   .text = std::move(text),
-                  .element = step.element});
+                  .element = step.element,
+                  .racing = &step == &hand_off_.write || &step == &hand_off_.use});
   }
 
   static std::string deed(const HandOffStep& step) {
@@ -97,10 +98,11 @@ class HandOffStory {
     add(write, new_, old_, deed(write) + ", and that write is still on its way").in_flight = true;
     add_signals(", which overtakes it", "");
     add_early_use("");
-    add(write, new_, new_,
-        fmt::format("only now does the write to `{}` arrive{}", write.element,
-                    overwrites() ? ", and wipes that out" : ""))
-        .loses_update = overwrites();
+    StoryStep& arrival = add(write, new_, new_,
+                             fmt::format("only now does the write to `{}` arrive{}", write.element,
+                                         overwrites() ? ", and wipes that out" : ""));
+    arrival.loses_update = overwrites();
+    arrival.racing = false;  // The step that made the write is.
   }
 
   void tell_use_ahead() {

@@ -19,6 +19,9 @@ std::string narrate(const Story& story, const StoryEvent& event) {
   if (!shared) who += fmt::format(" on SM {}", event.thread.sm);
 
   if (event.access == AccessKind::Write) {
+    if (event.in_flight) {
+      return fmt::format("{} writes {}, and that write is still on its way to L2", who, value);
+    }
     if (!event.missed) return fmt::format("{} writes {} to {}", who, value, place);
     const std::string missed = value_text(story, event.missed), rival = thread_text(event.rival);
     if (event.missed != event.before) {
@@ -36,11 +39,14 @@ std::string narrate(const Story& story, const StoryEvent& event) {
     return fmt::format("{} atomically turns {} into {} in {}", who, value_text(story, event.before),
                        value, place);
   }
-  if (event.value == event.after) return fmt::format("{} reads {} from {}", who, value, place);
   if (event.stale) {
     return fmt::format("{} reads a stale {} from L1, while L2 holds {}", who, value, after);
   }
-  return fmt::format("{} reads {} from L2, just before {} arrives", who, value, after);
+  if (event.arriving) {
+    return fmt::format("{} reads {} from L2, just before {} arrives", who, value,
+                       value_text(story, event.arriving));
+  }
+  return fmt::format("{} reads {} from {}", who, value, place);
 }
 
 }  // namespace
@@ -55,6 +61,8 @@ void tell_story(const Story& story, Finding& finding) {
   // Before a write, memory may hold what a lane of the very same instruction left.
   if (!story.events.empty() && story.events.front().access != AccessKind::Write) {
     finding.initial_value = value_text(story, story.events.front().before);
+  } else if (!story.events.empty() && story.events.front().in_flight) {
+    finding.initial_value = value_text(story, story.events.front().after);
   }
   for (const StoryEvent& event : story.events) {
     finding.story.push_back({.cycle = event.cycle,
@@ -67,7 +75,9 @@ void tell_story(const Story& story, Finding& finding) {
                              .cached = value_text(story, event.cached),
                              .stale = event.stale,
                              .loses_update = event.missed.has_value(),
-                             .text = narrate(story, event)});
+                             .text = narrate(story, event),
+                             .in_flight = event.in_flight,
+                             .racing = event.racing});
   }
 }
 

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "machine/launch_summary.h"
+#include "machine/timing/warp_scheduler.h"
 #include "machine/warp/special_registers.h"
 
 namespace warpbox::machine {
@@ -187,6 +188,10 @@ RunResult RunningLaunch::finish() {
   const std::span<Sm* const> sms = blocks_.used_sms();
   std::uint64_t cycles = cut_short_ ? launch_.epoch_end : 0;
   for (Sm* sm : sms) {
+    if (cut_short_) {
+      account_for_stop(*sm, launch_.epoch_end);
+      sm->log.drain(launch_, observers_);
+    }
     finish_launch(*sm);
     cycles = std::max(cycles, sm->quiet_at);
   }

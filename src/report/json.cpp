@@ -51,10 +51,9 @@ Json describe(const StoryStep& step) {
   json["stale"] = step.stale;
   json["loses_update"] = step.loses_update;
   json["text"] = step.text;
-  if (!step.element.empty()) {
-    json["element"] = step.element;
-    json["in_flight"] = step.in_flight;
-  }
+  json["racing"] = step.racing;
+  json["in_flight"] = step.in_flight;
+  if (!step.element.empty()) json["element"] = step.element;
   return json;
 }
 
@@ -186,6 +185,8 @@ std::string json_string(std::string_view text) { return dump(Json(text)); }
 
 std::string finding_json(const Finding& finding) { return dump(describe(finding)); }
 
+std::string note_json(const Note& note) { return dump(describe(note)); }
+
 std::string launch_json(const LaunchStats& launch, const Profile& profile) {
   return dump(describe(launch, profile));
 }
@@ -196,6 +197,8 @@ std::string to_json(const Report& report) {
   json["gpu"] = report.options.gpu;
   json["seed"] = report.options.seed;
   json["schedule"] = to_string(report.options.schedule);
+  json["exit_status"] = report.exit_status;
+  json["signal"] = report.signal;
   json["findings"] = describe_each(report.findings);
   json["findings_left_out"] = report.findings_left_out;
   json["notes"] = describe_each(report.notes);

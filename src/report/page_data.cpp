@@ -5,6 +5,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <csignal>
+#include <cstring>
 #include <set>
 
 #include "base/numbers.h"
@@ -16,7 +18,7 @@ namespace warpbox::report {
 namespace {
 
 constexpr std::size_t kFindingBytes = 800'000, kSourceBytes = 900'000, kLaunchBytes = 700'000,
-                      kTimelineBytes = 2'000'000, kLineTotalBytes = 200'000;
+                      kTimelineBytes = 2'000'000, kLineTotalBytes = 200'000, kNoteBytes = 20'000;
 constexpr std::size_t kMostLaunches = 200, kMostFiles = 100, kMostLinesInFull = 4000;
 constexpr std::size_t kLongestLine = 400, kLinesAround = 3;
 /// One launch may take this share of the timelines' remaining bytes, when that many want some.
@@ -70,7 +72,9 @@ std::vector<std::size_t> by_interest(const std::vector<LaunchStats>& launches) {
   return order;
 }
 
-std::string own_fields(const BlockSpan& span) { return fmt::format("{},{}", span.block, span.sm); }
+std::string own_fields(const BlockSpan& span) {
+  return fmt::format("{},{},{:d}", span.block, span.sm, span.finished);
+}
 
 std::string own_fields(const WarpSpan& span) {
   return fmt::format("{},{},{},{}", span.block, span.warp, static_cast<int>(span.state), span.line);
@@ -99,6 +103,26 @@ std::string timeline_json(const Timeline& timeline, std::size_t allowance) {
       timeline.warp_spans_left_out + timeline.warps.size() - warps.count());
 }
 
+/// What to tell the reader if the program did not end well, or else nothing.
+std::string ending_text(const Report& report) {
+  const char* rest = "This page covers only what ran before that.";
+  if (report.signal == SIGABRT) {
+    return fmt::format(
+        "The program aborted, as it does after a failed `assert` or an uncaught exception. {}",
+        rest);
+  }
+  if (report.signal == SIGINT) return fmt::format("The program was stopped with Ctrl-C. {}", rest);
+  if (report.signal != 0) {
+    const auto crashes = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP};
+    return fmt::format(
+        "The program {} signal {} ({}). {}",
+        std::ranges::count(crashes, report.signal) != 0 ? "crashed with" : "was stopped by",
+        report.signal, strsignal(report.signal), rest);
+  }
+  if (report.exit_status == 0) return "";
+  return fmt::format("The program failed: it exited with status {}.", report.exit_status);
+}
+
 class PageData {
  public:
   PageData(const Report& report, const SourceReader& reader) : report_(report), sources_(reader) {}
@@ -109,7 +133,9 @@ class PageData {
         R"({{"gpu":{},"seed":"{}","schedule":"{}","checked":{},"l1":{},"launch_count":{})", gpu(),
         options.seed, to_string(options.schedule), options.check && !options.tsan, options.l1,
         report_.launches.size() + report_.launches_left_out);
+    text += R"(,"ending":)" + script_safe(json_string(ending_text(report_)));
     text += R"(,"findings":)" + findings();
+    text += fmt::format(R"(,"suppressed":{},"notes":{})", suppressed(), notes());
     text += R"(,"launches":)" + launches();
     text += R"(,"line_totals":)" + line_totals();
     text += R"(,"sources":)" + sources();
@@ -148,9 +174,22 @@ class PageData {
     }
     leave_out(report_.findings.size() - list.count() + report_.findings_left_out, "finding", "",
               "");
-    std::uint64_t suppressed = 0;
-    for (const SuppressionUse& use : report_.suppressions) suppressed += use.findings;
-    leave_out(suppressed, "suppressed finding", "", "");
+    leave_out(suppressed(), "suppressed finding", "", "");
+    return list.json();
+  }
+
+  std::uint64_t suppressed() const {
+    std::uint64_t count = 0;
+    for (const SuppressionUse& use : report_.suppressions) count += use.findings;
+    return count;
+  }
+
+  std::string notes() {
+    List list(kNoteBytes);
+    for (const Note& note : report_.notes) {
+      if (list.add(note_json(note))) want(note.location);
+    }
+    leave_out(report_.notes.size() - list.count(), "note", "", "");
     return list.json();
   }
 

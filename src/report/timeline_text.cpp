@@ -68,7 +68,7 @@ std::string slot_rows(const Timeline& timeline, const Scale& scale) {
     std::string box = fmt::format("[{}", span.block);
     if (box.size() >= end - first) box = "[";
     box.resize(end - first, '=');
-    box.back() = box.size() == 1 ? '#' : ']';
+    if (span.finished) box.back() = box.size() == 1 ? '#' : ']';
     cells.replace(first, box.size(), box);
   }
   std::string text;

@@ -89,9 +89,19 @@ void TimelineRecorder::launch_finished() {
   add_draining();
   // Blocks that a deadlock or the budget cut short were resident to the end.
   for (const std::size_t index : resident_) {
-    if (index != kNone) timeline_.blocks[index].end = latest_cycle_;
+    if (index == kNone) continue;
+    timeline_.blocks[index].end = latest_cycle_;
+    timeline_.blocks[index].finished = false;
   }
   spans_in_run_ += timeline_.blocks.size() + timeline_.warps.size();
+}
+
+void TimelineRecorder::add_to(LaunchStats& stats) {
+  stats.timeline = take();
+  // Only SM 0 tells of its warps, so the launch may have gone on for longer than was heard.
+  for (BlockSpan& block : stats.timeline.blocks) {
+    if (!block.finished) block.end = std::max(block.end, stats.cycles);
+  }
 }
 
 Timeline TimelineRecorder::take() {

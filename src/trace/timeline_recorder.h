@@ -24,7 +24,7 @@ class TimelineRecorder : public Recorder {
 
   /// The timeline of the launch that has just finished.
   Timeline take();
-  void add_to(LaunchStats& stats) override { stats.timeline = take(); }
+  void add_to(LaunchStats& stats) override;
 
   machine::Interests interests() const override { return {.warp_spans = true}; }
   void launch_started(const machine::Launch& launch) override;

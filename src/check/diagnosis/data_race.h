@@ -93,6 +93,9 @@ struct StoryEvent {
   std::optional<std::uint64_t> missed;
   ThreadId rival;
   std::uint64_t other_writes = 0;  ///< By third threads since the last event, if they matter.
+  bool racing = false;             ///< One of the race's two accesses.
+  bool in_flight = false;          ///< A write that the next read is too early for.
+  std::optional<std::uint64_t> arriving;  ///< For such a read: what is on its way to L2.
 };
 
 struct Story {

@@ -129,7 +129,8 @@ void StoryRecorder::add_moment(Character& who, const Access& access, unsigned la
                    .level = from_l1 ? MemoryLevel::L1 : MemoryLevel::L2,
                    .value = canonical(value),
                    .after = canonical(memory_.value_or(value)),
-                   .stale = from_l1 && !is_latest};
+                   .stale = from_l1 && !is_latest,
+                   .racing = is_racing(who, access)};
   if (base_ == 0) event.level = MemoryLevel::Shared;
   if (before) event.before = canonical(*before);
   if (who.cached) event.cached = canonical(*who.cached);
@@ -146,28 +147,76 @@ void StoryRecorder::add_moment(Character& who, const Access& access, unsigned la
     who.written = value;
   }
   keep({.event = std::move(event), .who = &who, .pc = access.pc, .writes_before = writes_});
-  has_raced_ |=
-      &who == &characters_[1] && access.pc == race_.later.pc && access.cycle == race_.cycle;
+}
+
+bool StoryRecorder::is_racing(const Character& who, const Access& access) const {
+  if (has_raced_) return false;
+  if (&who != characters_.data()) return access.pc == race_.later.pc && access.cycle == race_.cycle;
+  // The race may name another copy of the same access in an unrolled loop.
+  const ptx::Program& program = *launch_->program;
+  const ptx::Instruction& first = program.code[race_.earlier.pc];
+  return access.instruction->op == first.op &&
+         program.locations[access.instruction->location] == program.locations[first.location];
+}
+
+// A plain load gets memory as it stood when its epoch began, and yet observers hear of it after the
+// epoch's writes. So the story must show those writes as on their way, or tell the load first.
+// Returns the load's place among the moments.
+std::size_t StoryRecorder::place_early_read(Moment& read) {
+  StoryEvent& load = read.event;
+  const bool from_l1 = load.level == MemoryLevel::L1;
+  const auto is_yet_to_count = [&](const Moment& moment) {
+    if (moment.who == read.who || moment.event.after == load.value) return false;
+    if (from_l1) return moment.event.cycle > load.cycle;
+    const bool is_last_write =
+        moment.event.access != AccessKind::Read && moment.writes_before + 1 == writes_;
+    return is_last_write || moment.event.cycle + launch_->profile->l2_latency > load.cycle;
+  };
+  std::size_t place = moments_.size();
+  while (place > 0 && is_yet_to_count(moments_[place - 1])) --place;
+
+  const std::uint64_t latest = load.after;
+  if (!from_l1) load.before = load.after = load.value;
+  if (place == moments_.size()) {
+    if (!from_l1) load.arriving = latest;
+    return place;
+  }
+  StoryEvent& next = moments_[place].event;
+  if (place + 1 == moments_.size() && next.access == AccessKind::Write && !next.missed &&
+      next.cycle <= load.cycle) {
+    next.in_flight = true;
+    next.after = load.value;
+    load.arriving = next.value;
+    return moments_.size();
+  }
+  if (from_l1) load.before = load.after = next.before.value_or(load.value);
+  load.stale = load.after != load.value;
+  read.writes_before = moments_[place].writes_before;
+  return place;
 }
 
 void StoryRecorder::keep(Moment moment) {
+  const StoryEvent& event = moment.event;
+  const bool reads = event.access == AccessKind::Read;
+  // Of an access that repeats, the last before the other thread's is the one to show.
+  for (Moment& each : moments_) each.event.racing &= !event.racing || each.who != moment.who;
+  const std::size_t place =
+      reads && event.value != event.after ? place_early_read(moment) : moments_.size();
   // A polling loop is one step for as long as it reads the same.
-  if (!moments_.empty() && moment.event.access == AccessKind::Read) {
-    const Moment& last = moments_.back();
-    if (last.who == moment.who && last.pc == moment.pc && last.event.value == moment.event.value &&
-        last.event.after == moment.event.after) {
-      moments_.pop_back();
-    }
+  const Moment* last = place > 0 ? &moments_[place - 1] : nullptr;
+  if (reads && last != nullptr && last->who == moment.who && last->pc == moment.pc &&
+      last->event.value == event.value && last->event.after == event.after) {
+    moment.event.racing |= last->event.racing;
+    moments_[place - 1] = std::move(moment);
+  } else {
+    moments_.insert(moments_.begin() + static_cast<std::ptrdiff_t>(place), std::move(moment));
   }
-  moments_.push_back(std::move(moment));
-  if (has_raced_ || moments_.size() <= kMomentsUpToRace) return;
-  // The oldest step goes, unless it is the first half of the race.
-  const auto is_first_half = [&](const Moment& each) {
-    return each.who == characters_.data() && each.pc == race_.earlier.pc;
-  };
-  const bool needed = is_first_half(moments_[0]) &&
-                      std::none_of(moments_.begin() + 1, moments_.end(), is_first_half);
-  moments_.erase(moments_.begin() + (needed ? 1 : 0));
+
+  const auto is_half = [](const Moment& each) { return each.event.racing; };
+  if (!has_raced_ && moments_.size() > kMomentsUpToRace) {
+    moments_.erase(std::ranges::find_if_not(moments_, is_half));
+  }
+  has_raced_ = std::ranges::count_if(moments_, is_half) == 2;
 }
 
 Story empty_story(unsigned element_bytes, bool is_float) {
@@ -182,7 +231,8 @@ Story StoryRecorder::story() const {
   const Moment* previous = nullptr;
   for (const Moment& moment : moments_) {
     StoryEvent& event = story.events.emplace_back(moment.event);
-    if (previous != nullptr && previous->event.after != event.before) {
+    if (previous != nullptr && previous->event.after != event.before &&
+        (!previous->event.arriving || previous->event.arriving != event.before)) {
       const std::uint64_t told =
           previous->writes_before + (previous->event.access == AccessKind::Read ? 0 : 1);
       event.other_writes = moment.writes_before - std::min(told, moment.writes_before);

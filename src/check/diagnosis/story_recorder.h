@@ -42,6 +42,8 @@ class StoryRecorder : public machine::Observer {
   void follow(const machine::Access& access, unsigned lane);
   void add_moment(Character& who, const machine::Access& access, unsigned lane,
                   std::optional<std::uint64_t> before);
+  bool is_racing(const Character& who, const machine::Access& access) const;
+  std::size_t place_early_read(Moment& read);
   void keep(Moment moment);
   std::uint64_t canonical(std::uint64_t value) const;
   const Character& other(const Character& one) const {

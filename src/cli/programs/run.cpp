@@ -64,6 +64,7 @@ void write_failure_reports(const Settings& settings, const std::string& file,
                        .source_file = file};
   if (!settings.json.empty()) base::write_file(settings.json, report::to_json(failure));
   if (!settings.sarif.empty()) base::write_file(settings.sarif, report::to_sarif(failure));
+  if (!settings.html.empty()) base::write_file(settings.html, report::to_html(failure));
 }
 
 [[noreturn]] void become(const std::string& executable, const ProgramArguments& program) {

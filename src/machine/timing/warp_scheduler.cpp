@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "machine/schedule/deadlock.h"
+#include "machine/schedule/endless_loops.h"
 #include "machine/schedule/held_accesses.h"
 #include "machine/timing/pipeline.h"
 #include "machine/timing/requests.h"
@@ -30,7 +31,7 @@ void record_span(Sm& sm, const Warp& warp, WarpState state, std::uint32_t pc, st
 
 // Books the time since the warp's last turn against whatever kept it.
 void account_for_pause(Sm& sm, const Warp& warp, std::uint64_t start) {
-  const std::uint64_t woke = std::max(warp.timing.wakes_at, warp.timing.paused_at),
+  const std::uint64_t woke = std::min(std::max(warp.timing.wakes_at, warp.timing.paused_at), start),
                       waited = woke - warp.timing.paused_at;
   Stalls& stalls = sm.stats.stalls;
   if (warp.timing.state == WarpState::Memory) stalls.memory += waited;
@@ -139,6 +140,16 @@ void run_alone(Sm& sm, Warp& warp, std::uint64_t start, std::uint64_t end) {
   while (!sm.fatal && !warp.laps.gives_way && warp.timing.wakes_at < end) {
     take_turn(sm, warp, std::max({start, warp.timing.wakes_at, warp.timing.paused_at}));
   }
+}
+
+void account_for_stop(Sm& sm, std::uint64_t cycle) {
+  const std::array<Sm*, 1> only{&sm};
+  for_each_live_warp(only,
+                     [&](Sm&, Warp& warp) { cycle = std::max(cycle, warp.timing.paused_at); });
+  for_each_live_warp(only, [&](Sm&, Warp& warp) {
+    account_for_pause(sm, warp, cycle);
+    warp.timing.paused_at = cycle;
+  });
 }
 
 void wake(Sm& sm, Warp& warp, std::uint64_t cycle) {

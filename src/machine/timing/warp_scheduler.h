@@ -20,6 +20,9 @@ void run_epoch(Sm& sm, std::uint64_t end);
 /// Runs this warp alone, until it gives way or cannot start a turn before `end`.
 void run_alone(Sm& sm, Warp& warp, std::uint64_t start, std::uint64_t end);
 
+/// A wait is booked when it ends. This books those that never will, as the launch was cut short.
+void account_for_stop(Sm& sm, std::uint64_t cycle);
+
 /// Ends the issuing warp's turn. With `until` as kNever, somebody else must wake it.
 inline void pause(Issue& issue, WarpState why, std::uint64_t until) {
   issue.warp.timing.state = why;

@@ -7,6 +7,7 @@
 #include "check/tsan/tsan_interface.h"
 #include "runtime/linux/program_threads.h"
 #include "runtime/output/ending.h"
+#include "runtime/output/final_reports.h"
 
 /// A program may define this: options that come before those of WARPBOX_OPTIONS.
 extern "C" __attribute__((weak)) const char* const warpbox_default_options;
@@ -23,6 +24,7 @@ Runtime* start() {
     Settings settings = parse_settings(text);
     if (&warpbox_tsan_hooks != nullptr) settings.options.check = settings.options.tsan = true;
     auto* started = new Runtime(std::move(settings));
+    withdraw_earlier_page(*started);
     watch_for_endings();
     return started;
   } catch (const Error& error) {

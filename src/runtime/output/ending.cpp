@@ -1,5 +1,6 @@
 #include "runtime/output/ending.h"
 
+#include <dlfcn.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -64,7 +65,8 @@ void flush_program_output() {
 }
 
 [[noreturn]] void end_by_signal(int signal, const Finding* cut_short = nullptr) {
-  const int status = conclude(signal == crash_signal, cut_short);
+  const int status =
+      conclude({.signal = signal, .crashed = signal == crash_signal, .cut_short = cut_short});
   if (ftrylockfile(stdout) == 0) std::fflush(stdout);
   if (status == kExitFinding) exit_at_once(status);
   die_of(signal);
@@ -87,7 +89,10 @@ Finding announce_crash_in_runtime() {
   if (!std::exchange(tried, true)) {
     const Finding cut_short = announce_crash_in_runtime();
     Runtime& state = runtime();
-    write_reports(state, {state.settings.options, state.gpu.profile(), {cut_short}});
+    write_reports(state, {.options = state.settings.options,
+                          .profile = state.gpu.profile(),
+                          .findings = {cut_short},
+                          .signal = crash_signal});
   }
   die_of(crash_signal);
 }
@@ -116,7 +121,7 @@ int end_normally(int status) {
   if (lock && state.settings.leaks && status == 0 && state.fault == cudaSuccess) {
     report_leaks(state.gpu, !state.memory.was_ever_reset());
   }
-  return conclude(status != 0);
+  return conclude({.status = status});
 }
 
 /// A library's destructor runs after the program's own atexit handlers and destructors.
@@ -198,7 +203,7 @@ void watch_for_endings() {
   }
   watch_for_faults();
   at_quick_exit([] {
-    if (const int status = end_normally(0); status != 0) exit_at_once(status);
+    if (const int status = end_normally(exit_status); status != 0) exit_at_once(status);
   });
 }
 
@@ -223,14 +228,14 @@ void end_with_error(const std::exception& error) {
   const Finding cut_short{
       .kind = to_string(unsupported ? FindingKind::CompileError : FindingKind::Unfinished),
       .message = message};
-  conclude(false, &cut_short);
+  conclude({.cut_short = &cut_short});
   flush_program_output();
   exit_at_once(unsupported ? kExitCompile : kExitUsage);
 }
 
 void end_after_hang() {
   if (stop_signal != 0) end_by_signal(stop_signal);
-  conclude(false);
+  conclude({});
   flush_program_output();
   exit_at_once(kExitFinding);
 }
@@ -268,3 +273,10 @@ extern "C" void _exit(int status) {
 }
 
 extern "C" void _Exit(int status) noexcept { _exit(status); }
+
+// The handlers of `at_quick_exit` are not told the status.
+extern "C" void quick_exit(int status) noexcept {
+  warpbox::runtime::exit_status = status;
+  reinterpret_cast<void (*)(int)>(dlsym(RTLD_NEXT, "quick_exit"))(status);
+  warpbox::runtime::exit_at_once(status);
+}

@@ -1,6 +1,7 @@
 #include "runtime/output/final_reports.h"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -19,17 +20,19 @@ void print_note(const Note& note) {
                           base::printable(note.location.file), note.location.line, note.help));
 }
 
-int print_and_write_reports(bool program_failed, const Finding* cut_short) {
+int print_and_write_reports(const Ending& ending) {
   Runtime& state = runtime();
   state.guard.open_all();
   state.console.clear_progress();
   state.console.release_output();
   state.failures.report_unchecked();
-  state.failures.report_noticed(program_failed);
+  state.failures.report_noticed(ending.crashed || ending.status != 0);
   state.gpu.expect_more_from_host(false);
   state.print_findings();
 
   Report result = state.gpu.report();
+  result.exit_status = ending.status & 0xff;
+  result.signal = ending.signal;
   if (state.guard_note) result.notes.push_back(*state.guard_note);
   for (const Note& note : result.notes) print_note(note);
   const bool colour = report::wants_colour(STDERR_FILENO);
@@ -39,7 +42,7 @@ int print_and_write_reports(bool program_failed, const Finding* cut_short) {
   print_error(report::summary_text(result, colour));
   const bool has_error = result.has_error();
   // Whoever reads only the files must not take a run that was cut short for a clean one.
-  if (cut_short != nullptr) result.findings.push_back(*cut_short);
+  if (ending.cut_short != nullptr) result.findings.push_back(*ending.cut_short);
   const bool written = write_reports(state, result);
   if (has_error) return kExitFinding;
   return written ? 0 : kExitUsage;
@@ -47,14 +50,26 @@ int print_and_write_reports(bool program_failed, const Finding* cut_short) {
 
 }  // namespace
 
-int conclude(bool program_failed, const Finding* cut_short) {
+int conclude(const Ending& ending) {
   if (std::exchange(concluded, true)) return 0;
   try {
-    return print_and_write_reports(program_failed, cut_short);
+    return print_and_write_reports(ending);
   } catch (const std::bad_alloc&) {
     std::fputs("error: the host has too little memory to write the reports\n", stderr);
     return kExitUsage;
   }
+}
+
+void withdraw_earlier_page(Runtime& state) {
+  const std::string& path = state.settings.html;
+  struct stat file {};
+  // Not through a link: /dev/stdout is one, and would get two pages.
+  if (lstat(path.c_str(), &file) != 0 || !S_ISREG(file.st_mode)) return;
+  const Finding unfinished{
+      .kind = to_string(FindingKind::Unfinished),
+      .message = "the program is still running, or was killed before it could write this page"};
+  base::write_file(path,
+                   report::to_html({state.settings.options, state.gpu.profile(), {unfinished}}));
 }
 
 bool write_reports(Runtime& state, const Report& result) {
