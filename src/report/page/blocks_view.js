@@ -1,5 +1,5 @@
 // Blocks on SMs over time, what they hold there, and why the next block has to wait.
-/* exported blocksView, limitOf */
+/* exported blocksView, limitOf, stoppedNote */
 
 /**
  * @typedef {{key: string, name: string, each: number, capacity: number,
@@ -34,6 +34,18 @@ function limitOf(gpu, stats) {
   const resources = resourcesOf(gpu, stats);
   return resources.find(({key}) => key === stats.limited_by) ?? resources[0];
 }
+
+/** @param {Timeline} timeline */
+function stoppedNote(timeline) {
+  return wasStopped(timeline) &&
+    el("p", "stopped error", "This launch never finished: it was stopped.");
+}
+
+/**
+ * A block that was stopped never left.
+ * @type {(span: BlockSpan, cycle: number) => boolean}
+ */
+const isResident = (span, cycle) => span.start <= cycle && (cycle < span.end || !span.finished);
 
 /**
  * @param {Resource} resource
@@ -90,18 +102,18 @@ function recordedUntil(gpu, timeline, spans) {
  */
 function queueAt(gpu, stats, spans, cycle) {
   const started = spans.filter((span) => span.start <= cycle);
-  const resident = started.filter((span) => span.end > cycle).length;
+  const resident = started.filter((span) => isResident(span, cycle)).length;
   const waiting = volume(stats.grid) - started.length;
   const upcoming = spans.slice(started.length, started.length + 8);
   const counts = tiles([[commas(waiting), "waiting"], [commas(resident), "on SMs"],
     [commas(started.length - resident), "finished"]]);
   if (waiting === 0) return [counts, el("p", "reason", "No block is waiting.")];
-  if (upcoming.length === 0 && resident === 0) {
+  if (upcoming.length === 0 && resident < gpu.sms * stats.blocks_per_sm) {
     return [counts, el("p", "reason", "The launch was stopped before the other blocks started.")];
   }
   return [counts,
     el("div", "queue", ...upcoming.map((span) => el("span", "chip", `${span.block}`)),
-      waiting > upcoming.length && "…"),
+      upcoming.length > 0 && waiting > upcoming.length && "…"),
     el("p", "reason", reasonToWait(gpu, stats, resident, upcoming[0]))];
 }
 
@@ -109,12 +121,13 @@ function queueAt(gpu, stats, spans, cycle) {
  * @param {Gpu} gpu
  * @param {BlockSpan[]} spans
  * @param {number[]} until
- * @returns {{bands: Band[], boxes: Box[]}}
+ * @param {number} room The height to fill.
+ * @returns {Layout}
  */
-function layOutBlocks(gpu, spans, until) {
+function layOutBlocks(gpu, spans, until, room) {
   const slots = 1 + spans.reduce((most, span) => Math.max(most, span.slot), 0);
-  const pitch = clamp(Math.floor((innerHeight - 300) / gpu.sms), 14, slots * 64 + 8);
-  const height = pitch - (pitch > 40 ? 8 : 3);
+  const pitch = clamp(Math.floor(room / gpu.sms), 5, slots * 96 + 8);
+  const height = pitch - clamp(Math.floor(pitch / 6), 1, 8);
   const row = height / slots;
   const bands = until.map((cycle, sm) =>
     ({top: sm * pitch, height, label: `SM ${sm}`, unknownFrom: cycle}));
@@ -128,7 +141,8 @@ function layOutBlocks(gpu, spans, until) {
       start: span.start, end: span.end, colour: turns[seat] % 2 ? "block" : "next-block",
       label: `block ${span.block}`,
       describe: () => `block ${commas(span.block)} on SM ${span.sm}, ` +
-        `cycles ${commas(span.start)} to ${commas(span.end)}`,
+        `cycles ${commas(span.start)} to ${commas(span.end)}` +
+        (span.finished ? "" : ", where it was stopped"),
     };
   });
   return {bands, boxes};
@@ -160,13 +174,12 @@ function blocksView(page) {
   if (spans.length === 0) return notice("This launch's blocks were left out, to save space.");
   const until = recordedUntil(gpu, timeline, spans);
   const panel = el("aside", "card");
-  let sm = 0;
-  let cursor = fullestCycle(spans);
+  let sm = clamp(page.details.sm ?? 0, 0, gpu.sms - 1);
+  let cursor = 0;
 
   function fillPanel() {
     const unknown = () => el("p", "quiet", "Not recorded at this cycle.");
-    const here = spans.filter((span) =>
-      span.sm === sm && span.start <= cursor && cursor < span.end);
+    const here = spans.filter((span) => span.sm === sm && isResident(span, cursor));
     const bars = resourcesOf(gpu, stats).map((resource) => resourceBar(resource, here.length,
       here.length === stats.blocks_per_sm && resource.key === stats.limited_by));
     panel.replaceChildren(el("h2", "", `Blocks at cycle ${commas(cursor)}`),
@@ -176,28 +189,29 @@ function blocksView(page) {
   }
 
   const end = spans.reduce((most, span) => Math.max(most, span.end), 1);
-  const chart = timeChart({
-    name: "Blocks on SMs over time", ...layOutBlocks(gpu, spans, until), end, visible: end, cursor,
-    labelWidth: 64, chosenBand: () => sm,
+  const chart = timeChart(page, {
+    name: "Blocks on SMs over time", end, visible: end, cursor: fullestCycle(spans),
+    layOut: (room) => layOutBlocks(gpu, spans, until, room), chosenBand: () => sm,
     moved(cycle, band) {
       cursor = cycle;
-      sm = band ?? sm;
+      if (band !== undefined) page.remember({sm: sm = band});
       fillPanel();
     },
   });
   /** @type {(by: number) => () => void} */
   const moveSm = (by) => () => {
     sm = clamp(sm + by, 0, gpu.sms - 1);
+    page.remember({sm});
     fillPanel();
     chart.draw();
   };
   const leftOut = timeline.blocks_left_out > 0 && el("p", "left-out",
     `Left out: ${counted(timeline.blocks_left_out, "later block")}. Stripes mark unrecorded time.`);
   return {
-    node: el("div", "split", el("section", "card", el("h2", "", "Blocks on SMs"), leftOut,
-      chart.node), panel),
+    node: el("div", "split", el("section", "card", el("h2", "", "Blocks on SMs"),
+      stoppedNote(timeline), leftOut, chart.node), panel),
     keys: {...chart.keys, ArrowUp: moveSm(-1), ArrowDown: moveSm(1)},
-    help: "← → time · ↑ ↓ SM · + − zoom",
+    help: "← → time · ↑ ↓ SM · + −, wheel or drag zoom",
     draw: chart.draw,
   };
 }

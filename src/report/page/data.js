@@ -2,14 +2,15 @@
 //
 // The scripts of this folder are joined in the order of their names and share one scope. So they
 // only declare things; main.js starts the page once it has loaded.
-/* exported loadRun, blockSpans, warpSpans, sourceLine */
+/* exported loadRun, blockSpans, warpSpans, wasStopped, sourceLine */
 
 /**
  * @typedef {{file: string, line: number}} Place
- * @typedef {Place & {column: number, access: string, label: string}} Site
+ * @typedef {Place & {column: number, access: string, label: string, function: string}} Site
  * @typedef {Place & {cycle: number, access: string, block: number[], thread: number[], sm: number,
  *   value: string, level: string, memory: string, cached: string, stale: boolean,
- *   loses_update: boolean, text: string, element?: string, in_flight?: boolean}} Step
+ *   loses_update: boolean, text: string, racing: boolean, in_flight: boolean,
+ *   element?: string}} Step
  * @typedef {{kind: string, severity: string, space: string, kernel: string, message: string,
  *   variable: string, count: number, lost_updates?: number, sites: Site[], notes: string[],
  *   helps: string[], initial_value?: string, story?: Step[], story_is_possible?: boolean}} Finding
@@ -31,9 +32,11 @@
  * @typedef {{file: string, lines: [number, string][]}} Source
  * @typedef {{gpu: Gpu, seed: string, schedule: string, checked: boolean, l1: boolean,
  *   launch_count: number, findings: Finding[], launches: Launch[], line_totals: LineCost[],
- *   sources: Source[], left_out: string[]}} Run
+ *   sources: Source[], left_out: string[], ending: string, suppressed: number,
+ *   notes: (Place & {message: string, help: string})[]}} Run `ending` is empty if all went well.
  *
- * @typedef {{start: number, end: number, slot: number, block: number, sm: number}} BlockSpan
+ * @typedef {{start: number, end: number, slot: number, block: number, sm: number,
+ *   finished: boolean}} BlockSpan
  * @typedef {{start: number, end: number, slot: number, block: number, warp: number, state: number,
  *   line: number}} WarpSpan
  */
@@ -48,8 +51,8 @@ function loadRun() {
  * @returns {BlockSpan[]} Earliest first.
  */
 function blockSpans(timeline) {
-  return timeline.blocks.map(([start, length, slot, block, sm]) =>
-    ({start, end: start + length, slot, block, sm}));
+  return timeline.blocks.map(([start, length, slot, block, sm, finished]) =>
+    ({start, end: start + length, slot, block, sm, finished: finished === 1}));
 }
 
 /**
@@ -59,6 +62,14 @@ function blockSpans(timeline) {
 function warpSpans(timeline) {
   return timeline.warps.map(([start, length, slot, block, warp, state, line]) =>
     ({start, end: start + length, slot, block, warp, state, line}));
+}
+
+/**
+ * Whether a hang, a fault or the user ended the launch.
+ * @param {Timeline} timeline
+ */
+function wasStopped(timeline) {
+  return blockSpans(timeline).some((span) => !span.finished);
 }
 
 /**

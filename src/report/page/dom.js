@@ -1,7 +1,7 @@
 // Small builders that every view uses. Text only ever enters the page as text nodes, so a name or
 // a source line cannot become markup.
-/* exported el, button, chooser, bar, tiles, barTable, prose, notice, clamp, commas, counted,
-   percent, sizeText, fileName, volume, launchTitle */
+/* exported el, button, symbolButton, chooser, bar, tiles, barTable, prose, notice, clamp, commas,
+   counted, percent, sizeText, fileName, volume, launchTitle */
 
 /**
  * @typedef {Node | string | false | undefined} Child
@@ -31,6 +31,17 @@ function el(tag, classes = "", ...children) {
 function button(label, action, classes = "") {
   const node = el("button", classes, label);
   node.addEventListener("click", action);
+  return node;
+}
+
+/**
+ * @param {string} symbol
+ * @param {string} name For a tooltip and a screen reader.
+ * @param {() => void} action
+ */
+function symbolButton(symbol, name, action) {
+  const node = button(symbol, action);
+  node.title = node.ariaLabel = name;
   return node;
 }
 

@@ -2,9 +2,8 @@ import js from "@eslint/js";
 
 export default [
   js.configs.recommended,
+  {files: ["*.js"], languageOptions: {sourceType: "script"}},
   {
-    files: ["*.js"],
-    languageOptions: {sourceType: "script"},
     rules: {
       // The scripts share one scope. tsc sees them all together, and finds undefined names.
       "no-undef": "off",

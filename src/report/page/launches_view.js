@@ -36,7 +36,7 @@ function launchFigures(gpu, stats) {
  */
 function launchesView(page) {
   const {gpu, launches} = page.run;
-  const {stats} = launches[page.launch];
+  const {stats, timeline} = launches[page.launch];
   const rows = launches.map((each, launch) => ({
     name: button(`${each.number}: ${launchTitle(each.stats)}`,
       () => page.show({launch, allLaunches: false}), "link"),
@@ -50,6 +50,8 @@ function launchesView(page) {
     node: el("div", "split",
       el("section", "card", el("h2", "", "Cycles of each launch"), barTable(rows)),
       el("aside", "card figures", el("h2", "", el("code", "", launchTitle(stats))),
-        launchFigures(gpu, stats), el("h2", "", "Warps stalled for"), barTable(stalls))),
+        stoppedNote(timeline), launchFigures(gpu, stats),
+        el("h2", "", "Warps stalled for"), barTable(stalls))),
+    draw: () => rows[page.launch].name.scrollIntoView({block: "nearest"}),
   };
 }

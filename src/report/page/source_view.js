@@ -44,6 +44,7 @@ function listing(run, costs, rows) {
   const sites = sitesByLine(run.findings);
   const node = el("div", "listing");
   node.tabIndex = 0;
+  node.ariaLabel = "Source";
   for (const {file, lines} of run.sources) {
     node.append(el("div", "file", file));
     let previous = 0;
@@ -70,7 +71,7 @@ function listing(run, costs, rows) {
  * @param {(site: Site) => void} goTo
  */
 function findingCard(page, finding, goTo) {
-  const story = storiesOf(page.run).indexOf(finding);
+  const story = racesOf(page.run).indexOf(finding);
   return el("article", `card finding ${finding.severity}`,
     el("h2", "", el("span", `pill ${finding.severity}`, `${finding.severity}: ${finding.kind}`,
       finding.count > 1 && ` ×${commas(finding.count)}`),
@@ -78,10 +79,16 @@ function findingCard(page, finding, goTo) {
     ...finding.sites.map((site) => el("p", "",
       site.line > 0 && button(`${fileName(site.file)}:${site.line}`, () => goTo(site), "link"),
       " ", prose(site.label))),
-    lostUpdates(finding),
-    ...finding.notes.map((note) => el("p", "quiet", prose(note))),
-    ...finding.helps.map((help) => el("p", "", el("b", "help", "help "), prose(help))),
-    story >= 0 && button("Step through it", () => page.show({view: 1, story}), "primary"));
+    ...adviceOn(finding),
+    finding.story && button("Step through it", () => page.show({view: "race", story}), "primary"));
+}
+
+/** @param {Run} run */
+function whyNoFinding(run) {
+  if (!run.checked) return "This run did not use warpbox's race checker. `warpbox check` does.";
+  if (run.suppressed > 0) return "No findings, apart from those that were suppressed.";
+  if (run.ending) return "warpbox saw no mistake in what ran, but the program did not end well.";
+  return "No findings: this run made none of the mistakes that warpbox checks for.";
 }
 
 /**
@@ -103,37 +110,49 @@ function sourceView(page) {
     const position = (row.offsetTop - code.scrollTop) / code.clientHeight;
     if (position < 0.1 || position > 0.7) code.scrollTop = row.offsetTop - code.clientHeight / 3;
   }
-  const cards = run.findings.map((finding) => findingCard(page, finding, goTo));
-  let chosen = 0;
-  /** @param {number} by */
-  function moveFinding(by) {
+  const cards = run.findings.map((finding) => findingCard(page, finding, (site) => {
+    page.remember({finding: run.findings.indexOf(finding) + 1});
+    goTo(site);
+    code.scrollIntoView({block: "nearest"});  // On a phone it lies below the findings.
+  }));
+  /** @type {(index: number) => Site | undefined} */
+  const firstSite = (index) => run.findings[index]?.sites.find((site) => site.line > 0);
+  /** @param {number} number Counting from 1. */
+  function choose(number) {
     if (cards.length === 0) return;
-    chosen = clamp(chosen + by, 0, cards.length - 1);
+    const chosen = clamp(number - 1, 0, cards.length - 1);
+    page.remember({finding: chosen + 1});
     cards.forEach((card, i) => card.classList.toggle("chosen", i === chosen));
     cards[chosen].scrollIntoView({block: "nearest"});
-    goTo(run.findings[chosen].sites.find((site) => site.line > 0));
+    goTo(firstSite(chosen));
   }
+  /** @type {(by: number) => () => void} */
+  const moveFinding = (by) => () => choose((page.details.finding ?? 1) + by);
 
-  const scope = run.launch_count > 1 && launch && chooser(
-    "Launches to count", ["in all launches", `in launch ${launch.number}`],
-    page.allLaunches ? 0 : 1, (index) => page.show({allLaunches: index === 0}));
-  const clean = el("p", "card", run.checked ?
-    "No findings: this run made none of the mistakes that warpbox checks for." :
-    prose("This run did not use warpbox's race checker. `warpbox check` does."));
+  const scope = run.launch_count > 1 && launch &&
+    (page.allLaunches ? " in all launches" : ` in launch ${launch.number}`);
+  const notes = run.notes.map(({message, help}) => el("article", "card finding",
+    el("p", "", el("b", "", "note "), prose(message)),
+    el("p", "", el("b", "help", "help "), prose(help))));
   const node = el("div", "split source",
+    el("aside", "", ...cards.length > 0 ? cards : [el("p", "card", prose(whyNoFinding(run)))],
+      ...notes),
     el("section", "card",
-      el("p", "caption", "Bars: each line's share of the cycles that warps spent ", scope),
-      run.sources.length > 0 ? code : el("p", "", "There is no source to show.")),
-    el("aside", "", ...cards.length > 0 ? cards : [clean]));
+      costs.length > 0 &&
+        el("p", "caption", "Bars: each line's share of the cycles that warps spent", scope),
+      run.sources.length > 0 ? code : el("p", "", "There is no source to show.")));
 
   let placed = false;
   return {
     node,
-    keys: {ArrowLeft: () => moveFinding(-1), ArrowRight: () => moveFinding(1)},
+    keys: {ArrowLeft: moveFinding(-1), ArrowRight: moveFinding(1)},
     help: cards.length > 1 ? "← → finding" : "",
     draw() {
-      if (!placed) goTo(run.findings[0]?.sites.find((site) => site.line > 0) ?? costs[0]);
+      if (placed) return;
       placed = true;
+      const costliest = costs.find((cost) => rows.has(placeKey(cost)));
+      goTo(page.allLaunches ? firstSite(0) ?? costliest : costliest);
+      if (page.details.finding) choose(page.details.finding);
     },
   };
 }

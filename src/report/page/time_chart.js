@@ -1,149 +1,122 @@
 // Boxes on rows, with time running to the right and a cursor on one cycle. Blocks and warps are
-// both drawn with it. It is a canvas, because there can be tens of thousands of boxes.
+// both shown with it. This is how it is moved and zoomed; time_canvas.js paints it.
 /* exported timeChart */
 
 /**
- * @typedef {{top: number, height: number, label: string, unknownFrom?: number}} Band
- *   A labelled row. From `unknownFrom` on, it was not recorded.
- * @typedef {{top: number, height: number, start: number, end: number, colour: string,
- *   label?: string, describe?: () => string}} Box Later boxes are drawn over earlier ones.
- * @typedef {{name: string, bands: Band[], boxes: Box[], end: number, visible: number,
- *   cursor: number, labelWidth: number, chosenBand?: () => number,
- *   moved: (cycle: number, band?: number) => void}} Chart `visible` is the cycles in view at first.
- * @typedef {{context: CanvasRenderingContext2D, chart: Chart, from: number, width: number,
- *   height: number, x: (cycle: number) => number, colour: (name: string) => string}} Frame
+ * @typedef {{name: string, layOut: (room: number, textHeight: number) => Layout, end: number,
+ *   visible: number, cursor: number, lastCycle?: number, chosenBand?: () => number,
+ *   moved: (cycle: number, band?: number) => void}} Chart `visible` and `cursor` hold until the
+ *   reader changes them. The cursor stops at `lastCycle`, or else at `end`.
  */
 
-const kAxisHeight = 26;
-
-/** @param {Frame} frame */
-function drawAxis({context, chart, from, height, width, x, colour}) {
-  const rough = chart.visible * 110 / (width - chart.labelWidth);
-  const power = 10 ** Math.max(0, Math.floor(Math.log10(rough)));
-  const step = power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
-  context.textAlign = "left";
-  for (let cycle = Math.ceil(from / step) * step; x(cycle) < width; cycle += step) {
-    context.fillStyle = colour("rule");
-    context.fillRect(Math.round(x(cycle)), 4, 1, height);
-    context.fillStyle = colour("quiet");
-    const label = commas(cycle);
-    if (x(cycle) + context.measureText(label).width + 5 < width) {
-      context.fillText(label, x(cycle) + 5, 12);
-    }
-  }
-  context.fillText("cycle", 4, 12);
-}
-
-/** @param {Frame} frame */
-function drawBands({context, chart, width, x, colour}) {
-  let free = -Infinity;
-  context.textAlign = "left";
-  chart.bands.forEach((band, i) => {
-    const top = kAxisHeight + band.top;
-    const chosen = i === chart.chosenBand?.();
-    context.fillStyle = colour(chosen ? "chosen" : "band");
-    context.fillRect(0, top, width, band.height);
-    context.fillStyle = colour(chosen ? "text" : "quiet");
-    if (top >= free) {  // Where rows are thinner than text, some go without a label.
-      context.fillText(band.label, 4, top + band.height / 2);
-      free = top + 14;
-    }
-    if (band.unknownFrom === undefined) return;
-    context.fillStyle = colour("hatch");
-    for (let left = Math.max(x(band.unknownFrom), chart.labelWidth); left < width; left += 8) {
-      context.fillRect(left, top, 2, band.height);
-    }
-  });
-}
-
-/** @param {Frame} frame */
-function drawBoxes({context, chart, from, width, x, colour}) {
-  context.textAlign = "center";
-  for (const box of chart.boxes) {
-    if (box.end < from || box.start > from + chart.visible) continue;
-    const left = Math.max(x(box.start), chart.labelWidth);
-    const length = Math.min(x(box.end), width) - left;
-    const top = kAxisHeight + box.top;
-    context.fillStyle = colour(box.colour);
-    const gap = box.label && length > 4 ? 1 : 0;
-    context.fillRect(left, top, Math.max(length - gap, 1), box.height);
-    if (box.label && box.height >= 13 && length > context.measureText(box.label).width + 6) {
-      context.fillStyle = colour("on-block");
-      context.fillText(box.label, left + length / 2, top + box.height / 2 + 1);
-    }
-  }
-}
+const kFewestCycles = 20;
+/** A press that moves fewer pixels is a click. */
+const kShortestDrag = 8;
 
 /**
+ * Lets a pointer describe a box, place the cursor, and zoom.
  * @param {HTMLCanvasElement} canvas
- * @param {Chart} chart
- * @param {number} from The first cycle in view.
+ * @param {Sight} sight
+ * @param {{cycleAt: (event: MouseEvent) => number, point: (event: MouseEvent) => void,
+ *   click: (event: MouseEvent) => void, draw: () => void,
+ *   look: (from: number, visible: number) => void,
+ *   zoom: (factor: number, centre: number) => void}} actions
  */
-function paintChart(canvas, chart, from) {
-  const width = canvas.clientWidth;
-  const height = kAxisHeight + Math.max(...chart.bands.map((band) => band.top + band.height));
-  canvas.style.height = `${height}px`;
-  canvas.width = width * devicePixelRatio;
-  canvas.height = height * devicePixelRatio;
-  const context = canvas.getContext("2d");
-  if (!context || width <= chart.labelWidth) return;
-  context.scale(devicePixelRatio, devicePixelRatio);
-  context.font = "14px system-ui, sans-serif";
-  context.textBaseline = "middle";
-
-  const style = getComputedStyle(canvas);
-  /** @type {Record<string, string>} */
-  const colours = {};
-  /** @type {Frame} */
-  const frame = {
-    context, chart, from, width, height,
-    x: (cycle) => chart.labelWidth + (cycle - from) / chart.visible * (width - chart.labelWidth),
-    colour: (name) => colours[name] ??= style.getPropertyValue(`--${name}`),
-  };
-  drawBands(frame);
-  drawAxis(frame);
-  drawBoxes(frame);
-  context.fillStyle = frame.colour("text");
-  context.fillRect(frame.x(chart.cursor + 0.5) - 1, kAxisHeight - 6, 2, height);
+function followPointer(canvas, sight, {cycleAt, point, click, draw, look, zoom}) {
+  /** @type {{x: number, cycle: number} | undefined} */
+  let pressed;
+  canvas.addEventListener("pointerdown", (event) => {
+    if (event.button !== 0) return;
+    pressed = {x: event.clientX, cycle: cycleAt(event)};
+    canvas.setPointerCapture(event.pointerId);
+  });
+  canvas.addEventListener("pointermove", (event) => {
+    point(event);
+    if (!pressed) return;
+    const far = Math.abs(event.clientX - pressed.x) >= kShortestDrag;
+    sight.dragged = far ? [pressed.cycle, cycleAt(event)].sort((a, b) => a - b) : undefined;
+    draw();
+  });
+  canvas.addEventListener("pointerup", (event) => {
+    if (!pressed) return;
+    const {dragged} = sight;
+    pressed = sight.dragged = undefined;
+    if (dragged) look(dragged[0], dragged[1] - dragged[0]);
+    else click(event);
+  });
+  canvas.addEventListener("pointercancel", () => {
+    pressed = sight.dragged = undefined;
+    draw();
+  });
+  canvas.addEventListener("wheel", (event) => {
+    event.preventDefault();
+    // Asked before `deltaMode`, every browser gives these in pixels.
+    const [across, down] = event.shiftKey ? [event.deltaX + event.deltaY, 0] :
+      [event.deltaX, event.deltaY];
+    if (Math.abs(down) > Math.abs(across)) zoom(2 ** (-down / 200), cycleAt(event));
+    else look(sight.from + sight.visible * across / canvas.clientWidth, sight.visible);
+  }, {passive: false});
 }
 
 /**
+ * @param {Page} page
  * @param {Chart} chart
  * @returns {{node: HTMLElement, keys: Record<string, () => void>, draw: () => void}}
  */
-function timeChart(chart) {
+function timeChart(page, chart) {
+  const {end, lastCycle = end} = chart;
   const canvas = el("canvas");
   canvas.role = "img";
   canvas.ariaLabel = chart.name;
-  const slider = Object.assign(el("input"), {type: "range", max: `${chart.end}`});
+  const slider = Object.assign(el("input"), {type: "range", max: `${lastCycle}`});
   slider.ariaLabel = "Cycle";
   const pointed = el("p", "pointed quiet");
-  const events = [...new Set(chart.boxes.flatMap((box) => [box.start, box.end]))];
-  events.sort((a, b) => a - b);
-  let from = 0;
-  const draw = () => paintChart(canvas, chart, from);
+  const [atKey, fromKey, spanKey] = ["at", "from", "span"].map((word) => `${page.view}-${word}`);
+  /** @type {Sight} */
+  const sight = {from: 0, visible: end, cursor: 0};
+  /** @type {ReturnType<typeof paintChart>} */
+  let painted;
 
-  /**
-   * @param {number} cycle
-   * @param {number} [band]
-   */
-  function moveTo(cycle, band) {
-    chart.cursor = clamp(Math.floor(cycle), 0, chart.end);
-    slider.value = `${chart.cursor}`;
-    if (chart.cursor < from || chart.cursor > from + chart.visible) {
-      from = chart.cursor - chart.visible / 2;
-    }
-    from = clamp(from, 0, chart.end - chart.visible);
-    chart.moved(chart.cursor, band);
+  function draw() {
+    painted = paintChart(canvas, chart.layOut, {...sight, chosenBand: chart.chosenBand?.()});
+  }
+
+  /** @type {(from: number, visible: number) => void} */
+  function setRange(from, visible) {
+    sight.visible = clamp(visible, Math.min(kFewestCycles, end), end);
+    sight.from = clamp(from, 0, end - sight.visible);
+  }
+
+  /** @type {(cycle: number, band?: number) => void} */
+  function setCursor(cycle, band) {
+    sight.cursor = clamp(Math.floor(cycle), 0, lastCycle);
+    slider.value = `${sight.cursor}`;
+    chart.moved(sight.cursor, band);
+  }
+
+  /** Where the view must start for the cursor to be in it. */
+  function startForCursor() {
+    const {from, visible, cursor} = sight;
+    return cursor < from || cursor > from + visible ? cursor - visible / 2 : from;
+  }
+
+  /** @type {(from: number, visible: number) => void} */
+  function look(from, visible) {
+    setRange(from, visible);
+    page.remember({[atKey]: sight.cursor, [fromKey]: sight.from, [spanKey]: sight.visible});
     draw();
   }
 
-  /** @param {number} factor */
-  function zoom(factor) {
-    const visible = clamp(chart.visible / factor, Math.min(20, chart.end), chart.end);
-    from = chart.cursor - (chart.cursor - from) * visible / chart.visible;
-    chart.visible = visible;
-    moveTo(chart.cursor);
+  /** @type {(cycle: number, band?: number) => void} */
+  function moveTo(cycle, band) {
+    setCursor(cycle, band);
+    look(startForCursor(), sight.visible);
+  }
+
+  /** @type {(factor: number, centre?: number) => void} */
+  function zoom(factor, centre = clamp(sight.cursor, sight.from, sight.from + sight.visible)) {
+    const visible = clamp(sight.visible / factor, Math.min(kFewestCycles, end), end);
+    look(centre - (centre - sight.from) * visible / sight.visible, visible);
   }
 
   /**
@@ -151,34 +124,55 @@ function timeChart(chart) {
    * @param {number} direction
    */
   function step(direction) {
-    const far = events.filter((cycle) => (cycle - chart.cursor) * direction > chart.visible / 400);
-    moveTo(far.at(direction > 0 ? 0 : -1) ?? direction * chart.end);
+    const distances = (painted?.boxes ?? []).flatMap((box) => [box.start, box.end])
+      .map((cycle) => (cycle - sight.cursor) * direction)
+      .filter((far) => far > sight.visible / 400);
+    moveTo(sight.cursor + direction * distances.reduce((a, b) => Math.min(a, b), end));
   }
 
-  /** @param {PointerEvent} event */
+  /** @param {MouseEvent} event */
+  function cycleAt(event) {
+    const {left, width} = painted?.plot ?? {left: 0, width: 1};
+    return sight.from + clamp((event.offsetX - left) / width, 0, 1) * sight.visible;
+  }
+
+  /** @type {(event: MouseEvent) => (row: Band | Box) => boolean} */
+  const isUnder = (event) => (row) => {
+    const y = event.offsetY - (painted?.plot.top ?? 0);
+    return y >= row.top && y < row.top + row.height + 1;
+  };
+
+  /** @param {MouseEvent} event */
   function point(event) {
-    const across = (event.offsetX - chart.labelWidth) / (canvas.clientWidth - chart.labelWidth);
-    const cycle = across < 0 ? chart.cursor : from + across * chart.visible;
-    const y = event.offsetY - kAxisHeight;
-    /** @type {(row: Band | Box) => boolean} */
-    const under = (row) => y >= row.top && y < row.top + row.height + 1;
-    const box = chart.boxes.find((each) => under(each) && cycle >= each.start && cycle < each.end);
+    const cycle = cycleAt(event);
+    const box = painted?.boxes.filter(isUnder(event))
+      .find((each) => cycle >= each.start && cycle < each.end);
     pointed.textContent = box?.describe?.() ?? "";
-    const band = chart.bands.findIndex(under);
-    if (event.buttons === 1) moveTo(cycle, band < 0 ? undefined : band);
   }
 
-  canvas.addEventListener("pointerdown", point);
-  canvas.addEventListener("pointermove", point);
+  /** @param {MouseEvent} event */
+  function click(event) {
+    if (!painted) return;
+    point(event);
+    const band = painted.bands.findIndex(isUnder(event));
+    moveTo(event.offsetX < painted.plot.left ? sight.cursor : cycleAt(event),
+      band < 0 ? undefined : band);
+  }
+
+  followPointer(canvas, sight, {cycleAt, point, click, draw, look, zoom});
   slider.addEventListener("input", () => moveTo(slider.valueAsNumber));
-  moveTo(chart.cursor);
+  setCursor(page.details[atKey] ?? chart.cursor);
+  setRange(0, page.details[spanKey] ?? chart.visible);
+  setRange(page.details[fromKey] ?? startForCursor(), sight.visible);
+
   const node = el("div", "chart",
-    el("div", "controls", button("◀", () => step(-1)), button("▶", () => step(1)), slider,
-      button("Zoom in", () => zoom(2)), button("Zoom out", () => zoom(0.5))),
-    pointed, canvas);
+    el("div", "controls", symbolButton("◀", "Earlier", () => step(-1)),
+      symbolButton("▶", "Later", () => step(1)), slider,
+      symbolButton("+", "Zoom in", () => zoom(2)), symbolButton("−", "Zoom out", () => zoom(0.5))),
+    pointed, el("div", "plot", canvas));
   const keys = {
     "ArrowLeft": () => step(-1), "ArrowRight": () => step(1),
-    "Home": () => moveTo(0), "End": () => moveTo(chart.end),
+    "Home": () => moveTo(0), "End": () => moveTo(end),
     "+": () => zoom(2), "=": () => zoom(2), "-": () => zoom(0.5),
   };
   return {node, keys, draw};

@@ -36,29 +36,31 @@ function describeWarp(span) {
  * One row for each warp slot, grouped by scheduler, under a row for the whole SM.
  * @param {Gpu} gpu
  * @param {WarpSpan[]} spans
- * @returns {{bands: Band[], boxes: Box[]}}
+ * @param {number} room The height to fill.
+ * @param {number} textHeight
+ * @returns {Layout}
  */
-function layOutWarps(gpu, spans) {
+function layOutWarps(gpu, spans, room, textHeight) {
   /** @type {(slot: number) => number} */
   const scheduler = (slot) => slot % gpu.schedulers_per_sm;
   const slots = [...new Set(spans.map((span) => span.slot))].sort((a, b) => a - b);
-  const row = clamp(Math.floor((innerHeight - 370) / slots.length), 5, 40);
-  const bands = [{top: 0, height: 22, label: "any running"}];
+  const summary = {top: 0, height: Math.round(1.3 * textHeight)};
+  let top = summary.height + 8;
+  const row = clamp(Math.floor((room - top - 4 * gpu.schedulers_per_sm) / slots.length), 3, 40);
+  const bands = [{...summary, label: "any running"}];
   /** @type {number[]} */
   const tops = [];
-  let top = 34;
   for (let each = 0; each < gpu.schedulers_per_sm; each++) {
     const own = slots.filter((slot) => scheduler(slot) === each);
     if (own.length === 0) continue;
     bands.push({top, height: own.length * row - 1, label: `scheduler ${each}`});
     own.forEach((slot, i) => tops[slot] = top + i * row);
-    top += own.length * row + 6;
+    top += own.length * row + 4;
   }
-  const runningLast = [...spans].sort((a, b) => b.state - a.state);
   const boxes = [
-    ...busyStretches(spans).map((stretch) => ({...stretch, top: 0, height: 22, colour: "running"})),
-    ...runningLast.map((span) => ({
-      top: tops[span.slot], height: row - 1, start: span.start, end: span.end,
+    ...busyStretches(spans).map((stretch) => ({...stretch, ...summary, colour: "running"})),
+    ...spans.map((span) => ({
+      top: tops[span.slot], height: row > 5 ? row - 1 : row, start: span.start, end: span.end,
       colour: kWarpStates[span.state].colour, describe: () => describeWarp(span),
     })),
   ];
@@ -101,10 +103,12 @@ function warpsView(page) {
   const atCursor = el("div");
   // Start zoomed in where the whole would put many changes of state into each pixel.
   const perRow = spans.length / new Set(spans.map((span) => span.slot)).size;
-  const chart = timeChart({
-    name: "The warps of SM 0 over time", ...layOutWarps(page.run.gpu, spans), end,
-    visible: Math.min(end, Math.max(end * 60 / perRow, 500)), cursor: spans[0].start,
-    labelWidth: 100,
+  // Of a launch that was stopped, the end shows why.
+  const chart = timeChart(page, {
+    name: "The warps of SM 0 over time", end,
+    layOut: (room, textHeight) => layOutWarps(page.run.gpu, spans, room, textHeight),
+    visible: Math.min(end, Math.max(end * 60 / perRow, 500)),
+    cursor: wasStopped(timeline) ? end : spans[0].start, lastCycle: end - 1,
     moved(cycle) {
       const now = spans.filter((span) => span.start <= cycle && cycle < span.end);
       atCursor.replaceChildren(
@@ -117,13 +121,14 @@ function warpsView(page) {
     `${commas(end)}.`);
   return {
     node: el("div", "split",
-      el("section", "card", el("h2", "", "The warps of SM 0, one to a row"), leftOut, chart.node),
+      el("section", "card", el("h2", "", "The warps of SM 0, one to a row"),
+        stoppedNote(timeline), leftOut, chart.node),
       el("aside", "card",
         tiles([[percent(busy, end - spans[0].start), "of the time, some warp is running"]]),
         el("h2", "", "Where a warp's time goes"),
         stateBars(spans, (span) => span.end - span.start, percent), atCursor)),
     keys: chart.keys,
-    help: "← → time · + − zoom",
+    help: "← → time · + −, wheel or drag zoom",
     draw: chart.draw,
   };
 }
