@@ -20,15 +20,16 @@ namespace {
 ///
 /// `sroa` takes local arrays apart, and silently drops an access at a known index past the end.
 /// `lint` complains of those first, and then the caller does without `split_arrays`.
-base::Words opt_command(const Toolchain& tools, bool split_arrays) {
+base::Words opt_command(const Toolchain& tools, DeviceGoal goal, bool split_arrays) {
   const std::string_view promote = split_arrays ? "mem2reg,instsimplify,lint,sroa" : "mem2reg";
   const std::string tidy = fmt::format("{},instsimplify,simplifycfg", promote);
+  const std::string_view unroll =
+      goal == DeviceGoal::Twin ? "" : "loop(loop-rotate,loop-unroll-full),";
   return {tools.opt,
           "-S",
           fmt::format("-passes=always-inline,cgscc(devirt<4>(inline,function({0}))),globaldce,"
-                      "function(loop(loop-rotate,loop-unroll-full),instsimplify,simplifycfg,{0},"
-                      "dce,instnamer)",
-                      tidy),
+                      "function({1}instsimplify,simplifycfg,{0},dce,instnamer)",
+                      tidy, unroll),
           "-inline-threshold=2000",
           "-unroll-threshold=600",
           "-unroll-allow-peeling=false",
@@ -36,11 +37,13 @@ base::Words opt_command(const Toolchain& tools, bool split_arrays) {
           "-simplifycfg-merge-cond-stores=false"};
 }
 
-std::string before_opt(const Source& source, std::string_view ir) {
+std::string before_opt(const Source& source, DeviceGoal goal, std::string_view ir) {
   IrLines lines = to_lines(ir);
   mark_copies_and_bit_fields(lines);
-  mark_barrier_skips(lines, source.path, source.text);
-  keep_restrict_locals(lines, source.path, source.text);
+  if (goal == DeviceGoal::Program) {
+    mark_barrier_skips(lines, source.path, source.text);
+    keep_restrict_locals(lines, source.path, source.text);
+  }
   mark_unset_locals(lines);
   keep_vector_copies(lines);
   restrain_optimiser(lines);
@@ -49,11 +52,15 @@ std::string before_opt(const Source& source, std::string_view ir) {
   return to_text(lines);
 }
 
-std::string after_opt(const Toolchain& toolchain, std::string_view ir) {
+std::string after_opt(const Toolchain& toolchain, DeviceGoal goal, std::string_view ir) {
   IrLines lines = to_lines(ir);
   order_blocks(lines);
-  confirm_barrier_skips(lines);
-  issue_loads_together(lines);
+  if (goal == DeviceGoal::Program) {
+    confirm_barrier_skips(lines);
+    issue_loads_together(lines);
+  } else {
+    keep_pattern_fills(lines);
+  }
   move_locations_to_user(lines,
                          [&](std::string_view path) { return is_library_header(toolchain, path); });
   bound_locals(lines, toolchain.version < 15);
@@ -108,17 +115,18 @@ std::string variable_dimensions(std::string_view ir) {
   return pragmas;
 }
 
-ToolResult optimise(const Build& build, const std::string& ir) {
-  ToolResult result = run_on_user_code(build, {opt_command(build.toolchain, true), ir});
+ToolResult optimise(const Build& build, DeviceGoal goal, const std::string& ir) {
+  ToolResult result = run_on_user_code(build, {opt_command(build.toolchain, goal, true), ir});
   if (!base::contains(result.errors, "Buffer overflow")) return result;
-  return run_on_user_code(build, {opt_command(build.toolchain, false), ir});
+  return run_on_user_code(build, {opt_command(build.toolchain, goal, false), ir});
 }
 
-ToolResult generate_ptx(const Build& build, const std::string& ir) {
+ToolResult generate_ptx(const Build& build, DeviceGoal goal, const std::string& ir) {
+  const bool fuse = build.fused_multiply_add && goal == DeviceGoal::Program;
   const base::Words command = {
       build.toolchain.llc,  "-O0",
       "-mcpu=sm_70",        "-mattr=+ptx70",
-      "-asm-verbose=false", build.fused_multiply_add ? "-fp-contract=fast" : "-fp-contract=off"};
+      "-asm-verbose=false", fuse ? "-fp-contract=fast" : "-fp-contract=off"};
   return run_on_user_code(build, {command, ir});
 }
 
@@ -164,8 +172,14 @@ DeviceCode device_code(const Source& source, const CompileOptions& options) {
 PassResult compile_device(const Build& build, const Source& source) {
   PassResult result = run_front_end(build, Pass::Device, source);
   if (!result.succeeded) return result;
-  ToolResult step = optimise(build, before_opt(source, result.output));
-  if (step.status == 0) step = generate_ptx(build, after_opt(build.toolchain, step.output));
+  return lower_to_ptx(build, source, std::move(result), DeviceGoal::Program);
+}
+
+PassResult lower_to_ptx(const Build& build, const Source& source, PassResult result,
+                        DeviceGoal goal) {
+  ToolResult step = optimise(build, goal, before_opt(source, goal, result.output));
+  if (step.status == 0)
+    step = generate_ptx(build, goal, after_opt(build.toolchain, goal, step.output));
   if (step.status == 0) {
     result.output = step.output + parameter_names(result.output, step.output) +
                     variable_dimensions(result.output);

@@ -8,4 +8,11 @@ namespace warpbox::compile {
 /// The output is PTX.
 PassResult compile_device(const Build& build, const Source& source);
 
+/// The program's code is to run as a GPU's would, and its twin's (twin/twin.h) as it is written.
+enum class DeviceGoal { Program, Twin };
+
+/// All the steps after Clang, whose `result` has the IR.
+PassResult lower_to_ptx(const Build& build, const Source& source, PassResult result,
+                        DeviceGoal goal);
+
 }  // namespace warpbox::compile

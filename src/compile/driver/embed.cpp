@@ -20,6 +20,12 @@ Record record_at(const std::string& object, std::uint64_t offset) {
   return record;
 }
 
+/// With very many sections, their number moves into section 0, as does that of the one with names.
+std::uint64_t section_count(const std::string& object, const Elf64_Ehdr& header) {
+  return header.e_shnum != 0 ? header.e_shnum
+                             : record_at<Elf64_Shdr>(object, header.e_shoff).sh_size;
+}
+
 /// With -rdc, each file registers through a function named after it, which NVIDIA's device linker
 /// would write. Ending that name early leaves the one function that our runtime has. Clang keeps
 /// the names of symbols and of sections in the same table.
@@ -58,8 +64,7 @@ void embed_ptx(std::string& object, const std::string& ptx) {
   const auto section = [&](std::uint64_t index) {
     return record_at<Elf64_Shdr>(object, place(index));
   };
-  // With very many sections, these two numbers move into section 0.
-  const std::uint64_t count = header.e_shnum != 0 ? header.e_shnum : section(0).sh_size;
+  const std::uint64_t count = section_count(object, header);
   const Elf64_Shdr names =
       section(header.e_shstrndx != SHN_XINDEX ? header.e_shstrndx : section(0).sh_link);
 
@@ -80,6 +85,12 @@ void embed_ptx(std::string& object, const std::string& ptx) {
     const std::string_view name = &object.at(names.sh_offset + section(index).sh_name);
     if (name == ".rela.init_array") register_first(object, section(index));
   }
+}
+
+// The table of sections is the last thing that Clang writes.
+bool has_ptx(const std::string& object) {
+  const auto header = record_at<Elf64_Ehdr>(object, 0);
+  return object.size() > header.e_shoff + section_count(object, header) * sizeof(Elf64_Shdr);
 }
 
 }  // namespace warpbox::compile

@@ -12,4 +12,7 @@ namespace warpbox::compile {
 /// as it is.
 void embed_ptx(std::string& object, const std::string& ptx);
 
+/// Whether `embed_ptx` has put any into it.
+bool has_ptx(const std::string& object);
+
 }  // namespace warpbox::compile

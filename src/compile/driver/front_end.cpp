@@ -124,15 +124,17 @@ PassResult run_clang(const Build& build, Pass pass, const Source& source, const 
 
 }  // namespace
 
-PassResult run_front_end(const Build& build, Pass pass, const Source& source) {
+PassResult run_front_end(const Build& build, Pass pass, const Source& source,
+                         const base::Words& more_flags) {
   if (pass == Pass::PlainC || pass == Pass::PlainCpp) {
     return run_clang(build, pass, source, {"-c"}, {});
   }
   // The host pass embeds a placeholder, so that it need not wait for the device pass.
-  const base::Words action =
-      pass == Pass::Device ? base::Words{"-S", "-emit-llvm"}
+  base::Words action = pass == Pass::Device
+                           ? base::Words{"-S", "-emit-llvm"}
                            : base::Words{"-c", "-Xclang", "-fcuda-include-gpubinary", "-Xclang",
                                          cuda_headers() + "/device/placeholder.ptx"};
+  base::append(action, more_flags);
   return run_clang(build, pass, source, action,
                    precompiled_headers(build, pass, leading_headers(source.text)));
 }

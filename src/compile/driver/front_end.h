@@ -37,7 +37,9 @@ struct PassResult {
 /// Everything on Clang's command line that decides what a pass means.
 base::Words pass_flags(const Build& build, Pass pass);
 
-PassResult run_front_end(const Build& build, Pass pass, const Source& source);
+/// `more_flags` are for a .cu file, and must leave the meaning of its headers as it is.
+PassResult run_front_end(const Build& build, Pass pass, const Source& source,
+                         const base::Words& more_flags = {});
 
 /// Only preprocesses.
 PassResult run_preprocessor(const Build& build, Pass pass, const Source& source);

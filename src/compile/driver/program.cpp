@@ -24,18 +24,6 @@ std::string object_key(const Build& build, Pass language, const Source& source) 
   return result_key(build, {Pass::Host, Pass::Device}, source);
 }
 
-void add_inputs(std::optional<std::vector<Input>>& inputs,
-                const std::optional<std::vector<Input>>& more) {
-  if (!inputs || !more) return inputs.reset();
-  const auto fields = [](const Input& input) { return std::tie(input.path, input.fingerprint); };
-  inputs->insert(inputs->end(), more->begin(), more->end());
-  std::sort(inputs->begin(), inputs->end(),
-            [&](const Input& a, const Input& b) { return fields(a) < fields(b); });
-  inputs->erase(std::unique(inputs->begin(), inputs->end(),
-                            [&](const Input& a, const Input& b) { return fields(a) == fields(b); }),
-                inputs->end());
-}
-
 ObjectFile compile_plain(const Build& build, Pass language, const Source& source) {
   PassResult result = run_front_end(build, language, source);
   const std::string messages = merge_diagnostics({result.messages});
@@ -55,6 +43,18 @@ ObjectFile compile_cuda(const Build& build, const Source& source) {
 }
 
 }  // namespace
+
+void add_inputs(std::optional<std::vector<Input>>& inputs,
+                const std::optional<std::vector<Input>>& more) {
+  if (!inputs || !more) return inputs.reset();
+  const auto fields = [](const Input& input) { return std::tie(input.path, input.fingerprint); };
+  inputs->insert(inputs->end(), more->begin(), more->end());
+  std::sort(inputs->begin(), inputs->end(),
+            [&](const Input& a, const Input& b) { return fields(a) < fields(b); });
+  inputs->erase(std::unique(inputs->begin(), inputs->end(),
+                            [&](const Input& a, const Input& b) { return fields(a) == fields(b); }),
+                inputs->end());
+}
 
 std::optional<Pass> language_of(const std::string& path) {
   const std::string extension = base::extension_of(path);

@@ -9,6 +9,10 @@ namespace warpbox::compile {
 /// Pass::Host stands for a .cu file. Nothing for a file that is no source, such as an object.
 std::optional<Pass> language_of(const std::string& path);
 
+/// Joins what two results depend on, which is unknown if it is for either.
+void add_inputs(std::optional<std::vector<Input>>& inputs,
+                const std::optional<std::vector<Input>>& more);
+
 struct ObjectFile {
   std::string bytes, warnings;
   std::optional<std::vector<Input>> inputs;  ///< As in PassResult.

@@ -96,6 +96,12 @@ void mark_unset_locals(IrLines& lines) {
   }
 }
 
+void keep_pattern_fills(IrLines& lines) {
+  for (std::string& line : lines) {
+    if (is_pattern_fill(line)) line.resize(line.find(", !annotation !"));
+  }
+}
+
 void bound_locals(IrLines& lines, bool typed_pointers) {
   const std::set<std::size_t> unset = drop_pattern_fills(lines);
   for (std::size_t i = 0; i < lines.size(); i++) {

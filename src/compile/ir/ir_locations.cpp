@@ -16,10 +16,6 @@
 namespace warpbox::compile {
 namespace {
 
-bool is_numbered_metadata(std::string_view line) {
-  return line.size() > 1 && line[0] == '!' && std::isdigit(static_cast<unsigned char>(line[1]));
-}
-
 std::uint64_t column_of(std::string_view location) {
   return base::leading_number(base::after(location, " column: "));
 }
@@ -59,7 +55,19 @@ const std::size_t* load_behind_bit_field_store(const IrLines& lines, std::size_t
   return load != nullptr && address(*load) == address(store) ? load : nullptr;
 }
 
-/// Undoes the \C3\A9 of LLVM's strings.
+/// The node that `field` of this node refers to; empty if it has no such field.
+std::string_view follow(const Metadata& metadata, std::string_view node, std::string_view field) {
+  const std::string_view number = base::after(node, fmt::format(" {}: !", field));
+  const auto found = metadata.find(base::leading_number(number));
+  return number.empty() || found == metadata.end() ? std::string_view() : found->second;
+}
+
+}  // namespace
+
+bool is_numbered_metadata(std::string_view line) {
+  return line.size() > 1 && line[0] == '!' && std::isdigit(static_cast<unsigned char>(line[1]));
+}
+
 std::string unescape(std::string_view text) {
   std::string bytes;
   for (std::size_t i = 0; i < text.size(); i++) {
@@ -72,15 +80,6 @@ std::string unescape(std::string_view text) {
   }
   return bytes;
 }
-
-/// The node that `field` of this node refers to; empty if it has no such field.
-std::string_view follow(const Metadata& metadata, std::string_view node, std::string_view field) {
-  const std::string_view number = base::after(node, fmt::format(" {}: !", field));
-  const auto found = metadata.find(base::leading_number(number));
-  return number.empty() || found == metadata.end() ? std::string_view() : found->second;
-}
-
-}  // namespace
 
 Metadata read_metadata(const IrLines& lines) {
   Metadata metadata;

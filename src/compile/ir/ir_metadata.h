@@ -7,6 +7,11 @@
 
 namespace warpbox::compile {
 
+/// Whether the text starts as "!12" does.
+bool is_numbered_metadata(std::string_view line);
+/// Undoes the \C3\A9 of LLVM's strings.
+std::string unescape(std::string_view text);
+
 /// The text after "!12 = ", by number.
 using Metadata = std::unordered_map<std::uint64_t, std::string>;
 Metadata read_metadata(const IrLines& lines);

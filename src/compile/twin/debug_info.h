@@ -64,8 +64,11 @@ struct SourceFunction {
   SourceLocation location;
   std::uint32_t last_line = 0;
   bool is_kernel = false;
-  std::vector<std::uint32_t> variables;                 ///< All that it declares, in order.
-  std::map<std::string, TypeIndex> template_arguments;  ///< Those that are types.
+  std::vector<std::uint32_t> variables;  ///< All that it declares, in order.
+  /// Those that are types, and the typedefs, structs and enums that it declares.
+  std::map<std::string, TypeIndex> template_arguments;
+  std::uint32_t unit = 0;
+  std::string symbol;
 };
 
 /// A place where a thread can stop: no value is half computed there. The three parts of a `for`

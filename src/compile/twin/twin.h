@@ -10,8 +10,7 @@
 // program itself. No multiplication is fused with an addition.
 #pragma once
 
-#include <warpbox/compile.h>
-
+#include "compile/driver/front_end.h"
 #include "compile/twin/debug_info.h"
 
 namespace warpbox::compile {
@@ -21,11 +20,18 @@ struct Twin {
   DebugInfo info;
 };
 
-/// For the files and options of a program that has compiled. Throws CompileError.
-Twin compile_twin(const std::vector<std::string>& files, const CompileOptions& options);
+/// For what `build_program` was given, once that has succeeded. As in the runtime, a file is a unit
+/// if it is CUDA and has a kernel or a device variable, or is compiled with -rdc. Throws
+/// CompileError.
+Twin compile_twin(const Build& build, const std::vector<std::string>& files);
+
+/// The step of that for one file. Returns what the result depends on, as in PassResult.
+std::optional<std::vector<Input>> add_twin_unit(const Build& build, const Source& source,
+                                                Twin& twin);
 
 /// For the way from the debugger to the program that it has started.
 std::string to_bytes(const Twin& twin);
+/// Throws Error.
 Twin twin_from_bytes(std::string_view bytes);
 
 }  // namespace warpbox::compile

@@ -1,0 +1,90 @@
+#include "compile/twin/twin.h"
+
+#include "base/digest.h"
+#include "base/files/file_system.h"
+#include "compile/diagnostics/diagnostics.h"
+#include "compile/driver/device.h"
+#include "compile/driver/embed.h"
+#include "compile/driver/program.h"
+#include "compile/twin/instrument.h"
+
+namespace warpbox::compile {
+namespace {
+
+/// They change nothing in a precompiled header, so the program's own serve.
+base::Words debug_flags() {
+  return {"-g", "-Xclang", "-debug-info-kind=unused-types", "-Xclang", "-debug-info-macro"};
+}
+
+std::optional<std::string> text_if_users(const Build& build, const Source& main,
+                                         const std::string& path) {
+  if (is_library_header(build.toolchain, path)) return std::nullopt;
+  if (path == main.path || "./" + path == main.path) return main.text;
+  try {
+    return base::is_regular_file(path) ? read_source(path).text : "";
+  } catch (const Error&) {
+    return "";  // A #line directive can name any file.
+  }
+}
+
+/// Those of -D, as far as the source has not defined them anew.
+void add_macros_of_flags(const Build& build, DebugInfo& info) {
+  std::map<std::string, std::string> macros;
+  bool is_users = false;
+  for (const std::string& flag : build.options.flags) {
+    const std::string_view definition = is_users ? flag : base::after(flag, "-D");
+    const std::string name(base::before(definition, "="));
+    if ((is_users || flag.starts_with("-D")) && !name.empty() && !base::contains(name, "(")) {
+      macros[name] = name == definition ? "1" : base::after(definition, "=");
+    }
+    is_users = flag == "-D";
+  }
+  info.macros.merge(macros);
+}
+
+}  // namespace
+
+std::optional<std::vector<Input>> add_twin_unit(const Build& build, const Source& source,
+                                                Twin& twin) {
+  PassResult result = run_front_end(build, Pass::Device, source, debug_flags());
+  if (result.succeeded) {
+    result.output = instrument(
+        {.ir = result.output,
+         .read_file = [&](const std::string& path) { return text_if_users(build, source, path); },
+         .index = static_cast<std::uint32_t>(twin.units.size()),
+         .typed_pointers = build.toolchain.version < 15},
+        twin.info);
+    result = lower_to_ptx(build, source, std::move(result), DeviceGoal::Twin);
+  }
+  if (!result.succeeded) throw CompileError(merge_diagnostics({result.messages}));
+  twin.units.push_back(std::move(result.output));
+  add_macros_of_flags(build, twin.info);
+  return result.inputs;
+}
+
+Twin compile_twin(const Build& build, const std::vector<std::string>& files) {
+  std::vector<Source> sources;
+  base::Words key_parts = {"twin"};
+  for (const std::string& file : files) {
+    if (language_of(file).value_or(Pass::Host) != Pass::Host) continue;
+    sources.push_back(read_source(file));
+    key_parts.push_back(result_key(build, {Pass::Host, Pass::Device}, sources.back()));
+  }
+  const std::string key = base::digest(key_parts);
+  if (const auto entry = build.options.run_tool ? std::nullopt : find_in_cache(key)) {
+    if (const auto bytes = base::read_file(entry->path)) return twin_from_bytes(*bytes);
+  }
+
+  Twin twin;
+  std::optional<std::vector<Input>> inputs = std::vector<Input>();
+  for (const Source& source : sources) {
+    // The object is in the cache. Only it can tell whether the runtime gets a unit from this file.
+    const ObjectFile object = compile_object(build, Pass::Host, source);
+    add_inputs(inputs, object.inputs);
+    if (has_ptx(object.bytes)) add_inputs(inputs, add_twin_unit(build, source, twin));
+  }
+  if (inputs) store_in_cache(key, to_bytes(twin), "", *inputs);
+  return twin;
+}
+
+}  // namespace warpbox::compile
