@@ -1,0 +1,1 @@
+warpbox_tests(debug LABEL product USES base compile debug)
