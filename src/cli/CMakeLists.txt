@@ -1,6 +1,10 @@
-warpbox_folder(cli PARTS programs debug explore labs profiles setup
+find_library(EDIT_LIBRARY edit REQUIRED)
+find_path(EDIT_INCLUDE_DIR histedit.h REQUIRED)
+
+warpbox_folder(cli PARTS programs debug debug/terminal explore labs profiles setup
                USES base profile compile course debug gpu report
-               LIBRARIES Boost::program_options nlohmann_json::nlohmann_json)
+               LIBRARIES Boost::program_options nlohmann_json::nlohmann_json ${EDIT_LIBRARY})
+target_include_directories(warpbox_cli SYSTEM PRIVATE ${EDIT_INCLUDE_DIR})
 target_compile_definitions(warpbox_cli PUBLIC WARPBOX_VERSION="${PROJECT_VERSION}")
 
 # The `warpbox` command. Called as `warpbox-nvcc`, it is `warpbox cc`.

@@ -21,6 +21,7 @@ struct Command {
 // Running programs
 int run_command(const Arguments& arguments);
 int check_command(const Arguments& arguments);
+int debug_command(const Arguments& arguments);
 int explore_command(const Arguments& arguments);
 int cc_command(const Arguments& arguments);
 int env_command(const Arguments& arguments);
@@ -48,6 +49,7 @@ inline constexpr Command kCommands[] = {
     // Running programs
     {"Running programs", "run", "Compile a CUDA program and run it as a GPU would", run_command},
     {"Running programs", "check", "The same, and report races and other mistakes", check_command},
+    {"Running programs", "debug", "Stop inside a kernel, look, and step back", debug_command},
     {"Running programs", "explore", "Run many schedules and list the outputs", explore_command},
     {"Running programs", "cc", "Stand in for nvcc in a Makefile", cc_command},
     {"Running programs", "env", "Run make with warpbox in place of the toolkit", env_command},

@@ -25,3 +25,7 @@ file(GLOB gradebook ${course}/gradebook/*.cpp)
 target_sources(gradebook_fuzzer PRIVATE ${gradebook} ${course}/grading/marks.cpp
                ${course}/intake/encoding.cpp ${course}/results/name_key.cpp)
 target_link_libraries(gradebook_fuzzer PRIVATE ${CSV_LIBRARY} ${UNISTRING_LIBRARY})
+
+# Nor is the debugger's prompt.
+set(prompt ${PROJECT_SOURCE_DIR}/src/cli/debug/terminal)
+target_sources(instruction_fuzzer PRIVATE ${prompt}/instruction.cpp ${prompt}/verbs.cpp)

@@ -4,9 +4,10 @@
 // call here throws debug::Refusal for what cannot be done, and the session goes on.
 #pragma once
 
-#include <functional>
 #include <memory>
 
+#include "cli/debug/source_index.h"
+#include "cli/debug/started_program.h"
 #include "cli/programs/program_arguments.h"
 #include "debug/protocol.h"
 #include "gpu/settings.h"
@@ -21,11 +22,6 @@ struct StopPoint {
   std::string watched;  ///< The expression of a watchpoint.
 };
 
-/// What becomes of the program's standard streams. It shares ours where one is -1.
-struct ProgramStreams {
-  int input = -1, output = -1, errors = -1;
-};
-
 class Session {
  public:
   /// Compiles the program and its twin, and starts nothing. Throws CompileError or UsageError.
@@ -34,11 +30,15 @@ class Session {
   ~Session();
 
   const compile::DebugInfo& info() const;
+  const SourceIndex& sources() const;
 
   /// `file` may be empty for the first one, or any path to a source file. A line without a
-  /// statement moves on to the next in its function. These four also work while the program runs.
+  /// statement moves on to the next in its function. These five also work while the program runs.
   StopPoint break_at(const std::string& file, std::uint32_t line, const std::string& condition);
-  StopPoint watch(const std::string& expression);
+  /// Before the first statement of each function with that name.
+  StopPoint break_in(const std::string& function, const std::string& condition);
+  /// At a stop, the expression sees the call numbered `frame`.
+  StopPoint watch(const std::string& expression, std::uint32_t frame = 0);
   void remove(unsigned id);
   const std::vector<StopPoint>& stop_points() const;
 
@@ -49,9 +49,10 @@ class Session {
   bool is_running() const;
   /// While it runs: this becomes readable when `wait` will not block.
   int descriptor() const;
-  /// Asks it to stop. Safe to call from a signal handler.
+  /// Asks it to stop, if it runs. Host code takes no notice until its next launch.
   void pause();
-  /// For the end of the move. Nothing if the program has ended; `exit_status` then says how.
+  /// For the end of the move. Nothing if the program has ended; `exit_status` then says how. A
+  /// move that is refused leaves the program where it was.
   std::optional<debug::Stop> wait();
   /// 128 + N after signal N. Nothing until it has ended by itself.
   std::optional<int> exit_status() const;

@@ -5,27 +5,13 @@
 #include <algorithm>
 
 #include "base/files/file_system.h"
-#include "base/process.h"
 #include "base/shell.h"
 #include "base/strings.h"
+#include "cli/state_folder.h"
 #include "course/student/progress.h"
 #include "course/student/workspace.h"
 
 namespace warpbox::cli {
-namespace {
-
-/// Outside a copy of the course, the count is kept with the user's other program state.
-std::string state_folder() {
-  std::string state = base::environment("XDG_STATE_HOME");
-  if (const std::string home = base::environment("HOME"); state.empty() && !home.empty()) {
-    state = home + "/.local/state";
-  }
-  if (state.empty()) return "";
-  base::make_folders(state + "/warpbox");
-  return state + "/warpbox";
-}
-
-}  // namespace
 
 std::string next_step(const std::string& workspace) {
   course::Progress progress = course::read_progress(workspace);
@@ -66,6 +52,7 @@ std::string hints_up_to(const course::Lab& lab, std::uint64_t step) {
 
 std::string next_hint(const course::Lab& lab, const std::string& place) {
   const std::optional<std::string> workspace = course::find_workspace(place);
+  // Outside a copy of the course, the count is kept with the user's other program state.
   const std::string folder = workspace ? *workspace : state_folder();
   std::uint64_t step = 1;
   try {

@@ -89,12 +89,16 @@ std::string program_name(const ProgramArguments& program) {
   return "./" + base::stem_of(program.files.front());
 }
 
-std::string build_executable(const ProgramArguments& program, bool thread_sanitizer) {
+compile::Build build_for(const ProgramArguments& program) {
   compile::Build build({.flags = program.compiler_flags});
   build.host_flags = program.host_flags;
   build.relocatable = program.relocatable;
-  const compile::CacheEntry executable =
-      compile::build_program(build, program.files, {program.linker_flags, thread_sanitizer});
+  return build;
+}
+
+std::string build_executable(const ProgramArguments& program, bool thread_sanitizer) {
+  const compile::CacheEntry executable = compile::build_program(
+      build_for(program), program.files, {program.linker_flags, thread_sanitizer});
   std::cerr << executable.warnings;
   return executable.path;
 }

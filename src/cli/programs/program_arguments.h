@@ -25,6 +25,8 @@ std::optional<ProgramArguments> parse_program_arguments(
 /// What the program finds in argv[0].
 std::string program_name(const ProgramArguments& program);
 
+compile::Build build_for(const ProgramArguments& program);
+
 /// Builds the program, prints the compiler's warnings, and returns the executable's path.
 std::string build_executable(const ProgramArguments& program, bool thread_sanitizer);
 

@@ -2,6 +2,8 @@
 //
 // The emulator is a library inside the program. It reads its options from the environment, writes
 // the reports and sets the exit status, so signals and the standard streams need no go-between.
+#include "cli/programs/run.h"
+
 #include <fmt/core.h>
 #include <unistd.h>
 #include <warpbox/kinds.h>
@@ -11,8 +13,6 @@
 #include "base/files/output_file.h"
 #include "base/process.h"
 #include "base/strings.h"
-#include "cli/programs/program_arguments.h"
-#include "gpu/settings.h"
 #include "report/report.h"
 
 namespace warpbox::cli {
@@ -32,6 +32,21 @@ Compiles the program and runs it with every checker on. Findings go to standard
 error. If one is an error, the exit status is 66.
 )";
 
+int build_and_run(const Arguments& arguments, std::string_view help, bool check) {
+  const po::options_description options = run_options();
+  const auto program = parse_program_arguments(arguments, help, options);
+  if (!program) return 0;
+  const Settings settings = run_settings(*program, check);
+  try {
+    become(build_executable(*program, settings.options.tsan), *program, settings);
+  } catch (const Error& error) {
+    write_failure_reports(settings, program->files.front(), error.what());
+    throw;
+  }
+}
+
+}  // namespace
+
 po::options_description run_options() {
   po::options_description all, machine("The GPU"), checks("Checks"), reports("Reports");
   describe_machine_options(machine);
@@ -42,7 +57,13 @@ po::options_description run_options() {
   return all;
 }
 
-/// A script must not find an earlier run's report, or none, because this one did not compile.
+Settings run_settings(const ProgramArguments& program, bool check) {
+  Settings settings = read_settings(program.values);
+  settings.options.check = settings.options.check || check;
+  load_profile(settings.options.gpu);  // A mistyped name should not cost a compilation.
+  return settings;
+}
+
 void write_failure_reports(const Settings& settings, const std::string& file,
                            const std::string& messages) {
   Finding finding{.kind = to_string(FindingKind::CompileError),
@@ -67,9 +88,11 @@ void write_failure_reports(const Settings& settings, const std::string& file,
   if (!settings.html.empty()) base::write_file(settings.html, report::to_html(failure));
 }
 
-[[noreturn]] void become(const std::string& executable, const ProgramArguments& program) {
+void become(const std::string& executable, const ProgramArguments& program,
+            const Settings& settings) {
   Arguments words = {program_name(program)};
   base::append(words, program.for_program);
+  setenv(kSettingsVariable, to_string(settings).c_str(), 1);
   // Huge pages for the program's large arrays: their page faults can cost as much as a kernel.
   setenv("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1", 0);
   execv(executable.c_str(), base::pointers_to(words).data());
@@ -77,26 +100,6 @@ void write_failure_reports(const Settings& settings, const std::string& file,
       "cannot start {}: {}\nhelp: set WARPBOX_CACHE_DIR to a folder that programs may run from",
       executable, strerror(errno)));
 }
-
-int build_and_run(const Arguments& arguments, std::string_view help, bool check) {
-  const po::options_description options = run_options();
-  const auto program = parse_program_arguments(arguments, help, options);
-  if (!program) return 0;
-  Settings settings = read_settings(program->values);
-  settings.options.check = settings.options.check || check;
-  load_profile(settings.options.gpu);  // A mistyped name should not cost a compilation.
-
-  try {
-    const std::string executable = build_executable(*program, settings.options.tsan);
-    setenv(kSettingsVariable, to_string(settings).c_str(), 1);
-    become(executable, *program);
-  } catch (const Error& error) {
-    write_failure_reports(settings, program->files.front(), error.what());
-    throw;
-  }
-}
-
-}  // namespace
 
 int run_command(const Arguments& arguments) { return build_and_run(arguments, kRunHelp, false); }
 
