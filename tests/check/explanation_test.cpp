@@ -13,6 +13,17 @@ __global__ void two_lines(int* v) {
   int old = *v;
   *v = old + 1;
 }
+__global__ void mirror(int* v, int* out) {
+  v[ID] = ID + 1;
+  out[ID] = v[gridDim.x * blockDim.x - 1 - ID];
+}
+__global__ void all_store(int* v, int*) { *v = ID; }
+__global__ void count_and_peek(int* v, int* out) {
+  for (int i = 0; i < 4; ++i) {
+    if (blockIdx.x % 2 == 0) atomicAdd(v, 1);
+    else out[ID] += *v;
+  }
+}
 __global__ void two_counters(int* a, int* b) { ++*a; ++*b; }
 __global__ void add(int* a, int* b, int* c) { c[ID] = a[ID] + b[ID]; }
 __global__ void keep_largest(int* best) {
@@ -177,6 +188,30 @@ TEST_CASE("an update over two lines is one finding, whose story has two threads 
     CHECK(!race.story[0].loses_update);
     CHECK(race.story[race.story[1].access == "write" ? 1 : 2].text.find("never saw") ==
           std::string::npos);
+  }
+}
+
+TEST_CASE("a story marks the two accesses that race, and memory holds what a read gets from it") {
+  for (const char* kernel : {"mirror", "all_store", "count_and_peek"}) {
+    for (const Schedule schedule : kSchedules) {
+      for (const std::uint64_t seed : {1, 2, 3}) {
+        Gpu gpu({.seed = seed, .schedule = schedule, .l1 = seed != 3, .check = true});
+        launch(gpu, explanation_kernels[kernel], {4, 64}, zeros(gpu, "v", 256),
+               zeros(gpu, "out", 256));
+        const Finding race = only_finding(gpu);
+        INFO(std::string(kernel), ", ", std::string(to_string(schedule)), ", seed ", seed);
+        CHECK(std::ranges::count(race.story, true, &StoryStep::racing) == 2);
+        for (const Site& site : std::span(race.sites).first(2)) {
+          CHECK(std::ranges::any_of(race.story, [&](const StoryStep& step) {
+            return step.racing && step.thread == site.thread && step.access == site.access;
+          }));
+        }
+        for (const StoryStep& step : race.story) {
+          if (step.access == "read") CHECK((step.value != step.memory) == step.stale);
+          if (step.stale) CHECK(step.level == "L1");
+        }
+      }
+    }
   }
 }
 

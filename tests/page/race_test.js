@@ -38,7 +38,7 @@ test("every race among the defects ends in a verdict that marks both accesses", 
 
 test("a verdict says which order the run took, and what else can happen", async (reader) => {
   for (const [file, verdict] of Object.entries({
-    tiled_matmul: /steps 2 and 3. .* read came first, and got 2. .* getting the 4/,
+    tiled_matmul: /steps 2 and 3. .* read came first, and got 2. .* after the write/,
     tile_transpose: /steps 1 and 2. .* read got the 3. It can also get what was there before/,
     found_flag: /Both write 1, so the order did no harm/,
   })) {

@@ -90,7 +90,10 @@ TEST_CASE_FIXTURE(SmallLaunch, "a block that never finishes lasts to the end of 
   recorder.block_started({}, 3);
   recorder.warp_span({.start = 3, .end = 900});
   recorder.launch_finished();
-  CHECK(recorder.take().blocks.at(0).end == 900);
+  LaunchStats stats{.cycles = 1000};
+  recorder.add_to(stats);
+  CHECK(stats.timeline.blocks.at(0).end == 1000);
+  CHECK(!stats.timeline.blocks.at(0).finished);
 }
 
 TEST_CASE_FIXTURE(SmallLaunch, "warps wait for memory from their block's last exit to its end") {

@@ -21,15 +21,16 @@ function otherOrder(first, second) {
   const same = first.value === second.value;
   if (first.access === "read" && !same) {
     return `This time the read came first, and got ${first.value}. ` +
-      `Nothing stops it from getting the ${second.value}.`;
+      `It can also take effect after the ${second.access}.`;
   }
   if (first.access === "write" && second.access === "write") {
     return same ? `Both write ${first.value}, so the order did no harm, but it is still a race.` :
       `This time the ${second.value} came last. Nothing stops the ${first.value} from doing so.`;
   }
-  const order = first.access === second.access ? "they came in this order" :
-    `the ${first.access} came before the ${second.access}`;
-  return `This time ${order}, but the program cannot rely on that.`;
+  if (first.access === second.access) return "This time they came in this order.";
+  const atomic = [first.access, second.access].includes("atomic");
+  return `This time the ${first.access} came before the ${second.access}. ` +
+    (atomic ? "That one of them is atomic does not order the two." : "It need not.");
 }
 
 /**
