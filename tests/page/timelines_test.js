@@ -53,7 +53,7 @@ test("zoomed out, warps have the legend's colours, each in its true share", asyn
   });
   assert.equal(Math.round(shares.reduce((sum, share) => sum + share)), 100);
   const running = parseInt(await reader.text("aside > .bar-table .figure"));
-  assert.ok(shares[0] > running / 2 && shares[0] < 2 * running, `${shares[0]} for ${running}`);
+  assert.ok(running > 3 && Math.abs(shares[0] - running) < 2, `${shares[0]} for ${running}`);
 });
 
 test("the wheel and a drag zoom, and a click moves the cursor", async (reader) => {

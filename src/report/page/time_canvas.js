@@ -59,30 +59,55 @@ function drawBands({context, plot, bands, chosenBand, width, height, textHeight,
 }
 
 /**
- * Moves an edge to a whole column, so that each column shows one moment, in its state's own colour.
- * The moments are spaced unevenly, or a loop could beat against them and paint false waves.
- * @param {number} x
- * @param {number} width That of a column.
+ * For a row with more boxes than columns. Each column gets one of the colours that occur in it: the
+ * one that is furthest behind its share so far. So a steady mix shows as evenly spaced stripes.
+ * @param {Frame} frame
+ * @param {Box[]} row
+ * @returns {Box[]}
  */
-function columnEdge(x, width) {
-  if (width === 1) return Math.round(x);
-  const column = Math.floor(x / width);
-  const moment = Math.abs(10_000 * Math.sin(column + 1)) % 1;
-  return width * (x / width - column > moment ? column + 1 : column);
+function asStripes({plot, from, visible}, row) {
+  const count = Math.ceil(plot.width / kThinnestBox);
+  const cycles = visible / count;
+  /** @type {Record<string, number>[]} The share of each colour, or of none. */
+  const columns = Array.from({length: count}, () => ({"": 1}));
+  for (const box of row) {
+    const [left, right] = [box.start, box.end].map((at) => clamp((at - from) / cycles, 0, count));
+    for (let i = Math.floor(left); i < right; i++) {
+      const share = Math.min(right, i + 1) - Math.max(left, i);
+      columns[i][box.colour] = (columns[i][box.colour] ?? 0) + share;
+      columns[i][""] -= share;
+    }
+  }
+  /** @type {Record<string, number>} */
+  const owed = {};
+  return columns.flatMap((shares, i) => {
+    const present = Object.keys(shares).filter((colour) => shares[colour] > 1e-9);
+    for (const colour of present) owed[colour] = (owed[colour] ?? 0) + shares[colour];
+    const colour = present.reduce((a, b) => owed[b] > owed[a] ? b : a);
+    owed[colour] -= 1;
+    const start = from + i * cycles;
+    return colour ? [{top: row[0].top, height: row[0].height, start, end: start + cycles, colour}] :
+      [];
+  });
 }
 
-/** @param {Frame} frame */
-function drawBoxes({context, plot, boxes, from, visible, width, textHeight, x, colour}) {
-  const inView = boxes.filter((box) => box.end > from && box.start < from + visible);
-  /** @type {Record<number, number>} */
-  const inRow = {};
-  for (const box of inView) inRow[box.top] = (inRow[box.top] ?? 0) + 1;
+/**
+ * Edges go to whole pixels, or neighbours would blend into a colour that the legend lacks.
+ * @param {Frame} frame
+ */
+function drawBoxes(frame) {
+  const {context, plot, boxes, from, visible, width, textHeight, x, colour} = frame;
+  /** @type {Record<number, Box[]>} */
+  const rows = {};
+  for (const box of boxes) {
+    if (box.end > from && box.start < from + visible) (rows[box.top] ??= []).push(box);
+  }
+  const drawn = Object.values(rows).flatMap((row) =>
+    row.length > plot.width / kThinnestBox ? asStripes(frame, row) : row);
   context.textAlign = "center";
-  for (const box of inView) {
-    const column = inRow[box.top] > plot.width / kThinnestBox ? kThinnestBox : 1;
-    const [left, right] = [box.start, box.end].map((cycle) =>
-      clamp(columnEdge(x(cycle), column), plot.left, width));
-    const length = right - left;
+  for (const box of drawn) {
+    const left = Math.max(Math.round(x(box.start)), plot.left);
+    const length = Math.min(Math.round(x(box.end)), width) - left;
     const top = Math.round(plot.top + box.top);
     const height = Math.round(plot.top + box.top + box.height) - top;
     context.fillStyle = colour(box.colour);
