@@ -52,6 +52,7 @@ test("zoomed out, warps have the legend's colours, each in its true share", asyn
     });
   });
   assert.equal(Math.round(shares.reduce((sum, share) => sum + share)), 100);
+  assert.ok(await reader.sees(".pointed[data-otherwise^=Stripes]"));
   const running = parseInt(await reader.text("aside > .bar-table .figure"));
   assert.ok(running > 3 && Math.abs(shares[0] - running) < 2, `${shares[0]} for ${running}`);
 });

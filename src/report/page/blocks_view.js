@@ -206,7 +206,7 @@ function blocksView(page) {
     chart.draw();
   };
   const leftOut = timeline.blocks_left_out > 0 && el("p", "left-out",
-    `Left out: ${counted(timeline.blocks_left_out, "later block")}. Stripes mark unrecorded time.`);
+    `Left out: ${counted(timeline.blocks_left_out, "later block")}. Grey marks unrecorded time.`);
   return {
     node: el("div", "split", el("section", "card", el("h2", "", "Blocks on SMs"),
       stoppedNote(timeline), leftOut, chart.node), panel),

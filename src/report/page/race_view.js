@@ -8,7 +8,8 @@
 function adviceOn({lost_updates: lost = 0, notes, helps}) {
   return [
     lost > 0 && el("p", "", `In all, ${counted(lost, "update was", "updates were")} lost.`),
-    ...notes.map((note) => el("p", "quiet note", prose(note))),
+    ...notes.map((note) => note.includes("\n") ? el("pre", "quiet", el("code", "", note)) :
+      el("p", "quiet", prose(note))),
     ...helps.map((help) => el("p", "", el("b", "help", "help "), prose(help))),
   ];
 }

@@ -54,7 +54,8 @@ function listing(run, costs, rows) {
       const key = placeKey({file, line});
       const here = sites.get(key) ?? [];
       const labels = here.map(({finding, site}) =>
-        el("span", `site ${finding.severity}`, prose(`${finding.kind}: ${site.label}`)));
+        el("span", `site ${finding.severity}`,
+          prose(`${finding.kind}: ${site.label || "here"}`)));
       const row = el("div", here.length > 0 ? `line marked ${here[0].finding.severity}` : "line",
         costCell(costOf.get(key), total, largest), el("span", "number", `${line}`),
         el("span", "text", el("code", "", text), ...labels));

@@ -94,6 +94,7 @@ function asStripes({plot, from, visible}, row) {
 /**
  * Edges go to whole pixels, or neighbours would blend into a colour that the legend lacks.
  * @param {Frame} frame
+ * @returns {boolean} Whether any row became stripes.
  */
 function drawBoxes(frame) {
   const {context, plot, boxes, from, visible, width, textHeight, x, colour} = frame;
@@ -102,8 +103,9 @@ function drawBoxes(frame) {
   for (const box of boxes) {
     if (box.end > from && box.start < from + visible) (rows[box.top] ??= []).push(box);
   }
-  const drawn = Object.values(rows).flatMap((row) =>
-    row.length > plot.width / kThinnestBox ? asStripes(frame, row) : row);
+  /** @type {(row: Box[]) => boolean} */
+  const isCrowded = (row) => row.length > plot.width / kThinnestBox;
+  const drawn = Object.values(rows).flatMap((row) => isCrowded(row) ? asStripes(frame, row) : row);
   context.textAlign = "center";
   for (const box of drawn) {
     const left = Math.max(Math.round(x(box.start)), plot.left);
@@ -117,6 +119,7 @@ function drawBoxes(frame) {
       context.fillText(box.label, left + length / 2, top + height / 2 + 1);
     }
   }
+  return Object.values(rows).some(isCrowded);
 }
 
 /** @param {Frame} frame */
@@ -133,7 +136,7 @@ function drawMarks({context, plot, cursor, dragged, width, height, x, colour}) {
  * @param {HTMLCanvasElement} canvas It fills its parent, unless the rows need more.
  * @param {(room: number, textHeight: number) => Layout} layOut
  * @param {Sight} sight
- * @returns {(Layout & {plot: Plot}) | undefined} What was painted.
+ * @returns {(Layout & {plot: Plot, striped: boolean}) | undefined} What was painted.
  */
 function paintChart(canvas, layOut, sight) {
   const context = canvas.getContext("2d");
@@ -167,7 +170,7 @@ function paintChart(canvas, layOut, sight) {
   };
   drawBands(frame);
   drawAxis(frame);
-  drawBoxes(frame);
+  const striped = drawBoxes(frame);
   drawMarks(frame);
-  return {...layout, plot};
+  return {...layout, plot, striped};
 }

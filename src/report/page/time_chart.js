@@ -79,6 +79,7 @@ function timeChart(page, chart) {
 
   function draw() {
     painted = paintChart(canvas, chart.layOut, {...sight, chosenBand: chart.chosenBand?.()});
+    pointed.dataset.otherwise = painted?.striped ? "Stripes show shares of time. Zoom in." : "";
   }
 
   /** @type {(from: number, visible: number) => void} */
