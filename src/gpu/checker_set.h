@@ -12,6 +12,8 @@ class CheckerSet {
   CheckerSet(std::vector<std::unique_ptr<check::Checker>> checkers, const Options& options)
       : checkers_(std::move(checkers)), findings_(options) {}
 
+  void add(std::unique_ptr<check::Checker> checker) { checkers_.push_back(std::move(checker)); }
+
   /// Called before each launch. Returns the checkers that want its events.
   std::vector<machine::Observer*> observers_of_launch(const Ordering& ordering);
   /// Whether launches have to start from a checkpoint.

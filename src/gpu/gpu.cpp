@@ -98,6 +98,11 @@ void Gpu::on_progress(std::function<bool(const Progress&)> callback) {
   state_->on_progress = std::move(callback);
 }
 
+void Gpu::attach(std::unique_ptr<LaunchDebugger> debugger) {
+  state_->debugger = debugger.get();
+  state_->checkers.add(std::move(debugger));
+}
+
 void Gpu::add_finding(Finding finding) { state_->checkers.findings().add(std::move(finding)); }
 
 void Gpu::expect_more_from_host(bool more) { state_->expects_more = more; }

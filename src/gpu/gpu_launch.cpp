@@ -42,11 +42,11 @@ std::uint64_t epochs_between_progress(const machine::Launch& launch) {
   return std::clamp<std::uint64_t>(65'536 / warps, 8, 256);
 }
 
-void move_to_plain_machine(machine::Launch& launch) {
+void check_order(const machine::Launch& launch) {
+  if (launch.config.order.empty()) return;
   if (const std::string problem = plain::order_problem(launch); !problem.empty()) {
     throw UsageError(fmt::format("cannot launch `{}`: {}", launch.kernel->name, problem));
   }
-  launch.block_slots = static_cast<std::uint32_t>(launch.config.grid.volume());
 }
 
 }  // namespace
@@ -85,6 +85,55 @@ machine::RunResult Gpu::State::run(machine::LoadedProgram& program, const machin
     findings_so_far = nullptr;
   }
   return running.finish();
+}
+
+machine::RunResult Gpu::State::run_and_check(const LaunchSetup& setup, const Ordering& ordering) {
+  const bool timed = setup.launch.config.order.empty();
+  std::optional<machine::Launch> by_hand, without_order;
+  if (!timed) {
+    by_hand = plain::with_all_blocks_resident(setup.launch);
+    without_order.emplace(setup.launch).config.order = {};
+  }
+  const machine::Launch& launch = timed ? setup.launch : *by_hand;
+  machine::RunOptions first = setup.run;
+  first.observers = checkers.observers_of_launch(ordering);
+  const auto recording = std::span(recorders).first(timed ? recorders.size() : 0);
+  for (const auto& recorder : recording) first.observers.push_back(recorder.get());
+  if (!watcher.idle()) first.observers.push_back(&watcher);
+
+  const auto may_go_on = [&](const Progress& progress) {
+    debugger->during_launch(setup, progress);
+    return !on_progress || on_progress(progress);
+  };
+  if (checkers.replay_launches()) machine.memory().checkpoint();
+  machine::RunResult result = debugger != nullptr ? run(setup.program, launch, first, may_go_on)
+                                                  : run(setup.program, launch, first, on_progress);
+  // An interrupted replay leaves memory half written, so the launch then counts as interrupted.
+  bool interrupted = false;
+  const auto replay_may_go_on = [&](Progress progress) {
+    progress.replay = true;
+    interrupted = interrupted || (on_progress && !on_progress(progress));
+    return !interrupted;
+  };
+  checkers.review_launch(machine, launch, first, result, [&](const machine::RunOptions& again) {
+    return run(setup.program, again.marks != nullptr && !timed ? *without_order : launch, again,
+               replay_may_go_on);
+  });
+  if (interrupted) result.status = LaunchStatus::Interrupted;
+  result.stats.stream = ordering.stream;
+  for (const auto& recorder : recording) recorder->add_to(result.stats);
+  return result;
+}
+
+machine::RunResult Gpu::State::run_under_debugger(LaunchSetup setup, const Ordering& ordering) {
+  for (std::string order = debugger->before_launch(setup);; machine.roll_back()) {
+    if (!order.empty()) setup.launch.config.order = order;
+    const std::size_t known = checkers.findings().findings().size();
+    machine::RunResult result = run_and_check(setup, ordering);
+    const std::vector<Finding>& all = checkers.findings().findings();
+    order = debugger->after_launch(setup, std::vector(all.begin() + std::ptrdiff_t(known), all.end()));
+    if (order.empty()) return result;
+  }
 }
 
 std::vector<Finding> Gpu::findings_so_far() const {
@@ -148,40 +197,18 @@ LaunchResult Gpu::launch(const Kernel& kernel, const LaunchConfig& config,
   State& state = *state_;
   check_launch(*this, kernel, config, arguments);
   machine::LoadedProgram& program = state.load(kernel.program);
-  machine::Launch launch = describe_launch(
-      state.profile, program, kernel.program->kernels[kernel.index], config, arguments);
-  const bool timed = config.order.empty();
-  std::optional<machine::Launch> without_order;
-  if (!timed) without_order.emplace(launch).config.order = {};
-  if (!timed) move_to_plain_machine(launch);
-  machine::RunOptions run{.number = state.launch_count++,
-                          .first_cycle = state.cycles,
-                          .limits = state.limits,
-                          .observers = state.checkers.observers_of_launch(ordering)};
-  const auto recorders = std::span(state.recorders).first(timed ? state.recorders.size() : 0);
-  for (const auto& recorder : recorders) run.observers.push_back(recorder.get());
-  if (!state.watcher.idle()) run.observers.push_back(&state.watcher);
-
-  if (state.checkers.replay_launches()) state.machine.memory().checkpoint();
-  machine::RunResult result = state.run(program, launch, run, state.on_progress);
-  // An interrupted replay leaves memory half written, so the launch then counts as interrupted.
-  bool interrupted = false;
-  const auto replay_may_go_on = [&](Progress progress) {
-    progress.replay = true;
-    interrupted = interrupted || (state.on_progress && !state.on_progress(progress));
-    return !interrupted;
-  };
-  state.checkers.review_launch(
-      state.machine, launch, run, result, [&](const machine::RunOptions& again) {
-        return state.run(program, again.marks != nullptr ? without_order.value_or(launch) : launch,
-                         again, replay_may_go_on);
-      });
-  if (interrupted) result.status = LaunchStatus::Interrupted;
+  LaunchSetup setup{.machine = state.machine,
+                    .program = program,
+                    .launch = describe_launch(state.profile, program,
+                                              kernel.program->kernels[kernel.index], config, arguments),
+                    .options = state.options};
+  check_order(setup.launch);
+  setup.run = {.number = state.launch_count++, .first_cycle = state.cycles, .limits = state.limits};
+  machine::RunResult result = state.debugger != nullptr ? state.run_under_debugger(setup, ordering)
+                                                        : state.run_and_check(setup, ordering);
   state.machine.memory().drop_checkpoint();
   state.release_freed();
 
-  result.stats.stream = ordering.stream;
-  for (const auto& recorder : recorders) recorder->add_to(result.stats);
   state.cycles += result.stats.cycles + state.profile.launch_latency;
   if (state.launches.size() < kMostLaunchesKept) state.launches.push_back(result.stats);
   return std::move(static_cast<LaunchResult&>(result));

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "gpu/checker_set.h"
+#include "gpu/launch_debugger.h"
 #include "machine/machine.h"
 #include "plain/state.h"
 #include "trace/recorder.h"
@@ -26,6 +27,7 @@ struct Gpu::State {
   CheckerSet checkers;
   std::vector<std::unique_ptr<trace::Recorder>> recorders;
   trace::Watcher watcher;
+  LaunchDebugger* debugger = nullptr;  ///< One of the `checkers`.
 
   std::vector<LaunchStats> launches;
   std::uint64_t launch_count = 0, cycles = 0;
@@ -40,6 +42,9 @@ struct Gpu::State {
   machine::RunResult run(machine::LoadedProgram& program, const machine::Launch& launch,
                          const machine::RunOptions& run_options,
                          const std::function<bool(const Progress&)>& may_go_on);
+  /// Runs it for the checkers and the recorders, and again for each checker that asks.
+  machine::RunResult run_and_check(const LaunchSetup& setup, const Ordering& ordering);
+  machine::RunResult run_under_debugger(LaunchSetup setup, const Ordering& ordering);
   /// Lets go of the memory that has been freed, and of what the checkers know about it.
   void release_freed();
 };

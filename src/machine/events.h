@@ -85,8 +85,8 @@ struct Access {
   std::uint32_t stride = 0;
   const std::int32_t* scattered = nullptr;
 
-  /// Only if an observer wants values: the first element that each lane read or wrote, then, for
-  /// an atomic, 32 more with what each lane left behind.
+  /// Only if an observer wants values: the first element that each lane read or wrote, then 32
+  /// more for each further element of a vector, or with what each lane of an atomic left behind.
   const std::uint64_t* values = nullptr;
 
   std::uint64_t offset(unsigned lane) const {
@@ -103,12 +103,30 @@ struct Access {
   bool strong() const { return instruction->order != ptx::Order::Weak; }
 };
 
+/// What some lanes have got from a service, from the clock or from `__activemask()`. Together with
+/// the values of their accesses, that is all which the source does not determine.
+struct Answer {
+  WarpId who;
+  std::uint64_t cycle = 0;
+  const ptx::Instruction* instruction = nullptr;
+  LaneMask lanes = 0;
+  const std::uint64_t* values = nullptr;  ///< By lane.
+};
+
+inline bool gets_answer(const ptx::Instruction& instruction) {
+  using enum ptx::SpecialRegister;
+  const auto which = static_cast<ptx::SpecialRegister>(instruction.variant);
+  if (instruction.op != ptx::Op::Special) return instruction.op == ptx::Op::Service;
+  return which == ActiveMask || which == Clock || which == GlobalTimer;
+}
+
 /// What an observer needs beyond the events of blocks, which are always sent.
 struct Interests {
   bool accesses = false;  ///< Accesses, fences, barriers and __syncwarp.
   bool values = false;    ///< Access::values.
   bool stale = false;     ///< Access::stale.
   bool warp_spans = false;
+  bool answers = false;
 };
 
 class Observer {
@@ -135,6 +153,8 @@ class Observer {
   /// past a barrier or a block's fence, and nothing does past any other fence, a __syncwarp or the
   /// end of its block.
   virtual void access_held(const Access& /*access*/) {}
+  /// Sure to be sent only if an observer is interested in `answers`.
+  virtual void answered(const Answer& /*answer*/) {}
   virtual void fence(const WarpId& /*who*/, LaneMask /*lanes*/, ptx::Scope /*scope*/) {}
   /// Every thread of the block has reached a barrier or has exited.
   virtual void barrier(const WarpId& /*block*/) {}

@@ -27,6 +27,15 @@ RunResult Machine::run(LoadedProgram& program, const Launch& launch, const RunOp
   return RunningLaunch(*this, program, launch, options).finish();
 }
 
+std::optional<std::byte> Machine::cached_byte(std::uint32_t sm, const Allocation& allocation,
+                                              std::uint64_t offset) {
+  const std::uint64_t physical = allocation.physical + offset, within = physical % kLineBytes;
+  L1Cache& l1 = sms_[sm].l1;
+  const L1Cache::Line* line = l1.find(physical / kLineBytes);
+  if (line == nullptr || (line->sectors >> within / kSectorBytes & 1) == 0) return std::nullopt;
+  return l1.data(*line)[within];
+}
+
 void Machine::roll_back() {
   memory_.roll_back();
   l2_.roll_back();

@@ -50,6 +50,11 @@ class Machine {
   void start_untimed_launch() { l2_.start_launch(); }
   /// Undoes the last launch, for which `memory().checkpoint()` must have been called.
   void roll_back();
+  /// To be called in the child of a `fork`.
+  void forget_workers() { pool_.forget_workers(); }
+  /// What that SM's L1 cache holds for this byte, if anything.
+  std::optional<std::byte> cached_byte(std::uint32_t sm, const Allocation& allocation,
+                                       std::uint64_t offset);
 
  private:
   friend class RunningLaunch;

@@ -20,13 +20,7 @@ LaunchContext make_context(LoadedProgram& program, const Launch& launch, const O
   context.constants = program.constants.data();
   context.memory = &memory;
   context.warps_per_block = (launch.threads_per_block + kWarpSize - 1) / kWarpSize;
-  for (auto& axis : context.thread_index) axis.resize(context.warps_per_block * kWarpSize);
-  for (std::uint32_t thread = 0; thread < launch.threads_per_block; ++thread) {
-    const Dim3 index = launch.config.block.coordinates(thread);
-    context.thread_index[0][thread] = index.x;
-    context.thread_index[1][thread] = index.y;
-    context.thread_index[2][thread] = index.z;
-  }
+  context.thread_index = thread_indices(launch.config.block);
   context.first_cycle = run.first_cycle;
   context.stack_limit = run.limits.stack_bytes;
   context.schedule = schedule;
@@ -48,6 +42,7 @@ Interests interests_of(std::span<Observer* const> observers) {
     all.values |= interests.values;
     all.stale |= interests.stale;
     all.warp_spans |= interests.warp_spans;
+    all.answers |= interests.answers;
   }
   return all;
 }

@@ -102,7 +102,11 @@ Outcome read_special(const Turn& turn) {
   turn.state.asked_where_or_when |=
       which == SpecialRegister::Clock || which == SpecialRegister::GlobalTimer ||
       which == SpecialRegister::SmId || which == SpecialRegister::WarpId;
-  write_results(turn.state, turn.thread, turn.instruction, {special_value(turn, which)});
+  const std::uint64_t value = special_value(turn, which);
+  if (machine::gets_answer(turn.instruction)) {
+    tell_answer(turn.state, turn.index, turn.instruction, value);
+  }
+  write_results(turn.state, turn.thread, turn.instruction, {value});
   ++turn.thread.pc;
   return std::nullopt;
 }

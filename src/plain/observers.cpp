@@ -1,5 +1,7 @@
 #include "plain/observers.h"
 
+#include <cstring>
+
 namespace warpbox::plain {
 namespace {
 
@@ -30,7 +32,8 @@ void announce(State& state, ThreadIndex index, InFlight& access) {
     for (Observer* observer : state.observers) observer->access_held(event);
   } else {
     const std::uint64_t mask = ~std::uint64_t{0} >> (64 - 8 * access.instruction->size);
-    tell_access(state, index, access, {.value = access.operands[1].bits & mask}, 0);
+    tell_access(state, index, access,
+                {.value = access.operands[1].bits & mask, .data = data_to_write(access, nullptr)}, 0);
   }
   access.announced = true;
 }
@@ -57,13 +60,31 @@ void tell_access(const State& state, ThreadIndex index, const InFlight& access,
                  const Served& served, unsigned age) {
   if (state.observers.empty() || (access.announced && !is_strong(access))) return;
   Access event = event_of(state, index, access);
-  std::array<std::uint64_t, 2 * kWarpSize> values{};
+  std::array<std::uint64_t, 4 * kWarpSize> values{};
   const unsigned lane = std::countr_zero(event.lanes);
   values[lane] = access.instruction->op == Op::Atomic ? served.before : served.value;
-  values[kWarpSize + lane] = served.value;
+  if (access.instruction->op == Op::Atomic) values[kWarpSize + lane] = served.value;
+  const std::size_t size = access.instruction->size;
+  for (unsigned element = 1; element < access.instruction->vector; ++element) {
+    std::memcpy(&values[element * kWarpSize + lane], &served.data[element * size], size);
+  }
   event.values = values.data();
   event.from_l1 = event.stale = age != 0 ? event.lanes : 0;
   for (Observer* observer : state.observers) observer->access(event);
+}
+
+void tell_answer(const State& state, ThreadIndex index, const ptx::Instruction& instruction,
+                 std::uint64_t value) {
+  for (Observer* observer : state.observers) {
+    const machine::Position at = state.position(index, 0);
+    std::array<std::uint64_t, kWarpSize> values{};
+    values[at.lane] = value;
+    observer->answered({.who = at.who,
+                        .cycle = state.totals.instructions,
+                        .instruction = &instruction,
+                        .lanes = 1U << at.lane,
+                        .values = values.data()});
+  }
 }
 
 void tell_fence(const State& state, ThreadIndex index, ptx::Scope scope) {

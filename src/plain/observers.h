@@ -10,6 +10,8 @@ void tell_launch_started(const State& state);
 void tell_block_finished(const State& state, ThreadIndex index);
 void tell_access(const State& state, ThreadIndex index, const InFlight& access,
                  const Served& served, unsigned age);
+void tell_answer(const State& state, ThreadIndex index, const ptx::Instruction& instruction,
+                 std::uint64_t value);
 void tell_fence(const State& state, ThreadIndex index, ptx::Scope scope);
 void tell_barrier(const State& state, std::uint32_t block);
 void tell_warp_sync(const State& state, ThreadIndex first, LaneMask lanes);

@@ -87,22 +87,6 @@ Results results_of(const ptx::Instruction& read, const std::byte* data) {
   return results;
 }
 
-/// What a store or an atomic leaves in place of `old`.
-Granule data_to_write(const InFlight& write, const std::byte* old) {
-  const ptx::Instruction& instruction = *write.instruction;
-  Granule data{};
-  for (unsigned i = 0; i < instruction.vector; ++i) {
-    std::uint64_t bits = write.operands[1 + i].bits;
-    if (instruction.op == Op::Atomic) {
-      bits =
-          machine::atomic_result(instruction, write.target.space == Space::Global,
-                                 element_of(old, instruction.size), bits, write.operands[2].bits);
-    }
-    std::memcpy(&data[std::size_t{i} * instruction.size], &bits, instruction.size);
-  }
-  return data;
-}
-
 Results access_privately(State& state, ThreadIndex index, const InFlight& access) {
   const ptx::Instruction& instruction = *access.instruction;
   const Target& target = access.target;
@@ -169,8 +153,9 @@ Results serve_access(State& state, ThreadIndex index, const InFlight& access, un
 
   served = {.before = element_of(at, instruction.size),
             .value = element_of(seen, instruction.size)};
+  std::copy_n(seen, bytes, served.data.begin());
   if (instruction.op != Op::Load) {
-    const Granule data = data_to_write(access, at);
+    const Granule& data = served.data = data_to_write(access, at);
     served.value = element_of(data.data(), instruction.size);
     if (std::memcmp(at, data.data(), bytes) != 0) {
       if (target.space == Space::Global) leave_old_value(state, index, target, granule);
@@ -229,7 +214,11 @@ std::uint64_t serve_service(State& state, ThreadIndex index, const InFlight& cal
 
 Results serve_one_call(State& state, ThreadIndex index, const InFlight& call) {
   const ptx::Instruction& instruction = *call.instruction;
-  if (instruction.op == Op::Service) return {serve_service(state, index, call)};
+  if (instruction.op == Op::Service) {
+    const std::uint64_t result = serve_service(state, index, call);
+    tell_answer(state, index, instruction, result);
+    return {result};
+  }
   if (instruction.op == Op::Fence) {
     empty_cache(state, index);
     tell_fence(state, index, instruction.scope);
@@ -259,11 +248,27 @@ void serve_active_mask(State& state, ThreadIndex index) {
     active |= 1U << (mate - warp.first);
   }
   for (const unsigned lane : machine::EachLane{active}) {
+    tell_answer(state, warp.first + lane, *instruction, active);
     hand_back(state, warp.first + lane, 0, {active});
   }
 }
 
 }  // namespace
+
+Granule data_to_write(const InFlight& write, const std::byte* old) {
+  const ptx::Instruction& instruction = *write.instruction;
+  Granule data{};
+  for (unsigned i = 0; i < instruction.vector; ++i) {
+    std::uint64_t bits = write.operands[1 + i].bits;
+    if (instruction.op == Op::Atomic) {
+      bits =
+          machine::atomic_result(instruction, write.target.space == Space::Global,
+                                 element_of(old, instruction.size), bits, write.operands[2].bits);
+    }
+    std::memcpy(&data[std::size_t{i} * instruction.size], &bits, instruction.size);
+  }
+  return data;
+}
 
 unsigned old_values_for(const State& state, ThreadIndex index, const InFlight& request) {
   if (!request.uses_cache()) return 0;

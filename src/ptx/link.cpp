@@ -9,9 +9,10 @@ namespace warpbox::ptx {
 
 using syntax::StateSpace;
 
-Linker::Linker(const std::vector<syntax::Module>& modules, Program& program)
-    : modules_(modules), program_(program), units_(modules.size()) {
+Linker::Linker(const std::vector<syntax::Module>& modules, Program& program, const Program* original)
+    : modules_(modules), program_(program), original_(original), units_(modules.size()) {
   program_.shared_variables.push_back({"dynamic shared memory", 0, 16});
+  if (original != nullptr) program_.shared_variables = original->shared_variables;
   for (std::uint32_t unit = 0; unit < modules.size(); ++unit) define_all(unit, modules[unit]);
   for (std::uint32_t unit = 0; unit < modules.size(); ++unit) {
     for (const syntax::Declaration& variable : modules[unit].variables) {
@@ -41,7 +42,7 @@ Symbol Linker::add_private_variable(std::uint32_t unit, const syntax::Declaratio
 
 std::uint64_t Linker::take_address(std::uint32_t function) {
   address_taken_[function] = true;
-  return function_pointer(function);
+  return function_pointer(program_.functions[function].number);
 }
 
 void Linker::define(std::uint32_t unit, std::string_view name, syntax::Linkage linkage,
@@ -75,7 +76,8 @@ void Linker::define_all(std::uint32_t unit, const syntax::Module& module) {
     definitions_.push_back(&function);
     address_taken_.push_back(false);
     program_.functions.push_back(
-        {.symbol = std::string(function.name), .is_kernel = function.is_kernel});
+        {.symbol = std::string(function.name), .unit = unit,
+         .number = number_of_next_function(unit, function.name), .is_kernel = function.is_kernel});
   }
   for (const syntax::Declaration& variable : module.variables) {
     const auto kind =
@@ -89,6 +91,14 @@ void Linker::define_all(std::uint32_t unit, const syntax::Module& module) {
       define(unit, alias, {.visible = true, .weak = true}, *symbol);
     }
   }
+}
+
+std::uint32_t Linker::number_of_next_function(std::uint32_t unit, std::string_view name) const {
+  if (original_ == nullptr) return program_.functions.size();
+  for (const Function& function : original_->functions) {
+    if (function.unit == unit && function.symbol == name) return function.number;
+  }
+  return original_->functions.size() + program_.functions.size();
 }
 
 Symbol Linker::add_variable(std::uint32_t unit, const syntax::Declaration& declaration) {
@@ -107,6 +117,10 @@ Symbol Linker::add_variable(std::uint32_t unit, const syntax::Declaration& decla
     return {Symbol::Kind::Variable, static_cast<std::uint32_t>(program_.variables.size() - 1)};
   }
   if (declaration.linkage.external) return {Symbol::Kind::Shared, 0};
+  for (std::uint32_t index = 0; links_twin() && index < original_->shared_variables.size(); ++index) {
+    const SharedVariable& known = original_->shared_variables[index];
+    if (known.unit == unit && known.symbol == declaration.name) return {Symbol::Kind::Shared, index};
+  }
   if (program_.shared_variables.size() == kMaxSharedVariables) {
     throw CompileError(fmt::format("error: the device code has more than {} shared variables",
                                    kMaxSharedVariables - 1));
@@ -114,7 +128,7 @@ Symbol Linker::add_variable(std::uint32_t unit, const syntax::Declaration& decla
   const auto size =
       static_cast<std::uint32_t>(std::min<std::uint64_t>(declaration.size, ~std::uint32_t{0}));
   program_.shared_variables.push_back(
-      {variable_name(declaration.name), size, declaration.alignment, layout});
+      {variable_name(declaration.name), size, declaration.alignment, layout, std::string(declaration.name), unit});
   return {Symbol::Kind::Shared, static_cast<std::uint32_t>(program_.shared_variables.size() - 1)};
 }
 

@@ -19,7 +19,10 @@ struct Symbol {
 class Linker {
  public:
   /// Fills in the program's variables and the names of its functions.
-  Linker(const std::vector<syntax::Module>& modules, Program& program);
+  /// `original` is as in LoadOptions.
+  Linker(const std::vector<syntax::Module>& modules, Program& program, const Program* original);
+
+  bool links_twin() const { return original_ != nullptr; }
 
   /// Looks in the unit itself, then at what the others make visible.
   std::optional<Symbol> find(std::uint32_t unit, std::string_view name) const;
@@ -39,11 +42,13 @@ class Linker {
   void define(std::uint32_t unit, std::string_view name, syntax::Linkage linkage, Symbol symbol);
   bool adopt(std::uint32_t unit, std::string_view name, syntax::Linkage linkage, Symbol::Kind kind);
   void define_all(std::uint32_t unit, const syntax::Module& module);
+  std::uint32_t number_of_next_function(std::uint32_t unit, std::string_view name) const;
   Symbol add_variable(std::uint32_t unit, const syntax::Declaration& declaration);
   void resolve_initialiser(const syntax::Declaration& declaration, std::uint32_t variable);
 
   const std::vector<syntax::Module>& modules_;
   Program& program_;
+  const Program* original_;
   std::vector<Table> units_;
   Table visible_;
   Table common_;  ///< The first weak definition of each name among the relocatable units.

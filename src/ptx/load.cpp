@@ -50,7 +50,7 @@ Program load_program(const std::vector<std::string>& units, const LoadOptions& o
   for (const std::string& text : units) modules.push_back(syntax::parse(text, budgets));
 
   Program program;
-  Context context{program, Linker(modules, program), options.handlers};
+  Context context{program, Linker(modules, program, options.original), options.handlers};
   std::vector<Needs> needs;
   for (std::uint32_t unit = 0; unit < modules.size(); ++unit) {
     for (const syntax::Function& function : modules[unit].functions) {

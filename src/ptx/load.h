@@ -10,6 +10,9 @@ namespace warpbox::ptx {
 struct LoadOptions {
   bool simplify = true;
   HandlerSet handlers = best_handler_set();
+  /// Set to load the debugger's twin of this program. Both then have the same pointers to their
+  /// functions and their shared variables.
+  const Program* original = nullptr;
 };
 
 Program load_program(const std::vector<std::string>& units, const LoadOptions& options);

@@ -88,6 +88,8 @@ struct AccessFacts {
 
 struct Function {
   std::string symbol;
+  std::uint32_t unit = 0;
+  std::uint32_t number = 0;  ///< What pointers to it are made from: its index, except in a twin.
   std::uint32_t entry = 0, end = 0;  ///< Its part of Program::code.
   std::uint32_t narrow_rows = 0, wide_rows = 0, predicates = 0;
   std::uint32_t local_bytes = 0;     ///< A multiple of 16.
@@ -157,6 +159,8 @@ struct SharedVariable {
   std::string name;  ///< "tile", without the function around it.
   std::uint32_t size = 0, alignment = 1;
   Layout layout;
+  std::string symbol;
+  std::uint32_t unit = 0;
 };
 
 struct KernelParameter {

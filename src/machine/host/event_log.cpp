@@ -21,7 +21,7 @@ EventLog::Event& EventLog::add_access(const WarpId& who, std::uint64_t cycle, st
 std::uint32_t EventLog::add_values(const ptx::Instruction& instruction) {
   const auto place = static_cast<std::uint32_t>(values_.size());
   events_.back().values = place + 1;
-  values_.resize(place + (instruction.op == ptx::Op::Atomic ? 2 : 1) * kWarpSize);
+  values_.resize(place + (instruction.op == ptx::Op::Atomic ? 2 : instruction.vector) * kWarpSize);
   return place;
 }
 
@@ -64,6 +64,13 @@ void EventLog::deliver(std::uint32_t end, const Launch& launch,
           observer->access(access);
           break;
         }
+        case Kind::Answer:
+          observer->answered({.who = who,
+                              .cycle = event.cycle,
+                              .instruction = &launch.program->code[event.pc],
+                              .lanes = event.lanes,
+                              .values = &values_[event.values - 1]});
+          break;
         case Kind::Fence:
           observer->fence(who, event.lanes, static_cast<ptx::Scope>(event.pc));
           break;

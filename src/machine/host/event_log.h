@@ -15,6 +15,7 @@ class EventLog {
     Access,
     AccessHeld,
     AccessLetGo,
+    Answer,
     Fence,
     Barrier,
     WarpSync,
@@ -53,7 +54,7 @@ class EventLog {
   }
   Event& add_access(const WarpId& who, std::uint64_t cycle, std::uint32_t pc,
                     const Footprint& footprint, const Allocation* allocation);
-  /// Makes room for the last access's values, and returns a handle for `values`.
+  /// Makes room for the last event's values, and returns a handle for `values`.
   std::uint32_t add_values(const ptx::Instruction& instruction);
   std::uint64_t* values(std::uint32_t handle) { return &values_[handle]; }
   void add_span(const WarpSpan& span) { spans_.push_back(span); }

@@ -178,9 +178,12 @@ void log_values(const ptx::Instruction& instruction, LaneMask lanes, const std::
     return widen<std::uint32_t>(values, packet);  // All lanes at once is quicker than some.
   }
   with_size(instruction.size, [&](auto size) {
-    for (const unsigned lane : EachLane{lanes}) {
-      values[lane] = 0;
-      std::memcpy(&values[lane], packet + lane * bytes, std::min<unsigned>(size, sizeof *values));
+    for (unsigned element = 0; element < instruction.vector; ++element) {
+      for (const unsigned lane : EachLane{lanes}) {
+        std::uint64_t& value = values[element * kWarpSize + lane] = 0;
+        std::memcpy(&value, packet + lane * bytes + element * size,
+                    std::min<unsigned>(size, sizeof value));
+      }
     }
   });
 }

@@ -121,6 +121,12 @@ WorkerPool::~WorkerPool() {  // NOLINT(bugprone-exception-escape): as in the hea
   for (std::thread& worker : shared_->workers) worker.join();
 }
 
+void WorkerPool::forget_workers() {
+  // Its threads cannot be joined, and one of them may have had its mutex.
+  [[maybe_unused]] const Shared* abandoned = shared_.release();
+  shared_ = std::make_unique<Shared>();
+}
+
 void WorkerPool::run(std::size_t count, const std::function<void(std::size_t)>& task,
                      const std::function<void()>& own) {
   Shared& shared = *shared_;

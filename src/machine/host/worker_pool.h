@@ -23,6 +23,8 @@ class WorkerPool {
   /// are done. An exception from any of them is thrown again here.
   void run(std::size_t count, const std::function<void(std::size_t)>& task,
            const std::function<void()>& own);
+  /// For the child of a `fork`, which has none of the workers. All runs on the caller from now on.
+  void forget_workers();
 
  private:
   struct Shared;

@@ -9,8 +9,6 @@ namespace {
 
 using ptx::Space;
 
-constexpr std::uint32_t kNoInstruction = ~std::uint32_t{0};
-
 Object global_object(Allocation* allocation) {
   if (allocation == nullptr) return {};
   return {.space = allocation->kind == MemoryKind::Constant ? Space::Constant : Space::Global,

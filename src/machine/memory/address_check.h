@@ -27,6 +27,9 @@ struct Object {
   }
 };
 
+/// In place of a `pc`, for an address that no instruction of the program has computed.
+inline constexpr std::uint32_t kNoInstruction = ~std::uint32_t{0};
+
 /// The object that an instruction's address belongs to. It may still be out of that object's
 /// bounds. An address that has run from one allocation into another belongs to neither.
 Object object_at(const Launch& launch, GlobalMemory& memory, std::uint64_t stack_bytes,

@@ -86,7 +86,9 @@ void fence(Issue& issue) {
 void request_service(Issue& issue) {
   Sm& sm = issue.sm;
   Request& request = start_service(issue);
-  sm.queue.payload(request.payload).lanes = issue.lanes;
+  Payload& payload = sm.queue.payload(request.payload);
+  payload.lanes = issue.lanes;
+  if (issue.launch().interests.answers) payload.values = log_answer(issue);
   enqueue(sm, request);
 }
 

@@ -232,6 +232,22 @@ void GlobalMemory::save_pages(Allocation& allocation, std::uint64_t first, std::
   }
 }
 
+void GlobalMemory::read_checkpoint(const Allocation& allocation, std::uint64_t page,
+                                   Page& into) const {
+  const std::byte* at = allocation.data + page * kPageBytes;
+  if (allocation.saved_pages.empty() || !allocation.saved_pages[page]) {
+    std::copy_n(at, std::min(kPageBytes, allocation.size - page * kPageBytes), into.begin());
+    return;
+  }
+  const SavedPage& saved = *std::find_if(saved_pages_.rbegin(), saved_pages_.rend(),
+                                         [&](const SavedPage& each) { return each.at == at; });
+  if (saved.copy) {
+    into = *saved.copy;
+  } else {
+    into.fill(saved.filler);
+  }
+}
+
 void GlobalMemory::roll_back() {
   for (const SavedPage& saved : saved_pages_) {
     if (saved.copy) {

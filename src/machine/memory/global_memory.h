@@ -29,6 +29,9 @@ inline std::optional<std::uint64_t> fresh_value(unsigned bytes) {
 
 class GlobalMemory {
  public:
+  static constexpr std::uint64_t kPageBytes = 4096;
+  using Page = std::array<std::byte, kPageBytes>;
+
   GlobalMemory() = default;
   GlobalMemory(const GlobalMemory&) = delete;
   GlobalMemory& operator=(const GlobalMemory&) = delete;
@@ -64,13 +67,13 @@ class GlobalMemory {
   void before_write(Allocation& allocation, std::uint64_t first, std::uint64_t last) {
     if (checkpointed_) save_pages(allocation, first, last);
   }
+  /// One page as it was at the checkpoint; the last of an allocation only in part. It is quickest
+  /// for a page that has not been written, or only just.
+  void read_checkpoint(const Allocation& allocation, std::uint64_t page, Page& into) const;
   void roll_back();
   void drop_checkpoint();
 
  private:
-  static constexpr std::uint64_t kPageBytes = 4096;
-  using Page = std::array<std::byte, kPageBytes>;
-
   struct SavedPage {
     std::byte* at;
     std::uint32_t bytes;

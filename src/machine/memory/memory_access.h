@@ -16,6 +16,12 @@ inline EventLog::Event& log_access(Issue& issue, const Footprint& footprint,
   return issue.sm.log.add_access(issue.warp.id, issue.now, issue.pc(), footprint, allocation);
 }
 
+/// Tells them of an Answer. Returns the handle of its values, which the caller fills in.
+inline std::uint32_t log_answer(Issue& issue) {
+  issue.sm.log.add(EventLog::Kind::Answer, issue.warp.id, issue.now, issue.lanes.active, issue.pc());
+  return issue.sm.log.add_values(issue.instruction());
+}
+
 /// Takes from the warp what an access needs in order to be carried out later.
 inline void fill_payload(const Issue& issue, Allocation* allocation, const Footprint& footprint,
                          Payload& payload) {

@@ -28,7 +28,7 @@ std::byte* landing_place(const ptx::Instruction& load, const ptx::Lanes& lanes, 
 /// Writes a packet to the destination registers of a load, for the active lanes.
 void unpack(const ptx::Instruction& load, const ptx::Lanes& lanes, const std::byte* packet);
 
-/// Copies each lane's first element from a packet to the values of an event.
+/// Copies each lane's elements from a packet to the values of an event.
 void log_values(const ptx::Instruction& instruction, LaneMask lanes, const std::byte* packet,
                 std::uint64_t* values);
 

@@ -11,15 +11,6 @@
 namespace warpbox::machine {
 namespace {
 
-void copy_rows(const ptx::Lanes& from, const std::vector<ptx::Operand>& sources,
-               const ptx::Lanes& to, const std::vector<ptx::Operand>& destinations) {
-  for (std::size_t i = 0; i < std::min(sources.size(), destinations.size()); ++i) {
-    for (const unsigned lane : EachLane{from.active}) {
-      write_lane(to, destinations[i], lane, read_lane(from, sources[i], lane));
-    }
-  }
-}
-
 // The function that the first lane calls. Lanes that call another stay behind for the next round.
 std::optional<std::uint32_t> indirect_callee(Issue& issue, const ptx::Call& site) {
   const auto* addresses = issue.lanes.row<std::uint64_t>(issue.instruction().src[0]);
@@ -99,16 +90,9 @@ Effect call(Issue& issue) {
   Warp& warp = issue.warp;
   Group& group = warp.groups[0];
   const Frame outer = running_frame(warp, *issue.launch().kernel);
-  const ptx::Function &caller = program.functions[outer.function],
-                      &callee = program.functions[*index];
-  const Frame frame{
-      .function = *index,
-      .call_pc = issue.pc(),
-      .narrow = outer.narrow + caller.narrow_rows * ptx::kNarrowRowBytes,
-      .wide = outer.wide + caller.wide_rows * ptx::kWideRowBytes,
-      .predicates = outer.predicates + caller.predicates * ptx::kPredicateBytes,
-      .local = outer.local + caller.local_bytes,
-      .gpu_stack = outer.gpu_stack + gpu_frame_bytes(program, group, *index, issue.pc())};
+  const ptx::Function& callee = program.functions[*index];
+  Frame frame = frame_after(outer, program.functions[outer.function], *index, issue.pc());
+  frame.gpu_stack = outer.gpu_stack + gpu_frame_bytes(program, group, *index, issue.pc());
   if (group.calls.size() >= kMaxCallDepth || issue.sm.stack_bytes > kMaxStackBytesPerSm ||
       frame.local + callee.local_bytes > ptx::kMaxLocalBytes) {
     return trap(issue, FaultKind::StackOverflow);

@@ -119,6 +119,9 @@ void serve_call(Services& services, Sm& sm, const Request& request, const ptx::L
     }
     const std::uint64_t result = serve_call(services, caller);
     if (instruction.dst_count != 0) write_lane(lanes, instruction.dst[0], lane, result);
+    if (sm.launch->interests.answers) {
+      sm.log.values(sm.queue.payload(request.payload).values)[lane] = result;
+    }
   }
 }
 

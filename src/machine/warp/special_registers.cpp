@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "machine/memory/memory_access.h"
 #include "ptx/addresses.h"
 
 namespace warpbox::machine {
@@ -111,8 +112,25 @@ void read_special_register(Issue& issue) {
     case SpecialRegister::LaneId:
       for (const unsigned lane : EachLane{lanes.active}) write_lane(lanes, row, lane, lane);
       return;
-    default: return broadcast(lanes, row, uniform_value(issue, which));
+    default: break;
   }
+  const std::uint64_t value = uniform_value(issue, which);
+  broadcast(lanes, row, value);
+  if (issue.launch().interests.answers && gets_answer(instruction)) {
+    std::fill_n(issue.sm.log.values(log_answer(issue)), kWarpSize, value);
+  }
+}
+
+std::array<std::vector<std::uint32_t>, 3> thread_indices(Dim3 block) {
+  std::array<std::vector<std::uint32_t>, 3> axes;
+  for (auto& axis : axes) axis.resize((block.volume() + kWarpSize - 1) / kWarpSize * kWarpSize);
+  for (std::uint32_t thread = 0; thread < block.volume(); ++thread) {
+    const Dim3 index = block.coordinates(thread);
+    axes[0][thread] = index.x;
+    axes[1][thread] = index.y;
+    axes[2][thread] = index.z;
+  }
+  return axes;
 }
 
 void fill_launch_rows(const LaunchContext& launch) {

@@ -7,6 +7,9 @@ namespace warpbox::machine {
 
 void read_special_register(Issue& issue);
 
+/// threadIdx.x, y and z by a thread's linear index, padded to whole warps.
+std::array<std::vector<std::uint32_t>, 3> thread_indices(Dim3 block);
+
 /// Fills the constant rows whose values depend on the launch: parameters, blockDim and the like.
 void fill_launch_rows(const LaunchContext& launch);
 

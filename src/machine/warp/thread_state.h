@@ -18,6 +18,17 @@ struct Frame {
   bool operator==(const Frame&) const = default;
 };
 
+/// The frame for a call of `callee` from `caller`, whose own is `outer`.
+inline Frame frame_after(const Frame& outer, const ptx::Function& caller, std::uint32_t callee,
+                         std::uint32_t call_pc) {
+  return {.function = callee,
+          .call_pc = call_pc,
+          .narrow = outer.narrow + caller.narrow_rows * ptx::kNarrowRowBytes,
+          .wide = outer.wide + caller.wide_rows * ptx::kWideRowBytes,
+          .predicates = outer.predicates + caller.predicates * ptx::kPredicateBytes,
+          .local = outer.local + caller.local_bytes};
+}
+
 enum class Wait : std::uint8_t { None, Barrier, WarpSync };
 
 /// Lanes that are at the same instruction of the same call.

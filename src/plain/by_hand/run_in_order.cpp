@@ -110,6 +110,7 @@ machine::RunResult run_in_order(const Setup& setup, const OrderedRun& options) {
     std::string step = play_and_tell(state, player, narrator, entry);
     if (!cut_short) result.story.push_back(std::move(step));
   }
+  if (options.on_played) options.on_played(result.story);
   if (!player.finish()) cut_short = LaunchStatus::Deadlock;
   for (machine::Observer* observer : options.observers) observer->launch_finished();
 

@@ -120,6 +120,7 @@ void Decoder::decode_instruction(Mnemonic& mnemonic) {
   if (const auto method = kMethods.find(mnemonic.name()); method != kMethods.end()) {
     return (this->*method->second)(mnemonic);
   }
+  if (context_.linker.links_twin() && mnemonic.take("statement")) return decode_statement_mark();
   mnemonic.require(decode_regular(mnemonic));
 }
 

@@ -28,6 +28,13 @@ void Decoder::decode_control(Mnemonic& mnemonic) {
   leave(Op::Exit);
 }
 
+// warpbox.statement table, number
+void Decoder::decode_statement_mark() {
+  expect_arguments(2);
+  if (argument(1).kind != Argument::Kind::Integer) refuse_operand(argument(1));
+  add(Op::Statement, {source(0, Type::U64)}).target = static_cast<std::uint32_t>(argument(1).value);
+}
+
 // bar.warp.sync mask    bar.sync 0    bar.red.op d, 0, p    barrier.sync[.aligned] 0
 void Decoder::decode_barrier(Mnemonic& mnemonic) {
   if (mnemonic.take("warp")) {

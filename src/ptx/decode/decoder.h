@@ -145,6 +145,7 @@ class Decoder {
 
   // decode_threads.cpp.
   void decode_control(Mnemonic& mnemonic);
+  void decode_statement_mark();
   void decode_barrier(Mnemonic& mnemonic);
   void decode_warp(Mnemonic& mnemonic);
 

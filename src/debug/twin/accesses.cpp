@@ -1,0 +1,273 @@
+// A twin's loads, stores and atomics. Its stack and the constants are its own affair. For the rest
+// it looks among the real warp's events.
+//
+// The two do not make quite the same accesses. The real one may have dropped a dead or repeated
+// load, made a load early, or copied a struct in other pieces. So they are matched byte by byte,
+// and a plain access that the real warp is known to have passed is given up.
+#include "debug/twin/interpreter.h"
+#include "machine/memory/atomics.h"
+#include "machine/warp/registers.h"
+
+namespace warpbox::debug {
+namespace {
+
+using machine::Packet;
+using ptx::Op;
+using ptx::Space;
+
+constexpr std::size_t kRecentReads = 4;
+
+// The lanes of an access that go to global or shared memory.
+struct CommonAccess {
+  LaneMask lanes = 0;
+  unsigned bytes = 0;
+  ByLane<std::uint64_t> addresses;
+  Packet& packet;
+
+  ByteMask all_bytes() const { return (1U << bytes) - 1; }
+  std::byte* data(unsigned lane) const { return packet.data() + std::size_t{lane} * bytes; }
+  /// Those of the lane's bytes that are among `of_event`, a mask of the event's.
+  ByteMask shared_with(const Event& event, unsigned lane, ByteMask of_event) const {
+    const auto shift = static_cast<std::int64_t>(event.address(lane) - addresses[lane]);
+    if (shift <= -std::int64_t{kWidestAccess} || shift >= kWidestAccess) return 0;
+    return (shift >= 0 ? of_event << shift : of_event >> -shift) & all_bytes();
+  }
+  std::size_t index_in(const Event& event, unsigned lane, unsigned byte) const {
+    return addresses[lane] + byte - event.address(lane);
+  }
+};
+
+// Nearly every access is to a variable that all lanes have at one address.
+bool access_stack_rows(Turn& turn, const ptx::Instruction& access) {
+  const ptx::Lanes& registers = turn.registers;
+  const ptx::Operand value = access.op == Op::Load ? access.dst[0] : access.src[1];
+  if (access.op == Op::Atomic || access.vector != 1 || access.size != (value.wide ? 8 : 4)) {
+    return false;
+  }
+  const unsigned first = std::countr_zero(registers.active);
+  const std::uint64_t address = address_in_lane(access, registers, first);
+  if ((address & ptx::kWindowMask) != ptx::kLocalWindow) return false;
+  const auto* row = registers.row<std::uint64_t>(access.src[0]);
+  std::uint64_t differ = 0;
+  if (registers.active == machine::kAllLanes) {
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) differ |= row[lane] ^ row[0];
+  } else {
+    for (const unsigned lane : EachLane{registers.active}) differ |= row[lane] ^ row[first];
+  }
+  const machine::Object object = turn.around.memory.object_at(address, turn.warp.stack_bytes());
+  const std::uint64_t offset = object.start + (address - object.base);
+  if (differ != 0 || !object.allows(access.op, address, access.size) || offset % 4 != 0) return false;
+
+  ByLane<std::uint32_t>* words = &turn.warp.stack[offset / 4];
+  if (!value.wide && registers.active == turn.warp.born) {
+    auto* values = registers.row<ByLane<std::uint32_t>>(value);
+    (access.op == Op::Load ? *values : *words) = access.op == Op::Load ? *words : *values;
+    return true;
+  }
+  for (const unsigned lane : EachLane{registers.active}) {
+    if (access.op == Op::Load) {
+      const std::uint64_t high = value.wide ? words[1][lane] : 0;
+      machine::write_lane(registers, value, lane, high << 32 | words[0][lane]);
+    } else {
+      const std::uint64_t bits = machine::read_lane(registers, value, lane);
+      words[0][lane] = static_cast<std::uint32_t>(bits);
+      if (value.wide) words[1][lane] = bits >> 32;
+    }
+  }
+  return true;
+}
+
+void access_stack(Turn& turn, unsigned lane, std::uint64_t offset, std::span<std::byte> data) {
+  const ptx::Instruction& access = turn.instruction();
+  if (access.op == Op::Store) return turn.warp.write_stack(lane, offset, data);
+  turn.warp.read_stack(lane, offset, data);
+  if (access.op == Op::Load) return;
+  std::uint64_t value = 0;
+  std::memcpy(&value, data.data(), data.size());
+  value = machine::atomic_result(access, false, value,
+                                 machine::read_lane(turn.registers, access.src[1], lane),
+                                 machine::read_lane(turn.registers, access.src[2], lane));
+  turn.warp.write_stack(lane, offset, std::as_bytes(std::span(&value, 1)).first(data.size()));
+}
+
+// The lanes that need wait no longer for an event at this instruction. Writes are never made early,
+// so one that is still open shows that the real lane has left this place behind.
+LaneMask lanes_giving_up(const Turn& turn, LaneMask with_later_events) {
+  const Surroundings& around = turn.around;
+  const ptx::Instruction& instruction = turn.instruction();
+  if (instruction.op == Op::Service || instruction.order != ptx::Order::Weak) return 0;
+  if (around.must_catch_up || !around.launch.counterparts[turn.group().pc].exists) {
+    return machine::kAllLanes;
+  }
+  return around.events_keep_order ? with_later_events : 0;
+}
+
+LaneMask ready_lanes(const Turn& turn, const CommonAccess& access) {
+  ByLane<ByteMask> covered{};
+  LaneMask complete = 0, later = 0;
+  for (const auto& event : turn.warp.events) {
+    LaneMask others = event->open_lanes & access.lanes;
+    if (turn.around.launch.pairs_up(turn.group().pc, *event->instruction)) {
+      for (const unsigned lane : EachLane{others}) {
+        const ByteMask bytes = access.shared_with(*event, lane, event->open_bytes[lane]);
+        if (bytes != 0) others ^= 1U << lane;
+        if ((covered[lane] |= bytes) == access.all_bytes()) complete |= 1U << lane;
+      }
+    }
+    if (!event->is_plain_load()) later |= others;
+  }
+  return complete | (lanes_giving_up(turn, later) & access.lanes);
+}
+
+// A struct's padding holds anything, and the two have their stacks laid out differently.
+bool must_store_the_same(const Turn& turn, const Event& event, unsigned lane) {
+  std::uint64_t value = 0;
+  std::memcpy(&value, event.data[lane].data(), sizeof value);
+  const ptx::Instruction& own = turn.instruction();
+  return event.has_data && event.bytes == own.bytes() &&
+         !turn.around.launch.program.accesses[own.target].part_of_copy &&
+         (event.bytes != sizeof value || (value & ptx::kWindowMask) != ptx::kLocalWindow);
+}
+
+// Returns the bytes that it has matched.
+ByteMask match_lane(Turn& turn, const CommonAccess& access, Event& event, unsigned lane,
+                    ByteMask wanted) {
+  const ByteMask bytes = access.shared_with(event, lane, event.open_bytes[lane]) & wanted;
+  if (bytes == 0) return 0;
+  const unsigned first = std::countr_zero(bytes);
+  const std::size_t start = access.index_in(event, lane, first);
+  if (turn.instruction().op == Op::Store) {
+    if (bytes == access.all_bytes() && event.has_data &&
+        std::memcmp(access.data(lane), &event.data[lane][start], access.bytes) != 0 &&
+        must_store_the_same(turn, event, lane)) {
+      turn.warp.doubtful |= 1U << lane;
+    }
+  } else if (event.has_data) {
+    for (const unsigned byte : EachLane{bytes}) {
+      access.data(lane)[byte] = event.data[lane][start + byte - first];
+    }
+  }
+  event.open_bytes[lane] &= ~(bytes >> first << start);
+  if (event.open_bytes[lane] == 0) event.open_lanes &= ~(1U << lane);
+  return bytes;
+}
+
+// A repeated load got what the first one did, however stale that is by now.
+void read_without_event(Turn& turn, const CommonAccess& access, unsigned lane, ByteMask wanted) {
+  MemoryImage& memory = turn.around.memory;
+  LaneBytes data{};
+  memory.read(memory.object_at(access.addresses[lane], 0), turn.around.shared,
+              access.addresses[lane], std::span(data).first(access.bytes));
+  for (const auto& event : turn.warp.recent_reads) {
+    if (!has_lane(event->lanes, lane)) continue;
+    for (const unsigned byte : EachLane{access.shared_with(*event, lane, (1U << event->bytes) - 1)}) {
+      data[byte] = event->data[lane][access.index_in(*event, lane, byte)];
+    }
+  }
+  for (const unsigned byte : EachLane{wanted}) access.data(lane)[byte] = data[byte];
+}
+
+void close_events(TwinWarp& warp) {
+  std::erase_if(warp.events, [](const auto& event) { return event->open_lanes == 0; });
+}
+
+LaneMask match_events(Turn& turn, const CommonAccess& access) {
+  TwinWarp& warp = turn.warp;
+  const LaneMask ready = ready_lanes(turn, access);
+  if (ready == 0) return 0;
+  if (!turn.instruction().is_plain_load()) warp.recent_reads.clear();
+  ByLane<ByteMask> wanted;
+  wanted.fill(access.all_bytes());
+  for (const auto& event : warp.events) {
+    if (!turn.around.launch.pairs_up(turn.group().pc, *event->instruction)) continue;
+    LaneMask matched = 0;
+    for (const unsigned lane : EachLane{event->open_lanes & ready}) {
+      const ByteMask bytes = match_lane(turn, access, *event, lane, wanted[lane]);
+      wanted[lane] &= ~bytes;
+      if (bytes != 0) matched |= 1U << lane;
+    }
+    if (event->halt && !warp.halt && has_lane(matched, event->halt->lane)) {
+      warp.halt = std::exchange(event->halt, std::nullopt);
+    }
+    if (matched == 0 || !event->is_plain_load()) continue;
+    if (warp.recent_reads.size() == kRecentReads) warp.recent_reads.erase(warp.recent_reads.begin());
+    warp.recent_reads.push_back(event);
+  }
+  close_events(warp);
+  for (const unsigned lane : EachLane{turn.instruction().op == Op::Load ? ready : 0}) {
+    if (wanted[lane] != 0) read_without_event(turn, access, lane, wanted[lane]);
+  }
+  return ready;
+}
+
+}  // namespace
+
+LaneMask access_memory(Turn& turn) {
+  const ptx::Instruction& instruction = turn.instruction();
+  const LaneMask lanes = turn.registers.active;
+  if (access_stack_rows(turn, instruction)) return lanes;
+
+  Packet packet{};
+  if (instruction.op == Op::Store) machine::pack(instruction, turn.registers, packet.data());
+  CommonAccess common{.bytes = instruction.bytes(), .packet = packet};
+  machine::Object object;
+  for (const unsigned lane : EachLane{lanes}) {
+    const std::uint64_t address = common.addresses[lane] =
+        address_in_lane(instruction, turn.registers, lane);
+    if (!object.holds(address, common.bytes)) {
+      object = turn.around.memory.object_at(address, turn.warp.stack_bytes());
+    }
+    // As on the machine, a lane with a bad address reads 0 and writes nothing.
+    if (!object.holds(address, common.bytes) || (address & (common.bytes - 1)) != 0 ||
+        !object.permits(instruction.op)) {
+      continue;
+    }
+    const std::span data(common.data(lane), common.bytes);
+    if (object.space == Space::Global || object.space == Space::Shared) {
+      common.lanes |= 1U << lane;
+    } else if (object.space == Space::Local) {
+      access_stack(turn, lane, object.start + (address - object.base), data);
+    } else {
+      turn.around.memory.read(object, {}, address, data);
+    }
+  }
+
+  ptx::Lanes done = turn.registers;
+  done.active = (lanes & ~common.lanes) | (common.lanes != 0 ? match_events(turn, common) : 0);
+  done.whole_row &= done.active == lanes;
+  if (done.active != 0) machine::unpack(instruction, done, packet.data());
+  return done.active;
+}
+
+LaneMask take_answer(Turn& turn) {
+  const ptx::Instruction& instruction = turn.instruction();
+  const auto answer = [&](unsigned lane, std::uint64_t value) {
+    if (instruction.dst_count != 0) {
+      machine::write_lane(turn.registers, instruction.dst[0], lane, value);
+    }
+  };
+  LaneMask waiting = turn.group().lanes, later = 0;
+  const bool exists = turn.around.launch.counterparts[turn.group().pc].exists;
+  for (const auto& event : turn.warp.events) {
+    const LaneMask lanes = event->open_lanes & waiting;
+    if ((!exists && instruction.op != Op::Service) ||
+        !turn.around.launch.pairs_up(turn.group().pc, *event->instruction)) {
+      if (!event->is_plain_load()) later |= lanes;
+      continue;
+    }
+    for (const unsigned lane : EachLane{lanes}) {
+      std::uint64_t value = 0;
+      std::memcpy(&value, event->data[lane].data(), sizeof value);
+      answer(lane, value);
+    }
+    event->open_lanes &= ~lanes;
+    waiting &= ~lanes;
+  }
+  close_events(turn.warp);
+  // The real program has dropped it, as nothing depends on it. This much is right for a mask.
+  const LaneMask given_up = waiting & lanes_giving_up(turn, later);
+  for (const unsigned lane : EachLane{given_up}) answer(lane, turn.group().lanes);
+  return (turn.group().lanes & ~waiting) | given_up;
+}
+
+}  // namespace warpbox::debug
