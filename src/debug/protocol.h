@@ -18,11 +18,22 @@ struct Breakpoint {
   std::string condition;                  ///< May be empty.
 };
 
+/// The bytes that a watchpoint has come to mean. Only the program's side fills this in.
+struct Watched {
+  std::uint32_t statement = 0;
+  Place place;
+  // Shared and local memory last no longer than their launch.
+  std::uint64_t launch = 0;
+  ThreadId thread;
+  std::uint32_t depth = 0;  ///< Of that thread's call.
+};
+
 /// One that is set at a stop means the element that it names there and then. Any other is bound at
 /// the first statement that has its names in scope.
 struct Watchpoint {
   unsigned id = 0;
   std::string expression;
+  std::optional<Watched> bound;
 };
 
 enum class Command : std::uint8_t {
@@ -34,8 +45,9 @@ enum class Command : std::uint8_t {
   Next,
   Step,
   Finish,
-  Back,  ///< Undoes the last move in this launch.
-  Go,    ///< Plays the entries of --order in `text`.
+  Back,         ///< Undoes the last move in this launch.
+  ReverseStep,  ///< To the line that the thread in focus ran before, by running the launch again.
+  Go,           ///< Plays the entries of --order in `text`.
   // Questions, at a stop. Expressions are in `text`, and see the call numbered `frame`.
   Focus,    ///< On `thread`. The reply has a `stop`.
   Frames,   ///< Innermost first.

@@ -131,7 +131,8 @@ machine::RunResult Gpu::State::run_under_debugger(LaunchSetup setup, const Order
     const std::size_t known = checkers.findings().findings().size();
     machine::RunResult result = run_and_check(setup, ordering);
     const std::vector<Finding>& all = checkers.findings().findings();
-    order = debugger->after_launch(setup, std::vector(all.begin() + std::ptrdiff_t(known), all.end()));
+    order =
+        debugger->after_launch(setup, std::vector(all.begin() + std::ptrdiff_t(known), all.end()));
     if (order.empty()) return result;
   }
 }
@@ -197,11 +198,12 @@ LaunchResult Gpu::launch(const Kernel& kernel, const LaunchConfig& config,
   State& state = *state_;
   check_launch(*this, kernel, config, arguments);
   machine::LoadedProgram& program = state.load(kernel.program);
-  LaunchSetup setup{.machine = state.machine,
-                    .program = program,
-                    .launch = describe_launch(state.profile, program,
-                                              kernel.program->kernels[kernel.index], config, arguments),
-                    .options = state.options};
+  LaunchSetup setup{
+      .machine = state.machine,
+      .program = program,
+      .launch = describe_launch(state.profile, program, kernel.program->kernels[kernel.index],
+                                config, arguments),
+      .options = state.options};
   check_order(setup.launch);
   setup.run = {.number = state.launch_count++, .first_cycle = state.cycles, .limits = state.limits};
   machine::RunResult result = state.debugger != nullptr ? state.run_under_debugger(setup, ordering)

@@ -33,7 +33,8 @@ void announce(State& state, ThreadIndex index, InFlight& access) {
   } else {
     const std::uint64_t mask = ~std::uint64_t{0} >> (64 - 8 * access.instruction->size);
     tell_access(state, index, access,
-                {.value = access.operands[1].bits & mask, .data = data_to_write(access, nullptr)}, 0);
+                {.value = access.operands[1].bits & mask, .data = data_to_write(access, nullptr)},
+                0);
   }
   access.announced = true;
 }

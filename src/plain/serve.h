@@ -9,7 +9,7 @@ namespace warpbox::plain {
 struct Served {
   std::uint64_t before = 0;  ///< What memory held.
   std::uint64_t value = 0;   ///< What a load got, or what a write left.
-  Granule data{};  ///< The same with all its elements.
+  Granule data{};            ///< The same with all its elements.
 };
 
 /// What a store or an atomic leaves in place of `old`, which a store does not look at.

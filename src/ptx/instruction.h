@@ -73,7 +73,7 @@ enum class Op : std::uint8_t {
   WarpSync,     ///< WarpOp in `variant`. src[0] is the narrow row of member masks.
   Service,      ///< A Service in `variant`, with its C arguments in src and any result in dst[0].
   Unsupported,  ///< Never runs: Kernel::unsupported refuses the launch.
-  Statement,    ///< Only in a twin (compile/twin/twin.h): number `target`, with its table in src[0].
+  Statement,  ///< Only in a twin (compile/twin/twin.h): number `target`, with its table in src[0].
 };
 
 /// Which part of the SM does the arithmetic, for timing.

@@ -9,7 +9,8 @@ namespace warpbox::ptx {
 
 using syntax::StateSpace;
 
-Linker::Linker(const std::vector<syntax::Module>& modules, Program& program, const Program* original)
+Linker::Linker(const std::vector<syntax::Module>& modules, Program& program,
+               const Program* original)
     : modules_(modules), program_(program), original_(original), units_(modules.size()) {
   program_.shared_variables.push_back({"dynamic shared memory", 0, 16});
   if (original != nullptr) program_.shared_variables = original->shared_variables;
@@ -75,9 +76,10 @@ void Linker::define_all(std::uint32_t unit, const syntax::Module& module) {
     }
     definitions_.push_back(&function);
     address_taken_.push_back(false);
-    program_.functions.push_back(
-        {.symbol = std::string(function.name), .unit = unit,
-         .number = number_of_next_function(unit, function.name), .is_kernel = function.is_kernel});
+    program_.functions.push_back({.symbol = std::string(function.name),
+                                  .unit = unit,
+                                  .number = number_of_next_function(unit, function.name),
+                                  .is_kernel = function.is_kernel});
   }
   for (const syntax::Declaration& variable : module.variables) {
     const auto kind =
@@ -117,9 +119,11 @@ Symbol Linker::add_variable(std::uint32_t unit, const syntax::Declaration& decla
     return {Symbol::Kind::Variable, static_cast<std::uint32_t>(program_.variables.size() - 1)};
   }
   if (declaration.linkage.external) return {Symbol::Kind::Shared, 0};
-  for (std::uint32_t index = 0; links_twin() && index < original_->shared_variables.size(); ++index) {
+  for (std::uint32_t index = 0; links_twin() && index < original_->shared_variables.size();
+       ++index) {
     const SharedVariable& known = original_->shared_variables[index];
-    if (known.unit == unit && known.symbol == declaration.name) return {Symbol::Kind::Shared, index};
+    if (known.unit == unit && known.symbol == declaration.name)
+      return {Symbol::Kind::Shared, index};
   }
   if (program_.shared_variables.size() == kMaxSharedVariables) {
     throw CompileError(fmt::format("error: the device code has more than {} shared variables",
@@ -127,8 +131,8 @@ Symbol Linker::add_variable(std::uint32_t unit, const syntax::Declaration& decla
   }
   const auto size =
       static_cast<std::uint32_t>(std::min<std::uint64_t>(declaration.size, ~std::uint32_t{0}));
-  program_.shared_variables.push_back(
-      {variable_name(declaration.name), size, declaration.alignment, layout, std::string(declaration.name), unit});
+  program_.shared_variables.push_back({variable_name(declaration.name), size, declaration.alignment,
+                                       layout, std::string(declaration.name), unit});
   return {Symbol::Kind::Shared, static_cast<std::uint32_t>(program_.shared_variables.size() - 1)};
 }
 

@@ -56,7 +56,8 @@ bool access_stack_rows(Turn& turn, const ptx::Instruction& access) {
   }
   const machine::Object object = turn.around.memory.object_at(address, turn.warp.stack_bytes());
   const std::uint64_t offset = object.start + (address - object.base);
-  if (differ != 0 || !object.allows(access.op, address, access.size) || offset % 4 != 0) return false;
+  if (differ != 0 || !object.allows(access.op, address, access.size) || offset % 4 != 0)
+    return false;
 
   ByLane<std::uint32_t>* words = &turn.warp.stack[offset / 4];
   if (!value.wide && registers.active == turn.warp.born) {
@@ -99,6 +100,7 @@ LaneMask lanes_giving_up(const Turn& turn, LaneMask with_later_events) {
   if (around.must_catch_up || !around.launch.counterparts[turn.group().pc].exists) {
     return machine::kAllLanes;
   }
+  if (std::exchange(turn.warp.may_skip_access, false)) return machine::kAllLanes;
   return around.events_keep_order ? with_later_events : 0;
 }
 
@@ -116,6 +118,7 @@ LaneMask ready_lanes(const Turn& turn, const CommonAccess& access) {
     }
     if (!event->is_plain_load()) later |= others;
   }
+  if (complete == access.lanes) return complete;
   return complete | (lanes_giving_up(turn, later) & access.lanes);
 }
 
@@ -160,7 +163,8 @@ void read_without_event(Turn& turn, const CommonAccess& access, unsigned lane, B
               access.addresses[lane], std::span(data).first(access.bytes));
   for (const auto& event : turn.warp.recent_reads) {
     if (!has_lane(event->lanes, lane)) continue;
-    for (const unsigned byte : EachLane{access.shared_with(*event, lane, (1U << event->bytes) - 1)}) {
+    for (const unsigned byte :
+         EachLane{access.shared_with(*event, lane, (1U << event->bytes) - 1)}) {
       data[byte] = event->data[lane][access.index_in(*event, lane, byte)];
     }
   }
@@ -190,7 +194,8 @@ LaneMask match_events(Turn& turn, const CommonAccess& access) {
       warp.halt = std::exchange(event->halt, std::nullopt);
     }
     if (matched == 0 || !event->is_plain_load()) continue;
-    if (warp.recent_reads.size() == kRecentReads) warp.recent_reads.erase(warp.recent_reads.begin());
+    if (warp.recent_reads.size() == kRecentReads)
+      warp.recent_reads.erase(warp.recent_reads.begin());
     warp.recent_reads.push_back(event);
   }
   close_events(warp);
@@ -265,7 +270,7 @@ LaneMask take_answer(Turn& turn) {
   }
   close_events(turn.warp);
   // The real program has dropped it, as nothing depends on it. This much is right for a mask.
-  const LaneMask given_up = waiting & lanes_giving_up(turn, later);
+  const LaneMask given_up = waiting != 0 ? waiting & lanes_giving_up(turn, later) : 0;
   for (const unsigned lane : EachLane{given_up}) answer(lane, turn.group().lanes);
   return (turn.group().lanes & ~waiting) | given_up;
 }

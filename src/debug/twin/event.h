@@ -24,6 +24,7 @@ struct Halt {
   unsigned id = 0, lane = 0;
   std::string state;  ///< As in ThreadPlace.
   std::vector<std::string> notes;
+  std::uint64_t move = 0;  ///< The one that it is for. A warp may halt while another is shown.
 };
 
 struct Event {

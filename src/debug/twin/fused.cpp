@@ -1,8 +1,8 @@
 // Rounds as the real program does.
 //
 // In `t = a * b; y = t + c;` the compiler fuses the two into one instruction, which rounds once.
-// The twin has `t` in memory, so nothing of it is fused, and `y` could be off in its last bit. So it
-// remembers its latest products. Where the real program has a fused sum, and one term is such a
+// The twin has `t` in memory, so nothing of it is fused, and `y` could be off in its last bit. So
+// it remembers its latest products. Where the real program has a fused sum, and one term is such a
 // product, it goes back to the factors.
 #include "debug/twin/interpreter.h"
 #include "machine/warp/registers.h"

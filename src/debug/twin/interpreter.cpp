@@ -121,11 +121,11 @@ void leave_function(Turn& turn) {
     const machine::Frame frame = group.frames.back();
     group.frames.pop_back();
     group.pc = frame.call_pc + 1;
-    machine::copy_rows(registers_of(turn.warp, {.lanes = lanes, .frames = {frame}},
-                                    turn.around.launch.constants),
-                       program.functions[frame.function].results,
-                       registers_of(turn.warp, group, turn.around.launch.constants),
-                       program.calls[program.code[frame.call_pc].target].results);
+    machine::copy_rows(
+        registers_of(turn.warp, {.lanes = lanes, .frames = {frame}}, turn.around.launch.constants),
+        program.functions[frame.function].results,
+        registers_of(turn.warp, group, turn.around.launch.constants),
+        program.calls[program.code[frame.call_pc].target].results);
   }
   turn.warp.halt = turn.around.listener.after_return(turn.warp, lanes);
 }
@@ -201,18 +201,23 @@ void run_first_group(TwinWarp& warp, const Surroundings& around) {
 bool choose_group(TwinWarp& warp, const Surroundings& around) {
   if (warp.groups.size() == 1) return warp.groups[0].wait == Wait::None;
   sort_groups(warp);
-  LaneMask ahead = !around.is_timed || around.must_catch_up ? machine::kAllLanes : 0;
-  for (const auto& event : warp.events) ahead |= event->open_lanes;
-  for (const TwinGroup& group : warp.groups) {
-    if (group.wait == Wait::WarpSync && (group.lanes & ahead) != 0) ahead = machine::kAllLanes;
+  const auto choose = [&](TwinGroup& group) {
+    std::swap(group, warp.groups[0]);
+    return true;
+  };
+  LaneMask with_events = 0;
+  for (const auto& event : warp.events) with_events |= event->open_lanes;
+  bool all_may_go = !around.is_timed || around.must_catch_up;
+  for (TwinGroup& group : warp.groups) {
+    if ((group.lanes & with_events) == 0) continue;
+    if (group.wait == Wait::None) return choose(group);
+    all_may_go |= group.wait == Wait::WarpSync;
   }
   bool is_first = true;
   for (TwinGroup& group : warp.groups) {
     const bool is_at_statement = around.launch.program.code[group.pc].op == Op::Statement;
-    if (group.wait == Wait::None && (is_first || !is_at_statement || (group.lanes & ahead) != 0)) {
-      std::swap(group, warp.groups[0]);
-      return true;
-    }
+    if (group.wait == Wait::None && (is_first || all_may_go || !is_at_statement))
+      return choose(group);
     is_first &= group.wait == Wait::Barrier || group.wait == Wait::WarpSync;
   }
   return false;

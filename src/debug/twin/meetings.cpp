@@ -107,7 +107,8 @@ void release_barrier(std::span<TwinWarp> warps, const TwinLaunch& launch) {
     warp.recent_reads.clear();
     for (TwinGroup& group : warp.groups) {
       const machine::LaneResult result{
-          .value = votes, .predicate = op_of(group) == ptx::BarrierOp::And ? votes == arrived : votes != 0};
+          .value = votes,
+          .predicate = op_of(group) == ptx::BarrierOp::And ? votes == arrived : votes != 0};
       const ptx::Instruction& barrier = launch.program.code[group.pc++];
       group.wait = TwinGroup::Wait::None;
       for (const unsigned lane : EachLane{barrier.dst_count != 0 ? group.lanes : 0}) {

@@ -24,7 +24,8 @@ machine::Object MemoryImage::object_at(std::uint64_t address, std::uint64_t stac
   const std::vector<machine::Allocation*>& freed = memory_.just_freed();
   const auto block = std::find(freed.rbegin(), freed.rend(), near);
   if (block == freed.rend()) return {};
-  return {.space = ptx::Space::Global, .base = near->base, .size = near->size, .allocation = *block};
+  return {
+      .space = ptx::Space::Global, .base = near->base, .size = near->size, .allocation = *block};
 }
 
 std::byte* MemoryImage::byte_at(const machine::Allocation& allocation, std::uint64_t offset) {
@@ -58,7 +59,8 @@ void MemoryImage::apply(const Event& write, std::span<std::byte> shared) {
       return;
     }
     // Mapped memory may start anywhere, so even an aligned access can span two pages.
-    const std::uint64_t first = std::min<std::uint64_t>(write.bytes, kPageBytes - offset % kPageBytes);
+    const std::uint64_t first =
+        std::min<std::uint64_t>(write.bytes, kPageBytes - offset % kPageBytes);
     std::memcpy(byte_at(*write.allocation, offset), write.written(lane), first);
     if (first == write.bytes) return;
     std::memcpy(byte_at(*write.allocation, offset + first), write.written(lane) + first,

@@ -19,6 +19,9 @@ class MemoryImage {
 
   /// What the address belongs to, for a thread whose stack has so many bytes.
   machine::Object object_at(std::uint64_t address, std::uint64_t stack_bytes);
+  const machine::Allocation* nearest(std::uint64_t address) const {
+    return memory_.nearest(address);
+  }
   /// For any object but a local one. `shared` is the block's shared memory.
   void read(const machine::Object& object, std::span<const std::byte> shared, std::uint64_t address,
             std::span<std::byte> into);

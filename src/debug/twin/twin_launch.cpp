@@ -73,7 +73,8 @@ void TwinLaunch::place_variables() {
   for (const ptx::Variable& variable : program.variables) {
     const auto index = index_of_symbol(real_variables, variable.unit, variable.symbol);
     const bool is_real = index && real_variables[*index].unit == variable.unit;
-    variables_.push_back(is_real ? real.variables[*index] : kTwinWindow + (variables_.size() << 32));
+    variables_.push_back(is_real ? real.variables[*index]
+                                 : kTwinWindow + (variables_.size() << 32));
   }
   for (std::size_t index = 0; index < variables_.size(); ++index) {
     if (variables_[index] < kTwinWindow) continue;

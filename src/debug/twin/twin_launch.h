@@ -20,7 +20,7 @@ struct Counterpart {
   /// or a sum that is always fused.
   bool exists = false;
   bool is_product = false;  ///< Of floats.
-  bool is_fused = false;  ///< For a sum of floats: some of its copies are fused with a product.
+  bool is_fused = false;    ///< For a sum of floats: some of its copies are fused with a product.
 };
 
 class TwinLaunch {

@@ -42,7 +42,8 @@ void enter_function(TwinWarp& warp, TwinGroup& group, const machine::Frame& fram
   warp.narrow.grow(frame.narrow + std::size_t{function.narrow_rows} * ptx::kNarrowRowBytes);
   warp.wide.grow(frame.wide + std::size_t{function.wide_rows} * ptx::kWideRowBytes);
   warp.predicates.grow(frame.predicates + std::size_t{function.predicates} * ptx::kPredicateBytes);
-  warp.stack.resize(std::max<std::size_t>(warp.stack.size(), (frame.local + function.local_bytes) / 4));
+  warp.stack.resize(
+      std::max<std::size_t>(warp.stack.size(), (frame.local + function.local_bytes) / 4));
   group.frames.push_back(frame);
   group.pc = function.entry;
   if (warp.activations.size() < group.frames.size()) warp.activations.emplace_back();
@@ -84,7 +85,8 @@ void sort_groups(TwinWarp& warp) {
   std::ranges::sort(groups, comes_before);
   for (std::size_t index = groups.size(); index-- > 1;) {
     TwinGroup &first = groups[index - 1], &second = groups[index];
-    if (first.pc != second.pc || first.wait != second.wait || first.frames != second.frames) continue;
+    if (first.pc != second.pc || first.wait != second.wait || first.frames != second.frames)
+      continue;
     first.lanes |= second.lanes;
     groups.erase(groups.begin() + static_cast<std::ptrdiff_t>(index));
   }

@@ -58,7 +58,8 @@ struct TwinWarp {
 
   std::vector<std::shared_ptr<Event>> events;        ///< Those that it has not caught up with.
   std::vector<std::shared_ptr<Event>> recent_reads;  ///< Since its last write or barrier.
-  std::uint64_t started_at = 0, instructions = 0;
+  bool may_skip_access = false;  ///< So many events have piled up that one wait must be in vain.
+  std::uint64_t instructions = 0;
   /// Lanes that have stored something else than the real ones, and those that have gone another
   /// way. The latter are no longer `alive`.
   LaneMask doubtful = 0, lost = 0;

@@ -18,7 +18,8 @@ inline EventLog::Event& log_access(Issue& issue, const Footprint& footprint,
 
 /// Tells them of an Answer. Returns the handle of its values, which the caller fills in.
 inline std::uint32_t log_answer(Issue& issue) {
-  issue.sm.log.add(EventLog::Kind::Answer, issue.warp.id, issue.now, issue.lanes.active, issue.pc());
+  issue.sm.log.add(EventLog::Kind::Answer, issue.warp.id, issue.now, issue.lanes.active,
+                   issue.pc());
   return issue.sm.log.add_values(issue.instruction());
 }
 

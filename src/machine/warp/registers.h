@@ -20,7 +20,7 @@ inline void write_lane(const ptx::Lanes& lanes, ptx::Operand row, unsigned lane,
 
 /// For the arguments and the results of a call.
 inline void copy_rows(const ptx::Lanes& from, const std::vector<ptx::Operand>& sources,
-               const ptx::Lanes& to, const std::vector<ptx::Operand>& destinations) {
+                      const ptx::Lanes& to, const std::vector<ptx::Operand>& destinations) {
   for (std::size_t i = 0; i < std::min(sources.size(), destinations.size()); ++i) {
     for (const unsigned lane : EachLane{from.active}) {
       write_lane(to, destinations[i], lane, read_lane(from, sources[i], lane));

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "check/tsan/tsan_interface.h"
+#include "debug/replay/debugger.h"
 #include "runtime/linux/program_threads.h"
 #include "runtime/output/ending.h"
 #include "runtime/output/final_reports.h"
@@ -99,6 +100,10 @@ Runtime::Runtime(Settings chosen) : settings(std::move(chosen)), gpu(settings.op
       console.show_progress(progress, settings.options.max_instructions);
     }
     return may_continue();
+  });
+  debug::attach_if_asked(gpu, [this] {
+    console.clear_progress();
+    print_findings();
   });
   gpu.expect_more_from_host(true);
   streams.on_operation = [this] { guard.lift(); };

@@ -1,0 +1,199 @@
+#include "debug/replay/debugger.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/files/descriptor.h"
+#include "base/process.h"
+#include "base/strings.h"
+#include "compile/twin/twin.h"
+#include "debug/replay/rehearsal.h"
+#include "plain/by_hand/order.h"
+#include "ptx/load.h"
+
+namespace warpbox::debug {
+namespace {
+
+enum class When : std::uint8_t { BeforeLaunch, DuringLaunch, AfterLaunch };
+
+class Debugger final : public LaunchDebugger {
+ public:
+  Debugger(int socket, compile::Twin twin, std::function<void()> before_stop)
+      : front_end_{.socket = socket}, twin_(std::move(twin)), before_stop_(std::move(before_stop)) {
+    for (move_ = front_end_.next_request(); !is_move(move_.command);
+         move_ = front_end_.next_request()) {
+      if (move_.command == Command::SetStops) {
+        front_end_.set_stops(move_);
+        if (!move_.while_running) front_end_.reply({});
+      } else if (move_.command != Command::Pause) {
+        front_end_.reply({.refusal = "no kernel has started yet"});
+      }
+    }
+  }
+
+  std::string before_launch(const LaunchSetup& setup) override {
+    front_end_.listen();
+    number_ = setup.run.number + 1;
+    turns_.clear();
+    const Request move = std::exchange(move_, {});
+    if (move.command == Command::Continue && !front_end_.wants_pause) {
+      return has_stops_in(setup) ? rehearse(setup, {}, When::BeforeLaunch) : "";
+    }
+    Goal goal{.kind = Goal::Kind::FirstStatement};
+    if (move.command == Command::Go) {
+      const std::string problem = order_refusal(setup.launch, move.text);
+      if (problem.empty()) goal = goal_after(move, setup);
+      if (!problem.empty()) goal.notes = {problem};
+    }
+    return rehearse(setup, goal, When::BeforeLaunch);
+  }
+
+  void during_launch(const LaunchSetup& setup, const Progress& progress) override {
+    front_end_.listen();
+    if (!front_end_.wants_pause) return;
+    rehearse(setup, {.kind = Goal::Kind::Instructions, .count = progress.warp_instructions},
+             When::DuringLaunch);
+  }
+
+  std::string after_launch(const LaunchSetup& setup, std::span<const Finding> findings) override {
+    for (const Finding& finding : findings) {
+      if (!has_threads_in(finding, setup.launch.kernel->name)) continue;
+      std::string order =
+          rehearse(setup, {.kind = Goal::Kind::Finding, .finding = &finding}, When::AfterLaunch);
+      if (!order.empty()) return order;
+    }
+    history_.settle();
+    return {};
+  }
+
+  // For `who`, which can ask about what any earlier launch or copy has written.
+  machine::Interests interests() const override { return {.values = true}; }
+  bool watches_loads(const machine::Allocation& /*allocation*/) override { return false; }
+  void launch_started(const machine::Launch& launch) override {
+    launch_ = &launch;
+    history_.start_launch(launch, number_);
+  }
+  void access(const machine::Access& access) override {
+    if (!access.writes() || access.allocation == nullptr) return;
+    describe_access(*launch_, access, write_);
+    history_.note(write_, nullptr);
+  }
+  void transferred(const check::Transfer& transfer) override {
+    if (transfer.to) history_.note_copy(*transfer.to, transfer.ordering);
+  }
+  void freed(const machine::Allocation& allocation) override { history_.forget(allocation); }
+
+ private:
+  const ptx::Program& twin_of(const ptx::Program& real) {
+    const auto [entry, is_new] = twins_.try_emplace(&real);
+    if (is_new) entry->second = ptx::load_program(twin_.units, {.original = &real});
+    return entry->second;
+  }
+
+  bool has_stops_in(const LaunchSetup& setup) {
+    if (!front_end_.watchpoints.empty()) return true;
+    return std::ranges::any_of(front_end_.breakpoints, [&](const Breakpoint& point) {
+      const ptx::Program& twin = twin_of(*setup.launch.program);
+      const ptx::Kernel* kernel = find_twin_kernel(twin, *setup.launch.kernel);
+      return kernel != nullptr && can_reach(twin, *kernel, point);
+    });
+  }
+
+  // For a move that has ended a rehearsal, as it needs the launch to start again.
+  Goal goal_after(const Request& move, const LaunchSetup& setup) {
+    if (move.command == Command::ReverseStep) {
+      return {.kind = Goal::Kind::Line, .thread = move.thread, .count = move.count};
+    }
+    if (move.command == Command::Back) turns_.pop_back();
+    const std::string played = base::join(turns_, ",");
+    Goal goal{.kind = Goal::Kind::EndOfOrder,
+              .count = played.empty() ? 0 : plain::parse_order(played).entries.size()};
+    if (move.command == Command::Go) turns_.push_back(move.text);
+    if (turns_.empty()) goal.kind = Goal::Kind::FirstStatement;
+    if (move.command == Command::Go && played.empty()) {
+      goal.notes = {fmt::format("`{}` starts from its beginning, in the order that you choose",
+                                setup.launch.kernel->name)};
+    }
+    return goal;
+  }
+
+  // Returns the order that the launch should have instead of the one that it has, if any.
+  std::string rehearse(const LaunchSetup& setup, Goal goal, When when) {
+    const ptx::Program& twin = twin_of(*setup.launch.program);
+    const ptx::Kernel* kernel = find_twin_kernel(twin, *setup.launch.kernel);
+    if (kernel == nullptr) return {};
+    before_stop_();
+    for (;;) {
+      front_end_.wants_pause = false;
+      Script script{.info = twin_.info,
+                    .twin = twin,
+                    .twin_kernel = *kernel,
+                    .setup = setup,
+                    .by_hand = base::join(turns_, ","),
+                    .can_change_order = when != When::DuringLaunch,
+                    .goal = goal};
+      const std::string order = script.by_hand;
+      if (!order.empty()) script.setup.launch.config.order = order;
+      const Request result = rehearse_in_copy(std::move(script), when);
+      front_end_.set_stops(result);
+      if (result.command == Command::Continue)
+        return order != setup.launch.config.order ? order : "";
+      goal = goal_after(result, setup);
+    }
+  }
+
+  Request rehearse_in_copy(Script script, When when) {
+    const Fork copy;
+    const base::Descriptor socket(copy.socket);
+    if (copy.is_child()) {
+      script.result_socket = socket.get();
+      script.setup.machine.forget_workers();
+      if (when != When::BeforeLaunch) script.setup.machine.roll_back();
+      try {
+        Rehearsal(std::move(script), front_end_, history_).run();
+      } catch (const std::exception& error) {
+        warn(error.what());
+      }
+      _exit(1);
+    }
+    const std::optional<Request> result = receive_request(socket.get());
+    waitpid(copy.child, nullptr, 0);
+    if (result) return *result;
+    front_end_.listen();  // It ends quietly if the user has quit.
+    throw Error("the debugger's copy of the program has ended unexpectedly");
+  }
+
+  FrontEnd front_end_;
+  compile::Twin twin_;
+  std::function<void()> before_stop_;
+  std::map<const ptx::Program*, ptx::Program> twins_;
+  Request move_;       ///< The one that has started the program, until the first launch.
+  base::Words turns_;  ///< What each `go` in this launch has played.
+
+  WriteHistory history_;
+  const machine::Launch* launch_ = nullptr;
+  std::uint64_t number_ = 0;
+  Event write_;
+};
+
+}  // namespace
+
+void attach_if_asked(Gpu& gpu, std::function<void()> before_stop) {
+  const std::string descriptors = base::environment(kDebuggerVariable);
+  if (descriptors.empty()) return;
+  unsetenv(kDebuggerVariable);  // It is not for the programs that this one starts.
+  const auto socket = static_cast<int>(base::leading_number(descriptors));
+  const base::Descriptor file(
+      static_cast<int>(base::leading_number(base::after(descriptors, ","))));
+  std::string bytes;
+  if (fcntl(socket, F_SETFD, FD_CLOEXEC) != 0 || lseek(file.get(), 0, SEEK_SET) != 0 ||
+      !base::read_to_end(file.get(), bytes)) {
+    throw UsageError(fmt::format("{} is only for `warpbox debug` to set", kDebuggerVariable));
+  }
+  gpu.attach(
+      std::make_unique<Debugger>(socket, compile::twin_from_bytes(bytes), std::move(before_stop)));
+}
+
+}  // namespace warpbox::debug

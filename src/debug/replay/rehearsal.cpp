@@ -1,0 +1,260 @@
+#include "debug/replay/rehearsal.h"
+
+#include <fmt/core.h>
+
+#include "machine/running_launch.h"
+#include "plain/by_hand/order.h"
+#include "plain/by_hand/run_in_order.h"
+
+namespace warpbox::debug {
+namespace {
+
+constexpr std::uint64_t kEpochsBetweenListening = 16;
+
+Surroundings surroundings_of(const Script& script, const TwinLaunch& twin, MemoryImage& memory,
+                             Listener& listener) {
+  const bool is_timed = script.setup.launch.config.order.empty();
+  return {.info = script.info,
+          .launch = twin,
+          .memory = memory,
+          .listener = listener,
+          .is_timed = is_timed,
+          .events_keep_order = is_timed && script.setup.options.schedule != Schedule::Random};
+}
+
+Script ready_to_run(Script script) {
+  machine::Launch& launch = script.setup.launch;
+  if (!launch.config.order.empty()) launch = plain::with_all_blocks_resident(launch);
+  return script;
+}
+
+}  // namespace
+
+std::string order_refusal(machine::Launch launch, const std::string& order) {
+  launch.config.order = order;
+  try {
+    const std::string problem = plain::order_problem(launch);
+    return problem.substr(0, problem.find('\n'));
+  } catch (const UsageError& error) {
+    return error.what();
+  }
+}
+
+Rehearsal::Rehearsal(Script script, FrontEnd& front_end, WriteHistory& history)
+    : script_(ready_to_run(std::move(script))),
+      front_end_(front_end),
+      number_(script_.setup.run.number + 1),
+      twin_(script_.twin, script_.twin_kernel, script_.setup.launch),
+      memory_(twin_, script_.setup.machine.memory()),
+      follower_(surroundings_of(script_, twin_, memory_, *this), *this, history),
+      inspector_(follower_, script_.setup.machine, coming_),
+      breakpoints_(follower_),
+      watches_(follower_, number_) {
+  const machine::Launch& launch = script_.setup.launch;
+  history.start_launch(launch, number_);
+  const Goal& goal = script_.goal;
+  if (goal.kind == Goal::Kind::Line) focus_ = thread_ref(launch, goal.thread);
+  if (goal.kind == Goal::Kind::EndOfOrder) {
+    const std::vector<plain::Entry> entries = plain::parse_order(launch.config.order).entries;
+    const std::uint32_t last = entries.empty() ? 0 : entries.back().thread;
+    const std::uint32_t within = last % launch.threads_per_block;
+    focus_ = {last / launch.threads_per_block, within / kWarpSize, within % kWarpSize};
+  }
+  if (goal.kind == Goal::Kind::Finding) {
+    spots_.emplace(follower_, *goal.finding);
+    for (const Breakpoint& point : front_end.breakpoints) muted_.insert(point.id);
+    for (const Watchpoint& point : front_end.watchpoints) muted_.insert(point.id);
+  }
+  arm();
+}
+
+void Rehearsal::run() {
+  script_.setup.machine.memory().checkpoint();
+  if (follower_.around.is_timed) {
+    run_timed();
+  } else {
+    run_by_hand();
+  }
+  end({.command = Command::Continue});
+}
+
+void Rehearsal::run_timed() {
+  EventSource source([this](std::shared_ptr<Event> event) { coming_.push_back(std::move(event)); });
+  LaunchSetup& setup = script_.setup;
+  setup.run.observers = {&source};
+  machine::RunningLaunch running(setup.machine, setup.program, setup.launch, setup.run);
+  for (bool has_more = true; has_more;) {
+    has_more = running.resume(1);
+    while (!coming_.empty()) {
+      const std::shared_ptr<Event> event = std::move(coming_.front());
+      coming_.pop_front();
+      play(event);
+    }
+    between_epochs(running.progress().warp_instructions);
+  }
+  has_ended_ = true;
+  if (spots_) stop_at_finding(nullptr);
+}
+
+void Rehearsal::run_by_hand() {
+  EventSource source([this](const std::shared_ptr<Event>& event) { play(event); });
+  const LaunchSetup& setup = script_.setup;
+  const auto on_progress = [this](const Progress& progress) {
+    epochs_ = 0;
+    between_epochs(progress.warp_instructions);
+    return true;
+  };
+  const auto on_played = [this](const std::vector<std::string>& story) {
+    if (script_.goal.kind != Goal::Kind::EndOfOrder) return;
+    Halt why;
+    for (std::size_t entry = script_.goal.count; entry < story.size(); ++entry) {
+      why.notes.push_back(fmt::format("{}. {}", entry + 1, story[entry]));
+    }
+    stop(focus_, why);
+  };
+  plain::run_in_order({.launch = setup.launch,
+                       .program = setup.program,
+                       .memory = setup.machine.memory(),
+                       .limits = setup.run.limits,
+                       .use_l1 = setup.options.l1},
+                      {.observers = {&source},
+                       .max_instructions = setup.options.max_instructions,
+                       .on_progress = on_progress,
+                       .on_played = on_played});
+  has_ended_ = true;
+  if (spots_) stop_at_finding(nullptr);
+}
+
+void Rehearsal::play(const std::shared_ptr<Event>& event) {
+  if (event->changes_memory()) event->halt = for_this_move(watches_.write(*event));
+  if (spots_) spots_->mark(*event);
+  follower_.pass_on(event);
+  // The thread had gone on long before its write reached memory.
+  if (event->halt && event->halt->reason == StopReason::Watchpoint) {
+    const Halt why = *std::exchange(event->halt, std::nullopt);
+    stop({event->who.block, event->who.warp, why.lane}, why);
+  }
+}
+
+void Rehearsal::between_epochs(std::uint64_t instructions) {
+  const Goal& goal = script_.goal;
+  if (goal.kind != Goal::Kind::Instructions && !spots_) follower_.run_busy_warps();
+  if (epochs_++ % kEpochsBetweenListening == 0 && front_end_.listen()) arm();
+  if (front_end_.wants_pause ||
+      (goal.kind == Goal::Kind::Instructions && instructions >= goal.count)) {
+    const TwinWarp* in_focus = moves_ != 0 ? follower_.warp_of(focus_) : nullptr;
+    const bool is_alive = in_focus != nullptr && has_lane(in_focus->alive, focus_.lane);
+    stop(is_alive ? focus_ : follower_.some_thread(), {.reason = StopReason::Pause});
+  }
+}
+
+bool Rehearsal::is_on_its_way() const {
+  return script_.goal.kind != Goal::Kind::AnyStop &&
+         script_.goal.kind != Goal::Kind::FirstStatement;
+}
+
+void Rehearsal::arm() {
+  breakpoints_.clear();
+  watches_.clear();
+  has_stops_ = false;
+  if (is_on_its_way()) return;
+  for (const Breakpoint& point : front_end_.breakpoints) {
+    if (muted_.contains(point.id) || !can_reach(twin_.program, twin_.kernel, point)) continue;
+    breakpoints_.add(point);
+    has_stops_ = true;
+  }
+  for (Watchpoint& point : front_end_.watchpoints) {
+    if (muted_.contains(point.id)) continue;
+    watches_.add(point);
+    has_stops_ = true;
+  }
+}
+
+std::optional<Halt> Rehearsal::for_this_move(std::optional<Halt> halt) const {
+  if (halt) halt->move = moves_;
+  return halt;
+}
+
+std::optional<Halt> Rehearsal::step_ends(const TwinWarp& warp, LaneMask entering) const {
+  if (script_.goal.kind == Goal::Kind::FirstStatement) {
+    return Halt{.lane = static_cast<unsigned>(std::countr_zero(entering))};
+  }
+  if (!focus_.is_in(warp.id) || !has_lane(entering, focus_.lane)) return std::nullopt;
+  const bool ends =
+      script_.goal.kind == Goal::Kind::Line
+          ? warp.lines_entered[focus_.lane] == script_.goal.count
+          : move_ == Command::Step ||
+                (move_ == Command::Next && warp.groups[0].frames.size() - 1 <= step_depth_);
+  return ends ? std::optional(Halt{.lane = focus_.lane}) : std::nullopt;
+}
+
+// Other threads must run for a step to get anywhere, and would otherwise take the focus each time.
+std::optional<Halt> Rehearsal::at_statement(TwinWarp& warp, std::uint32_t statement,
+                                            LaneMask entering) {
+  watches_.bind_new(warp, statement);
+  LaneMask may_stop = machine::kAllLanes;
+  if (is_stepping()) may_stop = focus_.is_in(warp.id) ? 1U << focus_.lane : 0;
+  std::optional<Halt> halt = breakpoints_.hit(warp, statement, may_stop);
+  if (!halt) halt = step_ends(warp, entering);
+  // A breakpoint that is set on this line now is not for the rest of it.
+  if (halt && (is_stepping() || halt->reason == StopReason::Step)) {
+    warp.activations[warp.groups[0].frames.size() - 1].stopped |= entering;
+  }
+  return for_this_move(halt);
+}
+
+std::optional<Halt> Rehearsal::after_return(TwinWarp& warp, LaneMask lanes) {
+  if (!is_stepping() || !focus_.is_in(warp.id) || !has_lane(lanes, focus_.lane))
+    return std::nullopt;
+  const Halt halt{.lane = focus_.lane, .state = "is in the middle of this line", .move = moves_};
+  if (!has_lane(warp.alive, focus_.lane)) return halt;
+  const std::uint32_t depth = warp.groups[0].frames.size() - 1;
+  if (depth >= step_depth_) return std::nullopt;
+  step_depth_ = depth;
+  const bool is_users = warp.activations[depth].statement[focus_.lane] != kNoStatement;
+  return move_ == Command::Finish && is_users ? std::optional(halt) : std::nullopt;
+}
+
+std::optional<Halt> Rehearsal::before_instruction(TwinWarp& warp) {
+  return for_this_move(spots_ ? spots_->before_instruction(warp) : watches_.check_locals(warp));
+}
+
+void Rehearsal::warp_started(TwinWarp& warp) {
+  warp.is_scrutinised = spots_ && spots_->involves(warp.id);
+}
+
+bool Rehearsal::keeps(std::uint64_t block) const {
+  return block == focus_.block || (spots_ && spots_->involves(block));
+}
+
+void Rehearsal::halted(TwinWarp& warp) {
+  const Halt why = *warp.halt;
+  if (why.reason == StopReason::Finding) {
+    if (spots_ && spots_->arrive(warp)) stop_at_finding(&warp);
+    return;
+  }
+  // It may have halted while the user was looking at a neighbour.
+  const bool still_counts = why.move == moves_ || (why.reason == StopReason::Breakpoint &&
+                                                   !is_stepping() && breakpoints_.has(why.id));
+  if (still_counts) stop(thread_ref(warp, why.lane), why);
+}
+
+// `last` has just reached the last of the spots. Without it, the launch has ended.
+void Rehearsal::stop_at_finding(const TwinWarp* last) {
+  const Finding& finding = spots_->finding();
+  ThreadRef focus = last != nullptr ? thread_ref(*last, last->halt->lane) : spots_->all()[0].thread;
+  for (const Spots::Spot& spot : spots_->all()) {
+    const bool is_here = last != nullptr && spot.thread.is_in(last->id) && spot.twin &&
+                         spot.twin->instructions == last->instructions;
+    if (spot.twin && !is_here && (last == nullptr || spot.thread != focus)) {
+      inspector_.show_past(spot.thread, *spot.twin);
+    }
+    if (spot.thread != focus && std::ranges::count(others_, spot.thread) == 0)
+      others_.push_back(spot.thread);
+  }
+  stop(focus, {.reason = StopReason::Finding,
+               .notes = {fmt::format("{}[{}]: {}", to_string(finding.severity), finding.kind,
+                                     finding.message)}});
+}
+
+}  // namespace warpbox::debug
