@@ -173,12 +173,16 @@ class ExpressionProgram : public debug::ThreadView {
     add_local("dynamic", array(int_, 0), std::array{10, 20, 30});
     add_local("alias", pointer(int_, Kind::Reference), n);
     add_local("word", pointer(char_type), allocate("literal", std::array{'h', 'i', '\n', '\0'}));
-    const TypeIndex either = structure("", 4, {{"whole", int_, 0}, {"part", float_, 0}});
-    add_local(
-        "flags",
-        structure("Flags", 8, {{"low", unsigned_, 0, 3}, {"mid", int_, 3, 7}, {"", either, 32}}),
-        std::array{5 | 0x7e << 3, 0x3f800000});
+    add_local("flags",
+              structure("Flags", 8,
+                        {{"low", unsigned_, 0, 3},
+                         {"mid", int_, 3, 7},
+                         {"whole", int_, 32},
+                         {"part", float_, 32}}),
+              std::array{5 | 0x7e << 3, 0x3f800000});
     add_local("box", structure("Box<unsigned int>", 4, {{"item", unsigned_, 0}}), 8);
+    add_local("derived", structure("Derived", 8, {{"Base::x", int_, 0}, {"x", int_, 32}}),
+              std::array{1, 2});
     const TypeIndex ring = structure("Ring", 8, {});
     const TypeIndex to_ring = pointer(ring, Kind::Reference);
     info.types[ring].fields = {{"next", to_ring, 0}};

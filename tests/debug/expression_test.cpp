@@ -211,6 +211,18 @@ TEST_CASE("a name means what it means in the source") {
                ExpressionProgram::kInLambda);
 }
 
+TEST_CASE("of two files' globals with one name, a function sees its own file's") {
+  ExpressionProgram two;
+  two.info.globals.push_back(two.info.variables.size());
+  two.info.variables.push_back({.name = "geo::kSides",
+                                .type = two.info.type_names["real"],
+                                .storage = ExpressionProgram::Storage::Known,
+                                .unit = 1});
+  two.info.functions[0].unit = 1;
+  CHECK(Expression("kSides", two.info, kKernel).show(two).value == "0");
+  CHECK(Expression("kSides", two.info, ExpressionProgram::kInMethod).show(two).value == "3");
+}
+
 TEST_CASE("macros are expanded as tokens, unless a variable has the name") {
   check_values({{"HALO * 2", "6"}, {"AREA * 2", "32"}, {"NOTHING n", "200"}});
   check_values({{"n", "1024"}}, ExpressionProgram::kInMethod);
@@ -323,7 +335,7 @@ TEST_CASE("length and depth are limited") {
 
 TEST_CASE("each member has an expression that gives it again") {
   for (const char* text : {"p", "m", "q", "*q", "SECOND", "flags", "/x points", "in[3]@2", "ring",
-                           "dynamic", "blockDim", "(int*)&p", "ready ? p : points[1]"}) {
+                           "dynamic", "blockDim", "derived", "(int*)&p", "ready ? p : points[1]"}) {
     CAPTURE(text);
     const std::vector<debug::Shown> members = parse(text).members(program(), 0, 100);
     CHECK(!members.empty());
@@ -380,7 +392,6 @@ TEST_CASE("a block is ruled out only if its indices settle the condition") {
   CHECK(!may("blockIdx.x == 3 && none->x > 0"));
   CHECK(!may("t > 0 && (blockIdx.x == 3 || blockIdx.x == kSides + 1)"));
   CHECK(!may("!(blockIdx.x == 2 || t > 0)"));
-  CHECK(!may("blockIdx.x * blockDim.x + threadIdx.x == 96"));
   CHECK(may("blockIdx.x * blockDim.x + threadIdx.x == 95 && threadIdx.y == 0"));
   CHECK(may("blockIdx.x == 2 && t < 0"));
   CHECK(may("blockIdx.x == 3 || t < 0"));

@@ -9,8 +9,8 @@ namespace {
 /// `&a[n]` reads nothing, so its index may be anywhere.
 enum class Purpose : std::uint8_t { Read, Address };
 
-/// A thread's indices, without its memory.
-class IndicesOnly : public ThreadView {
+/// For constants, which ask it nothing.
+class NoThread : public ThreadView {
  public:
   std::uint64_t address_of(const compile::SourceVariable& variable) const override {
     refuse("`{}` is not a constant", variable.name);
@@ -143,24 +143,6 @@ Bits calculate_node(const Node& node, const ThreadView& thread) {
   return calculate(node.operation, type, a, b);
 }
 
-/// Tries each thread of the block, which costs far less than running it.
-bool is_ever(bool outcome, const Node& node, const ThreadView& thread) {
-  IndicesOnly other;
-  other.block = thread.block;
-  other.block_dim = thread.block_dim;
-  other.grid_dim = thread.grid_dim;
-  const std::uint64_t count = node.needs == Needs::Thread ? thread.block_dim.volume() : 1;
-  try {
-    for (std::uint64_t index = 0; index < count; ++index) {
-      other.thread = thread.block_dim.coordinates(index);
-      if (truth_of(node, other) == outcome) return true;
-    }
-  } catch (const Refusal&) {
-    return true;  // Let the thread get there, and be told.
-  }
-  return false;
-}
-
 }  // namespace
 
 Bits value_of(const Node& node, const ThreadView& thread) {
@@ -194,10 +176,16 @@ Object object_of(const Node& node, const ThreadView& thread) {
               thread);
 }
 
-Bits constant_value(const Node& node) { return value_of(node, IndicesOnly()); }
+Bits constant_value(const Node& node) { return value_of(node, NoThread()); }
 
 bool may_be(bool outcome, const Node& node, const ThreadView& thread) {
-  if (node.needs != Needs::Memory) return is_ever(outcome, node, thread);
+  if (node.needs != Needs::Thread) {
+    try {
+      return truth_of(node, thread) == outcome;
+    } catch (const Refusal&) {
+      return true;  // Let a thread get there, and be told.
+    }
+  }
   if (node.op == Op::Not) return may_be(!outcome, *node.a, thread);
   if (node.op != Op::And && node.op != Op::Or) return true;
   const bool takes_both = outcome == (node.op == Op::And);

@@ -167,7 +167,7 @@ class Parser {
     return node;
   }
 
-  /// postfix = primary ("[" expression "]" | ("." | "->") NAME)*
+  /// postfix = primary ("[" expression "]" | ("." | "->") field-name)*
   const Node* postfix() {
     const std::size_t first = at_;
     const Node* node = primary();
@@ -179,8 +179,7 @@ class Parser {
       } else if (is_any(". ->")) {
         const bool is_arrow = tokens_.list[at_++].text == "->";
         if (is_arrow && node->type->kind == Kind::Array) node = typer_.unary("*", node, node->text);
-        if (next().kind != Token::Kind::Name) expected("a field's name");
-        const std::string field = tokens_.list[at_++].text;
+        const std::string field = field_name();
         if (is("(")) refuse_call(since(first));
         node = typer_.field(node, field, since(first));
       } else if (is("(") && !is_number(node->type)) {
@@ -189,6 +188,16 @@ class Parser {
         return node;
       }
     }
+  }
+
+  /// field-name = NAME ("::" NAME)*, as in `Base::x` for a field that a derived class hides.
+  std::string field_name() {
+    base::Words parts;
+    do {
+      if (next().kind != Token::Kind::Name) expected("a field's name");
+      parts.push_back(tokens_.list[at_++].text);
+    } while (take("::"));
+    return base::join(parts, "::");
   }
 
   /// primary = LITERAL | "(" expression ")" | named-cast | specifiers "(" expression ")" | named

@@ -133,6 +133,10 @@ Scope::Named<Meaning> Scope::globals() const {
   for (const std::uint32_t index : info_.globals) {
     all.emplace_back(info_.variables[index].name, Meaning{.variable = &info_.variables[index]});
   }
+  // Each file may have a variable of its own with the same name.
+  std::ranges::stable_partition(all, [&](const auto& named) {
+    return function_ != nullptr && named.second.variable->unit == function_->unit;
+  });
   return all;
 }
 

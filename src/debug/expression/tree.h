@@ -29,8 +29,8 @@ enum class Op : std::uint8_t {
   Comma,
 };
 
-/// What a value depends on. Each includes those before it.
-enum class Needs : std::uint8_t { Nothing, Block, Thread, Memory };
+/// What a value depends on; all memory counts as the thread's. Each includes those before it.
+enum class Needs : std::uint8_t { Nothing, Block, Thread };
 
 struct Node {
   Op op = Op::Constant;

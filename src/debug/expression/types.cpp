@@ -159,15 +159,7 @@ std::string name_of(Type type) {
 std::vector<Field> fields_of(Type type) {
   std::vector<Field> fields;
   for (const SourceType::Field& field : type->fields) {
-    const Type its_type = (*type.table)[field.type];
-    if (!field.name.empty()) {
-      fields.push_back({field.name, its_type, field.bit_offset, field.bits});
-      continue;
-    }
-    for (Field& inner : fields_of(its_type)) {
-      inner.bit_offset += field.bit_offset;
-      fields.push_back(std::move(inner));
-    }
+    fields.push_back({field.name, (*type.table)[field.type], field.bit_offset, field.bits});
   }
   return fields;
 }
@@ -179,12 +171,10 @@ base::Words field_names(Type type) {
 }
 
 std::optional<Field> find_field(Type type, std::string_view name) {
-  // The last, because a class's own field hides that of its base.
-  std::optional<Field> found;
   for (Field& field : fields_of(type)) {
-    if (field.name == name) found = std::move(field);
+    if (field.name == name) return std::move(field);
   }
-  return found;
+  return std::nullopt;
 }
 
 }  // namespace warpbox::debug::expr

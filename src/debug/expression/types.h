@@ -86,7 +86,7 @@ struct Field {
   unsigned width = 0;  ///< Not 0 for a bit-field.
 };
 
-/// The fields of an anonymous struct or union count as those of the one around it.
+/// None, unless it is a struct.
 std::vector<Field> fields_of(Type type);
 base::Words field_names(Type type);
 std::optional<Field> find_field(Type type, std::string_view name);

@@ -113,7 +113,7 @@ const Node* Typer::through_reference(const Node* node) {
               .type = node->type.element(),
               .text = node->text,
               .a = node,
-              .needs = Needs::Memory});
+              .needs = Needs::Thread});
 }
 
 const Node* Typer::convert(const Node* node, Type type) {
@@ -184,7 +184,7 @@ const Node* Typer::name(const Meaning& meaning, std::string_view text) {
                                             .type = type,
                                             .text = meaning.fields.empty() ? text : "this",
                                             .variable = variable,
-                                            .needs = is_known ? Needs::Nothing : Needs::Memory}));
+                                            .needs = is_known ? Needs::Nothing : Needs::Thread}));
   for (const std::string& step : meaning.fields) node = field(node, step, text);
   return node;
 }
@@ -222,7 +222,7 @@ const Node* Typer::index(const Node* array, const Node* index, std::string_view 
               .text = text,
               .a = array,
               .b = integer(index, "[]"),
-              .needs = is_pointer(array) ? Needs::Memory : Needs::Nothing});
+              .needs = is_pointer(array) ? Needs::Thread : Needs::Nothing});
 }
 
 const Node* Typer::dereference(const Node* pointer, std::string_view text) {
@@ -235,7 +235,7 @@ const Node* Typer::dereference(const Node* pointer, std::string_view text) {
               .type = pointer->type.element(),
               .text = text,
               .a = pointer,
-              .needs = Needs::Memory});
+              .needs = Needs::Thread});
 }
 
 const Node* Typer::address(const Node* object, std::string_view text) {
@@ -271,7 +271,7 @@ const Node* Typer::repeat(const Node* first, const Node* count, std::string_view
               .text = text,
               .a = first,
               .b = integer(count, "@"),
-              .needs = Needs::Memory});
+              .needs = Needs::Thread});
 }
 
 const Node* Typer::pointer_sum(Operator operation, const Node* a, const Node* b,
