@@ -48,12 +48,14 @@ std::optional<Number> host_result(std::string_view mark, A a, B b) {
   if (mark == "||") return a != 0 || b != 0;
   if (mark == "!") return !a;
   if (mark == "cast") {
-    const bool fits = std::is_floating_point_v<B> || std::is_integral_v<A> ||
-                      (a >= static_cast<A>(std::numeric_limits<B>::min()) &&
-                       a < static_cast<A>(std::numeric_limits<B>::max()));
-    return fits ? std::optional<Number>(static_cast<B>(a)) : std::nullopt;
+    if constexpr (std::is_floating_point_v<A> && std::is_integral_v<B>) {
+      const bool fits = a >= static_cast<A>(std::numeric_limits<B>::min()) &&
+                        a < static_cast<A>(std::numeric_limits<B>::max());
+      if (!fits) return std::nullopt;
+    }
+    return static_cast<B>(a);
   }
-  const Common x = a, y = b;
+  const auto x = static_cast<Common>(+a), y = static_cast<Common>(+b);
   if (mark == "<") return x < y;
   if (mark == "<=") return x <= y;
   if (mark == ">") return x > y;
@@ -75,11 +77,11 @@ std::optional<Number> host_result(std::string_view mark, A a, B b) {
     if (mark == "&") return x & y;
     if (mark == "|") return x | y;
     if (mark == "^") return x ^ y;
-    if (mark == "~") return ~+a;
+    if (mark == "~") return ~static_cast<decltype(+a)>(a);
     const bool divides = y != 0 && (y != Common(-1) || x != std::numeric_limits<Common>::min());
     if (mark == "/" && divides) return x / y;
     if (mark == "%" && divides) return x % y;
-    const auto count = static_cast<std::uint64_t>(b);
+    const auto count = static_cast<std::uint64_t>(+b);
     if (mark == "<<" && count < sizeof(+a) * 8) return +a << count;
     if (mark == ">>" && count < sizeof(+a) * 8) return +a >> count;
   }
@@ -200,7 +202,7 @@ TEST_CASE("operators bind as they do for the host's compiler") {
   CHECK_AS_HOST(false || true ? 2 : 3.0f);
   CHECK_AS_HOST(true ? 1 : false ? 2 : 3);
   CHECK_AS_HOST(-2 * -3 + ~1 + !0);
-  CHECK_AS_HOST(-(unsigned short)1 + -1u + -0.0f);
+  CHECK_AS_HOST(-(unsigned short)1 + -1u + -0.0);
   CHECK_AS_HOST((short)65535 + 1);
   CHECK_AS_HOST(sizeof 1.0 + 1);
   CHECK_AS_HOST(-1 < 1u);

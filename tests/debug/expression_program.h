@@ -142,8 +142,9 @@ class ExpressionProgram : public debug::ThreadView {
     symbol("geo::count", int_, 1);
     symbol("text::count", int_, 2);
     symbol("t", int_, -1);
-    for (const auto& [name, bits] :
-         {std::pair{"geo::kSides", 3U}, {"Box<unsigned int>::kSize", 9U}}) {
+    for (const auto& [name, bits] : {std::pair{"geo::kSides", 3U},
+                                     {"Box<unsigned int>::kSize", 9U},
+                                     {"Row<short, 3U>::kBytes", 6U}}) {
       info.globals.push_back(
           add_variable({.name = name, .type = int_, .storage = Storage::Known, .bits = bits}, 0));
     }

@@ -194,6 +194,8 @@ TEST_CASE("a few of the library's functions can be called") {
 TEST_CASE("a function of the program's is not taken for the library's of that name") {
   ExpressionProgram own;
   own.info.functions.push_back({.name = "max<int>"});
+  own.info.functions.push_back({.name = "Box<int>::min"});
+  CHECK(Expression("min(1, 2)", own.info, kKernel).show(own).value == "1");
   CHECK_THROWS_AS(Expression("max(1, 2)", own.info, kKernel), debug::Refusal);
 }
 
@@ -203,6 +205,8 @@ TEST_CASE("a name means what it means in the source") {
                 {"geo::scale + scale + kSides", "8"},
                 {"text::count", "2"},
                 {"Box<unsigned int>::kSize", "9"},
+                {"box.kSize + Box<uint32_t>::kSize + Box<unsigned>::kSize", "27"},
+                {"Row<T, kSides>::kBytes + Row<short, 3>::kBytes", "12"},
                 {"colour == Blue && Colour::Green < colour", "true"}});
   check_values({{"t", "-1"}, {"threadIdx.y", "1"}}, std::nullopt);
   check_values({{"sides", "6"}, {"by", "2"}, {"this->by", "99"}, {"count", "1"}},

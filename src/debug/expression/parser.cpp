@@ -181,13 +181,23 @@ class Parser {
         if (is_arrow && node->type->kind == Kind::Array) node = typer_.unary("*", node, node->text);
         const std::string field = field_name();
         if (is("(")) refuse_call(since(first));
-        node = typer_.field(node, field, since(first));
+        node = member(node, field, since(first));
       } else if (is("(") && !is_number(node->type)) {
         refuse_call(since(first));
       } else {
         return node;
       }
     }
+  }
+
+  /// A field, or else a static member of the object's class.
+  const Node* member(const Node* object, const std::string& field, std::string_view text) {
+    const Type owner = object->type->kind == Kind::Pointer ? object->type.element() : object->type;
+    if (owner->kind == Kind::Struct && !owner->name.empty() && !find_field(owner, field)) {
+      const auto meaning = scope_.value(fmt::format("::{}::{}", plain_name(owner->name), field));
+      if (meaning) return typer_.name(*meaning, text);
+    }
+    return typer_.field(object, field, text);
   }
 
   /// field-name = NAME ("::" NAME)*, as in `Base::x` for a field that a derived class hides.
@@ -239,7 +249,8 @@ class Parser {
     const std::string full = name();
     const std::string_view text = since(first);
     const std::string function(full.starts_with("std::") ? full.substr(5) : full);
-    if (is("(") && base::contains(function_names(), function) && !scope_.is_function(full)) {
+    if (is("(") && base::contains(function_names(), function) &&
+        !scope_.is_visible_function(full)) {
       std::vector<const Node*> arguments;
       expect("(");
       if (!is(")")) arguments.push_back(nested(&Parser::conditional));
@@ -290,9 +301,24 @@ class Parser {
       if (is(">>")) split_next();
       if (is("<")) ++depth;
       if (is(">")) --depth;
-      text += tokens_.list[at_++].text;
+      text += plain_name(take_argument_word());
     } while (depth > 0);
     return text;
+  }
+
+  /// The compiler's names have what `T`, `N` or a typedef stands for.
+  std::string take_argument_word() {
+    const bool is_whole = base::is_one_of(tokens_.list[at_ - 1].text, "< ,") &&
+                          base::is_one_of(next(1).text, "> >> , *");
+    const Token& token = tokens_.list[at_++];
+    if (!is_whole || token.kind != Token::Kind::Name) return token.text;
+    if (token.text == "unsigned") return "unsigned int";
+    if (const std::optional<Type> found = scope_.type(token.text)) return name_of(*found);
+    const std::optional<Meaning> meaning = scope_.value(token.text);
+    const Node* value = meaning ? typer_.name(*meaning, since(at_ - 1)) : nullptr;
+    if (value == nullptr || value->op != Op::Constant) return token.text;
+    if (value->type->kind == Kind::Bool) return value->bits != 0 ? "true" : "false";
+    return std::to_string(static_cast<std::int64_t>(value->bits));
   }
 
   /// Makes two `>` of a `>>`.

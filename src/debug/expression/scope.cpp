@@ -1,6 +1,7 @@
 #include "debug/expression/scope.h"
 
 #include <algorithm>
+#include <cctype>
 #include <cstdlib>
 
 #include "debug/expression/refuse.h"
@@ -38,11 +39,6 @@ constexpr std::pair<std::string_view, std::string_view> kLibraryMacros[] = {
     {"INFINITY", "(1.0f / 0.0f)"},
     {"M_PI", "3.14159265358979323846"}};
 
-std::string without_spaces(std::string name) {
-  std::erase(name, ' ');
-  return name;
-}
-
 /// "a::b::" of "a::b::c<d::e>".
 std::string_view qualifier_of(std::string_view name) {
   int depth = 0;
@@ -52,6 +48,12 @@ std::string_view qualifier_of(std::string_view name) {
     if (depth <= 0 && name.substr(0, end).ends_with("::")) return name.substr(0, end);
   }
   return {};
+}
+
+/// "Box<int>::get" of "Box<int>::get<2>".
+std::string name_to_call(const compile::SourceFunction& function) {
+  const std::string name = plain_name(function.name);
+  return name.substr(0, name.find('<', qualifier_of(name).size()));
 }
 
 /// Whether `name` is `full`, perhaps less some of its qualifiers.
@@ -75,7 +77,7 @@ std::optional<T> find_exactly(const std::vector<std::pair<std::string, T>>& all,
                               const base::Words& spellings) {
   for (const std::string& spelling : spellings) {
     for (const auto& [name, found] : all) {
-      if (without_spaces(name) == spelling) return found;
+      if (plain_name(name) == spelling) return found;
     }
   }
   return std::nullopt;
@@ -87,7 +89,7 @@ std::optional<T> find_abbreviated(const std::vector<std::pair<std::string, T>>& 
   std::optional<T> first;
   base::Words names;
   for (const auto& [name, found] : all) {
-    if (!abbreviates(wanted, without_spaces(name)) || base::contains(names, name)) continue;
+    if (!abbreviates(wanted, plain_name(name)) || base::contains(names, name)) continue;
     if (first && is_same(*first, found)) continue;
     if (!first) first = found;
     names.push_back(name);
@@ -97,6 +99,18 @@ std::optional<T> find_abbreviated(const std::vector<std::pair<std::string, T>>& 
 }
 
 }  // namespace
+
+std::string plain_name(std::string_view name) {
+  std::string plain;
+  bool in_word = false, in_number = false;
+  for (const char c : name) {
+    if (!in_word) in_number = std::isdigit(static_cast<unsigned char>(c));
+    in_word = base::is_word_character(c);
+    const bool is_suffix = in_number && (c == 'u' || c == 'U' || c == 'l' || c == 'L');
+    if (c != ' ' && !is_suffix) plain += c;
+  }
+  return plain;
+}
 
 Scope::Scope(const DebugInfo& info, std::optional<std::uint32_t> statement, const Types& types)
     : info_(info), types_(types) {
@@ -134,7 +148,7 @@ Scope::Named<Meaning> Scope::globals() const {
     all.emplace_back(info_.variables[index].name, Meaning{.variable = &info_.variables[index]});
   }
   // Each file may have a variable of its own with the same name.
-  std::ranges::stable_partition(all, [&](const auto& named) {
+  std::stable_partition(all.begin(), all.end(), [&](const auto& named) {
     return function_ != nullptr && named.second.variable->unit == function_->unit;
   });
   return all;
@@ -172,7 +186,7 @@ Scope::Named<Type> Scope::named_types() const {
 base::Words Scope::spellings(std::string_view name) const {
   if (name.starts_with("::")) return {std::string(name.substr(2))};
   base::Words all;
-  const std::string function = function_ != nullptr ? without_spaces(function_->name) : "";
+  const std::string function = function_ != nullptr ? plain_name(function_->name) : "";
   for (std::string_view space = qualifier_of(function); !space.empty();
        space = qualifier_of(space.substr(0, space.size() - 2))) {
     all.push_back(fmt::format("{}{}", space, name));
@@ -237,7 +251,14 @@ bool Scope::is_template(std::string_view name) const {
 
 bool Scope::is_function(std::string_view name) const {
   return std::ranges::any_of(info_.functions, [&](const compile::SourceFunction& function) {
-    return abbreviates(name, base::before(function.name, "<"));
+    return abbreviates(name, name_to_call(function));
+  });
+}
+
+bool Scope::is_visible_function(std::string_view name) const {
+  const base::Words tried = spellings(name);
+  return std::ranges::any_of(info_.functions, [&](const compile::SourceFunction& function) {
+    return base::contains(tried, name_to_call(function));
   });
 }
 

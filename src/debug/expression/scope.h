@@ -15,7 +15,10 @@ struct Meaning {
   Bits bits = 0;
 };
 
-/// Names come without spaces, as in "Box<unsignedint>::size". A name that C++ would not find may
+/// One spelling for "Box<int, 8U>" and "Box<int,8>": no spaces, and no suffixes on numbers.
+std::string plain_name(std::string_view name);
+
+/// It takes each name as a `plain_name`. A name that C++ would not find may
 /// still leave out its namespace or class; if it could then mean two things, that is a Refusal.
 class Scope {
  public:
@@ -26,7 +29,10 @@ class Scope {
   std::optional<Type> type(std::string_view name) const;
   /// Whether a `<` after this name starts its arguments.
   bool is_template(std::string_view name) const;
+  /// Whether the program has a function of this name, in any class or namespace.
   bool is_function(std::string_view name) const;
+  /// Whether a call here would find one.
+  bool is_visible_function(std::string_view name) const;
   /// What a macro stands for. `is_field` is for a name after `.` or `->`.
   std::optional<std::string_view> macro(const std::string& name, bool is_field) const;
 

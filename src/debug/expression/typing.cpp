@@ -82,7 +82,7 @@ base::Words function_names() {
 }
 
 std::string what_it_is(const Node& node) {
-  const std::string what = fmt::format("`{}` has type `{}`", node.text, name_of(node.type));
+  std::string what = fmt::format("`{}` has type `{}`", node.text, name_of(node.type));
   const bool is_simple = node.op == Op::Variable || node.op == Op::Builtin ||
                          node.op == Op::Field || node.op == Op::Index;
   const base::Words fields = field_names(node.type);
