@@ -44,4 +44,10 @@ struct Issue {
   Position position(unsigned lane) const { return {.who = warp.id, .lane = lane, .pc = pc()}; }
 };
 
+/// For a branch, or a conditional exit, that only some of the active lanes take.
+inline void count_divergent_branch(const Issue& issue) {
+  ++issue.sm.stats.divergent_branches;
+  if (issue.launch().count_lines) ++issue.sm.costs[issue.pc()].divergent_branches;
+}
+
 }  // namespace warpbox::machine

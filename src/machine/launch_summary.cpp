@@ -14,7 +14,7 @@ void add_counters(LaunchStats& sum, const LaunchStats& part) {
        {&Stats::warp_instructions, &Stats::dual_issued, &Stats::global_loads, &Stats::global_stores,
         &Stats::sectors, &Stats::l1_hits, &Stats::l1_misses, &Stats::l2_hits, &Stats::l2_misses,
         &Stats::dram_bytes, &Stats::shared_accesses, &Stats::bank_conflicts, &Stats::atomics,
-        &Stats::shared_atomics, &Stats::atomic_steps}) {
+        &Stats::shared_atomics, &Stats::atomic_steps, &Stats::divergent_branches}) {
     sum.*counter += part.*counter;
   }
   for (const auto reason : {&Stalls::memory, &Stalls::barrier, &Stalls::dependency,
@@ -23,15 +23,23 @@ void add_counters(LaunchStats& sum, const LaunchStats& part) {
   }
 }
 
+InstructionCost cost_on_all(std::span<Sm* const> sms, std::size_t pc) {
+  using Cost = InstructionCost;
+  Cost sum;
+  for (const Sm* sm : sms) {
+    for (const auto counter : {&Cost::executions, &Cost::waited, &Cost::lanes, &Cost::divergent_branches,
+                               &Cost::shared_accesses, &Cost::bank_conflicts}) {
+      sum.*counter += sm->costs[pc].*counter;
+    }
+  }
+  return sum;
+}
+
 std::vector<LineCost> line_costs(const LaunchContext& launch, std::span<Sm* const> sms) {
   std::map<std::pair<std::string, std::uint32_t>, LineCost> by_line;
   for_each_instruction(launch, [&](const ptx::Instruction& instruction) {
     const auto pc = static_cast<std::size_t>(&instruction - launch.program->code.data());
-    InstructionCost cost;
-    for (const Sm* sm : sms) {
-      cost.executions += sm->costs[pc].executions;
-      cost.waited += sm->costs[pc].waited;
-    }
+    const InstructionCost cost = cost_on_all(sms, pc);
     if (cost.executions == 0 && cost.waited == 0) return;
     const SourceLocation& location = launch.program->locations[instruction.location];
     LineCost& line = by_line[{location.file, location.line}];
@@ -39,6 +47,12 @@ std::vector<LineCost> line_costs(const LaunchContext& launch, std::span<Sm* cons
     line.warp_instructions += cost.executions;
     const IssueCost each = launch.plan[pc + 1].before - launch.plan[pc].before;
     line.cycles += cost.executions * each.cycles + cost.waited;
+    line.thread_instructions += cost.lanes;
+    // The decoder leaves a guard only on a branch or an exit.
+    if (instruction.guarded) line.branches += cost.executions;
+    line.divergent_branches += cost.divergent_branches;
+    line.shared_accesses += cost.shared_accesses;
+    line.bank_conflicts += cost.bank_conflicts;
   });
   std::vector<LineCost> lines;
   lines.reserve(by_line.size());
@@ -72,6 +86,10 @@ LaunchStats sum_stats(const LaunchContext& launch, std::span<Sm* const> sms, con
   add_counters(stats, l2);
   for (const Sm* sm : sms) add_counters(stats, sm->stats);
   if (launch.count_lines) stats.lines = line_costs(launch, sms);
+  for (const LineCost& line : stats.lines) {
+    stats.thread_instructions += line.thread_instructions;
+    stats.branches += line.branches;
+  }
   return stats;
 }
 

@@ -74,6 +74,8 @@ struct WarpScheduler {
 
 struct InstructionCost {
   std::uint64_t executions = 0, waited = 0;
+  std::uint64_t lanes = 0;  ///< Summed over its executions.
+  std::uint64_t divergent_branches = 0, shared_accesses = 0, bank_conflicts = 0;
 };
 
 struct alignas(64) Sm {

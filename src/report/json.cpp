@@ -63,6 +63,11 @@ Json describe(const LineCost& cost) {
   json["line"] = cost.location.line;
   json["warp_instructions"] = cost.warp_instructions;
   json["cycles"] = cost.cycles;
+  json["thread_instructions"] = cost.thread_instructions;
+  json["branches"] = cost.branches;
+  json["divergent_branches"] = cost.divergent_branches;
+  json["shared_accesses"] = cost.shared_accesses;
+  json["bank_conflicts"] = cost.bank_conflicts;
   return json;
 }
 
@@ -171,8 +176,13 @@ Json describe(const LaunchStats& launch, const Profile& profile) {
       {"atomics", launch.atomics},
       {"shared_atomics", launch.shared_atomics},
       {"atomic_steps", launch.atomic_steps},
+      {"divergent_branches", launch.divergent_branches},
   };
   for (const auto& [name, count] : counters) json[name] = count;
+  if (!launch.lines.empty()) {
+    json["branches"] = launch.branches;
+    json["thread_instructions"] = launch.thread_instructions;
+  }
   json["stalls"] = describe(launch.stalls);
   json["lines"] = describe_each(launch.lines);
   json["hot_addresses"] = describe_each(launch.hot_addresses);
@@ -186,6 +196,8 @@ std::string json_string(std::string_view text) { return dump(Json(text)); }
 std::string finding_json(const Finding& finding) { return dump(describe(finding)); }
 
 std::string note_json(const Note& note) { return dump(describe(note)); }
+
+std::string line_json(const LineCost& cost) { return dump(describe(cost)); }
 
 std::string launch_json(const LaunchStats& launch, const Profile& profile) {
   return dump(describe(launch, profile));

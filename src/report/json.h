@@ -12,6 +12,7 @@ std::string json_string(std::string_view text);
 /// These are the objects of --json, on one line.
 std::string finding_json(const Finding& finding);
 std::string note_json(const Note& note);
+std::string line_json(const LineCost& cost);
 std::string launch_json(const LaunchStats& launch, const Profile& profile);
 
 }  // namespace warpbox::report

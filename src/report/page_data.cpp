@@ -223,8 +223,10 @@ class PageData {
         const auto [entry, first] =
             totals.try_emplace({cost.location.file, cost.location.line}, cost);
         if (first) continue;
-        entry->second.cycles += cost.cycles;
-        entry->second.warp_instructions += cost.warp_instructions;
+        for (const auto counter : {&LineCost::cycles, &LineCost::warp_instructions, &LineCost::thread_instructions,
+              &LineCost::branches, &LineCost::divergent_branches, &LineCost::shared_accesses, &LineCost::bank_conflicts}) {
+          entry->second.*counter += cost.*counter;
+        }
       }
     }
     std::vector<LineCost> costs;
@@ -235,9 +237,7 @@ class PageData {
     List list(kLineTotalBytes);
     for (const LineCost& cost : costs) {
       want(cost.location);
-      list.add(fmt::format(R"({{"file":{},"line":{},"cycles":{},"warp_instructions":{}}})",
-                           json_string(cost.location.file), cost.location.line, cost.cycles,
-                           cost.warp_instructions));
+      list.add(line_json(cost));
     }
     leave_out(costs.size() - list.count(), "cheap line", "", " from the cost of all launches");
     return list.json();

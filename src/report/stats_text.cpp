@@ -3,6 +3,7 @@
 #include <warpbox/kinds.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "base/files/paths.h"
 #include "base/numbers.h"
@@ -52,6 +53,19 @@ std::string hit_rate(std::uint64_t hits, std::uint64_t misses) {
                      base::counted(hits + misses, "sector"));
 }
 
+/// Of a launch or of a line.
+template <class Counts>
+std::string lanes_text(const Counts& counts) {
+  return fmt::format("{:.1f} of 32", static_cast<double>(counts.thread_instructions) /
+                                         static_cast<double>(counts.warp_instructions));
+}
+
+std::string branches_text(const LaunchStats& launch) {
+  if (launch.branches == 0) return "no branch in the compiled code";
+  return fmt::format("{} of {} went both ways", base::with_commas(launch.divergent_branches),
+                     base::counted(launch.branches, "branch", "branches"));
+}
+
 std::string figures(const LaunchStats& launch, const Profile& profile) {
   std::string text;
   const auto row = [&](std::string_view name, const std::string& value) {
@@ -71,6 +85,9 @@ std::string figures(const LaunchStats& launch, const Profile& profile) {
   row("instructions",
       fmt::format("{} by whole warps, {} dual-issued", base::with_commas(launch.warp_instructions),
                   base::percent(launch.dual_issued, launch.warp_instructions)));
+  if (launch.thread_instructions != 0) {
+    row("divergence", fmt::format("{}; {} lanes active per instruction", branches_text(launch), lanes_text(launch)));
+  }
   if (const std::uint64_t accesses = launch.global_loads + launch.global_stores) {
     row("global memory",
         fmt::format("{} and {}, touching {:.1f} sectors each",
@@ -134,20 +151,53 @@ std::string code_of(const SourceLocation& location, Sources& sources) {
   return code.erase(code.find_last_not_of(' ') + 1);
 }
 
-std::vector<ChartRow> line_rows(const LaunchStats& launch, Sources& sources) {
-  std::uint64_t total = 0;
-  for (const LineCost& line : launch.lines) total += line.cycles;
+using LineMeasure = std::function<std::uint64_t(const LineCost&)>;
+using LineFigure = std::function<std::string(const LineCost&)>;
+
+/// The lines with the most of something.
+std::vector<ChartRow> line_rows(const LaunchStats& launch, Sources& sources, const LineMeasure& measure, const LineFigure& figure) {
+  std::vector<LineCost> lines = launch.lines;
+  std::ranges::stable_sort(lines, std::greater{}, measure);
   std::vector<ChartRow> rows;
-  for (const LineCost& line : launch.lines) {
-    if (rows.size() == kTopRows || line.cycles == 0) break;
+  for (const LineCost& line : lines) {
+    if (rows.size() == kTopRows || measure(line) == 0) break;
     const std::string& file = line.location.file;
     const std::string name = line.location.line == 0
                                  ? "(no line)"
                                  : fmt::format("{}:{}", base::name_of(file), line.location.line);
-    rows.push_back({name, static_cast<double>(line.cycles), base::percent(line.cycles, total),
+    rows.push_back({name, static_cast<double>(measure(line)), figure(line),
                     code_of(line.location, sources)});
   }
   return rows;
+}
+
+std::uint64_t idle_lanes(const LineCost& line) {
+  return 32 * line.warp_instructions - line.thread_instructions;
+}
+
+std::string divergence_figure(const LineCost& line) {
+  return base::with_commas(line.divergent_branches) + " of " + base::with_commas(line.branches);
+}
+
+std::string conflict_figure(const LineCost& line) {
+  return base::with_commas(line.bank_conflicts) + " in " + base::with_commas(line.shared_accesses);
+}
+
+std::string line_charts(const LaunchStats& launch, Sources& sources, const Painter& paint) {
+  std::string text;
+  const auto add = [&](std::string_view title, const LineMeasure& measure, const LineFigure& figure) {
+    text += chart(title, line_rows(launch, sources, measure, figure), paint);
+  };
+  std::uint64_t total = 0;
+  for (const LineCost& line : launch.lines) total += line.cycles;
+  add("costliest lines", &LineCost::cycles, [&](const LineCost& line) { return base::percent(line.cycles, total); });
+  add("branches that went both ways", &LineCost::divergent_branches, divergence_figure);
+  // Otherwise lanes are idle only because a block is no whole number of warps.
+  if (launch.divergent_branches != 0) {
+    add("lines with the most idle lanes, and how many were active", idle_lanes, lanes_text<LineCost>);
+  }
+  add("bank conflicts: extra passes, in so many accesses", &LineCost::bank_conflicts, conflict_figure);
+  return text;
 }
 
 std::string launch_section(const Report& report, std::size_t index, Sources& sources,
@@ -158,7 +208,7 @@ std::string launch_section(const Report& report, std::size_t index, Sources& sou
          '\n' + figures(launch, report.profile) +
          chart("warps stalled for", stall_rows(launch.stalls), paint) +
          chart("hottest atomic addresses", address_rows(launch), paint) +
-         chart("costliest lines", line_rows(launch, sources), paint) + '\n';
+         line_charts(launch, sources, paint) + '\n';
 }
 
 /// A launch, or all the launches of one kernel.

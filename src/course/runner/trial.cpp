@@ -75,7 +75,7 @@ Options options_for(const RunningTest& test, Schedule schedule) {
   options.max_instructions = test.spec.max_instructions;
   options.check = true;
   options.strict = test.spec.strict;
-  options.hot_spots = test.spec.max_cycles > 0 || test.request.html;
+  options.hot_spots = true;  // A test may put a limit on any counter.
   options.timeline = test.request.html;
   if (test.spec.suppression && base::exists(test.request.suppressions)) {
     options.suppressions = {test.request.suppressions};

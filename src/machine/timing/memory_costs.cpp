@@ -63,13 +63,19 @@ void charge_shared_access(Issue& issue, const Footprint& footprint) {
   const LaunchContext& launch = issue.launch();
   LaunchStats& stats = issue.sm.stats;
   unsigned passes = passes_for(launch, instruction, footprint);
-  ++stats.shared_accesses;
+  unsigned conflicts = 0;
   if (instruction.op == Op::Atomic) {
     stats.atomics += std::popcount(footprint.lanes);
     stats.shared_atomics += std::popcount(footprint.lanes);
     passes = std::max(1U, static_cast<unsigned>(passes * launch.profile->shared_atomic_cycles));
   } else {
-    stats.bank_conflicts += passes - std::min(passes, std::max(1U, footprint.bytes / kBankBytes));
+    conflicts = passes - std::min(passes, std::max(1U, footprint.bytes / kBankBytes));
+  }
+  ++stats.shared_accesses;
+  stats.bank_conflicts += conflicts;
+  if (launch.count_lines) {
+    ++issue.sm.costs[issue.pc()].shared_accesses;
+    issue.sm.costs[issue.pc()].bank_conflicts += conflicts;
   }
   const std::uint64_t last_pass = use_memory_pipe(issue, passes);
   if (instruction.op != Op::Store) ready_after(issue, last_pass);

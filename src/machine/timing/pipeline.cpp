@@ -81,6 +81,15 @@ bool pay_for(Issue& issue, Effect effect) {
   return false;
 }
 
+[[gnu::noinline]] void count_executions(Sm& sm, std::uint32_t first, std::uint32_t end,
+                                        LaneMask lanes) {
+  const unsigned active = std::popcount(lanes);
+  for (std::uint32_t pc = first; pc != end; ++pc) {
+    ++sm.costs[pc].executions;
+    sm.costs[pc].lanes += active;
+  }
+}
+
 }  // namespace
 
 // This is the hottest loop. Unguarded arithmetic has no effect to pay for, so its handler is
@@ -92,6 +101,7 @@ IssueCost run_group(Issue& issue) {
   const PlannedInstruction* const join =
       warp.join_pc != kNoJoin ? launch.plan + warp.join_pc : nullptr;
   point_at(issue.lanes, warp, warp.groups[0], launch.constants);
+  const LaneMask lanes = issue.lanes.active;
 
   const PlannedInstruction *next = first, *timed = first;
   const auto catch_up = [&] {
@@ -124,9 +134,7 @@ IssueCost run_group(Issue& issue) {
   catch_up();
 
   if (!moved) warp.groups[0].pc = next->pc;
-  if (launch.count_lines) {
-    for (std::uint32_t pc = first->pc; pc != next->pc; ++pc) ++issue.sm.costs[pc].executions;
-  }
+  if (launch.count_lines) count_executions(issue.sm, first->pc, next->pc, lanes);
   return next->before - first->before;
 }
 

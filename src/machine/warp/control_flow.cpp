@@ -71,6 +71,7 @@ Effect branch(Issue& issue, LaneMask taken) {
   Warp& warp = issue.warp;
   const std::uint32_t target = issue.instruction().target;
   if (taken != warp.groups[0].lanes) {
+    count_divergent_branch(issue);
     ++split(warp, 0, warp.groups[0].lanes & ~taken).pc;
     for (Group* part : {&warp.groups.front(), &warp.groups.back()}) {
       const LaneMask kept = part->together & part->lanes;

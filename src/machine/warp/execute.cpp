@@ -48,6 +48,7 @@ Effect execute_control(Issue& issue, Op op, LaneMask enabled) {
   issue.warp.groups[0].pc = issue.pc();
   if (op == Op::Branch) return branch(issue, enabled);
   if (enabled != issue.lanes.active) {
+    count_divergent_branch(issue);
     ++split(issue.warp, 0, issue.lanes.active & ~enabled).pc;
     issue.lanes.active = enabled;
     issue.lanes.whole_row = false;
