@@ -37,6 +37,7 @@ int occupancy_command(const Arguments& arguments);
 int labs_command(const Arguments& arguments);
 int start_command(const Arguments& arguments);
 int hint_command(const Arguments& arguments);
+int challenge_command(const Arguments& arguments);
 int watch_command(const Arguments& arguments);
 int grade_command(const Arguments& arguments);
 int new_lab_command(const Arguments& arguments);
@@ -62,6 +63,8 @@ inline constexpr Command kCommands[] = {
     {"The course", "labs", "List the labs, with your progress", labs_command},
     {"The course", "start", "Copy the exercises into a folder of your own", start_command},
     {"The course", "hint", "Show the next hint for a lab", hint_command},
+    {"The course", "challenge", "Find the order of threads that gives a wrong result",
+     challenge_command},
     {"The course", "watch", "Grade an exercise each time you save it", watch_command},
     {"The course", "grade", "Grade a file, or a folder of submissions", grade_command},
     {"Teaching", "new-lab", "Make a small working lab to edit", new_lab_command},

@@ -27,8 +27,9 @@ InstructionCost cost_on_all(std::span<Sm* const> sms, std::size_t pc) {
   using Cost = InstructionCost;
   Cost sum;
   for (const Sm* sm : sms) {
-    for (const auto counter : {&Cost::executions, &Cost::waited, &Cost::lanes, &Cost::divergent_branches,
-                               &Cost::shared_accesses, &Cost::bank_conflicts}) {
+    for (const auto counter :
+         {&Cost::executions, &Cost::waited, &Cost::lanes, &Cost::divergent_branches,
+          &Cost::shared_accesses, &Cost::bank_conflicts}) {
       sum.*counter += sm->costs[pc].*counter;
     }
   }

@@ -223,8 +223,10 @@ class PageData {
         const auto [entry, first] =
             totals.try_emplace({cost.location.file, cost.location.line}, cost);
         if (first) continue;
-        for (const auto counter : {&LineCost::cycles, &LineCost::warp_instructions, &LineCost::thread_instructions,
-              &LineCost::branches, &LineCost::divergent_branches, &LineCost::shared_accesses, &LineCost::bank_conflicts}) {
+        for (const auto counter :
+             {&LineCost::cycles, &LineCost::warp_instructions, &LineCost::thread_instructions,
+              &LineCost::branches, &LineCost::divergent_branches, &LineCost::shared_accesses,
+              &LineCost::bank_conflicts}) {
           entry->second.*counter += cost.*counter;
         }
       }

@@ -86,7 +86,8 @@ std::string figures(const LaunchStats& launch, const Profile& profile) {
       fmt::format("{} by whole warps, {} dual-issued", base::with_commas(launch.warp_instructions),
                   base::percent(launch.dual_issued, launch.warp_instructions)));
   if (launch.thread_instructions != 0) {
-    row("divergence", fmt::format("{}; {} lanes active per instruction", branches_text(launch), lanes_text(launch)));
+    row("divergence", fmt::format("{}; {} lanes active per instruction", branches_text(launch),
+                                  lanes_text(launch)));
   }
   if (const std::uint64_t accesses = launch.global_loads + launch.global_stores) {
     row("global memory",
@@ -155,7 +156,8 @@ using LineMeasure = std::function<std::uint64_t(const LineCost&)>;
 using LineFigure = std::function<std::string(const LineCost&)>;
 
 /// The lines with the most of something.
-std::vector<ChartRow> line_rows(const LaunchStats& launch, Sources& sources, const LineMeasure& measure, const LineFigure& figure) {
+std::vector<ChartRow> line_rows(const LaunchStats& launch, Sources& sources,
+                                const LineMeasure& measure, const LineFigure& figure) {
   std::vector<LineCost> lines = launch.lines;
   std::ranges::stable_sort(lines, std::greater{}, measure);
   std::vector<ChartRow> rows;
@@ -165,8 +167,8 @@ std::vector<ChartRow> line_rows(const LaunchStats& launch, Sources& sources, con
     const std::string name = line.location.line == 0
                                  ? "(no line)"
                                  : fmt::format("{}:{}", base::name_of(file), line.location.line);
-    rows.push_back({name, static_cast<double>(measure(line)), figure(line),
-                    code_of(line.location, sources)});
+    rows.push_back(
+        {name, static_cast<double>(measure(line)), figure(line), code_of(line.location, sources)});
   }
   return rows;
 }
@@ -185,18 +187,22 @@ std::string conflict_figure(const LineCost& line) {
 
 std::string line_charts(const LaunchStats& launch, Sources& sources, const Painter& paint) {
   std::string text;
-  const auto add = [&](std::string_view title, const LineMeasure& measure, const LineFigure& figure) {
+  const auto add = [&](std::string_view title, const LineMeasure& measure,
+                       const LineFigure& figure) {
     text += chart(title, line_rows(launch, sources, measure, figure), paint);
   };
   std::uint64_t total = 0;
   for (const LineCost& line : launch.lines) total += line.cycles;
-  add("costliest lines", &LineCost::cycles, [&](const LineCost& line) { return base::percent(line.cycles, total); });
+  add("costliest lines", &LineCost::cycles,
+      [&](const LineCost& line) { return base::percent(line.cycles, total); });
   add("branches that went both ways", &LineCost::divergent_branches, divergence_figure);
   // Otherwise lanes are idle only because a block is no whole number of warps.
   if (launch.divergent_branches != 0) {
-    add("lines with the most idle lanes, and how many were active", idle_lanes, lanes_text<LineCost>);
+    add("lines with the most idle lanes, and how many were active", idle_lanes,
+        lanes_text<LineCost>);
   }
-  add("bank conflicts: extra passes, in so many accesses", &LineCost::bank_conflicts, conflict_figure);
+  add("bank conflicts: extra passes, in so many accesses", &LineCost::bank_conflicts,
+      conflict_figure);
   return text;
 }
 

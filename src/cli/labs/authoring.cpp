@@ -54,9 +54,9 @@ int verify_lab_command(const Arguments& arguments) {
   const auto parsed = parse_course_arguments(
       arguments,
       {"verify-lab LAB",
-       "Checks that the solution and each right answer earn full marks, and that the starter\n"
-       "and each near miss fail for the reasons that they declare. Exit status: 0 if so,\n"
-       "otherwise 1.",
+       "Checks that the solution and each right answer earn full marks, that the starter\n"
+       "and each near miss fail for the reasons that they declare, and that each challenge\n"
+       "is solved by its order. Exit status: 0 if so, otherwise 1.",
        1,
        1,
        {kSeedOption,

@@ -12,6 +12,21 @@
 #include "course/student/workspace.h"
 
 namespace warpbox::cli {
+namespace {
+
+std::string challenge_advice(const course::Lab& lab, const course::LabProgress& progress) {
+  if (!has_open_challenge(lab, progress)) return "";
+  return fmt::format("For a challenge: warpbox challenge {}\n", base::shell_word(lab.handle));
+}
+
+}  // namespace
+
+bool has_open_challenge(const course::Lab& lab, const course::LabProgress& progress) {
+  for (std::size_t number = 1; number <= lab.challenges.size(); ++number) {
+    if (!progress.solved.contains(number)) return true;
+  }
+  return false;
+}
 
 std::string next_step(const std::string& workspace) {
   course::Progress progress = course::read_progress(workspace);
@@ -31,10 +46,12 @@ std::string note_progress(const course::Lab& lab, const std::string& file,
     advice = fmt::format("For a hint: warpbox hint {}\n", base::shell_word(lab.handle));
   }
   const std::optional<std::string> workspace = course::find_workspace(file);
-  if (!workspace) return advice;
+  if (!workspace) return result.passed() ? challenge_advice(lab, {}) : advice;
   try {
     course::record_score(*workspace, lab, result);
-    return result.passed() && lab.built_in ? next_step(*workspace) : advice;
+    if (!result.passed()) return advice;
+    return challenge_advice(lab, course::read_progress(*workspace)[lab.name]) +
+           (lab.built_in ? next_step(*workspace) : "");
   } catch (const UsageError& error) {
     fmt::print(stderr, "warpbox: this score was not recorded: {}\n", error.what());
     return advice;

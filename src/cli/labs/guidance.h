@@ -2,9 +2,11 @@
 #pragma once
 
 #include "course/grading/marks.h"
+#include "course/student/progress.h"
 
 namespace warpbox::cli {
 
+bool has_open_challenge(const course::Lab& lab, const course::LabProgress& progress);
 /// Points to the first lab that is not done.
 std::string next_step(const std::string& workspace);
 /// Saves the score if the file is a student's own copy of the exercise, and says what to do next.

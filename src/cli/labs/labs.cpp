@@ -1,6 +1,7 @@
 // `warpbox labs`: the course, and how far the student has come.
 #include <fmt/core.h>
 
+#include "base/strings.h"
 #include "cli/labs/course_arguments.h"
 #include "cli/labs/guidance.h"
 #include "course/results/feedback.h"
@@ -14,6 +15,13 @@ std::string standing(const course::LabProgress& lab) {
   if (lab.done()) return "done";
   if (lab.max_score == 0) return "";
   return course::points_text(lab.best_score) + "/" + course::points_text(lab.max_score);
+}
+
+std::string challenge_remark(const course::Lab& lab, const course::LabProgress& progress) {
+  if (lab.challenges.empty()) return "";
+  if (!has_open_challenge(lab, progress)) return "  (challenge solved)";
+  return fmt::format("  (also: warpbox challenge {})",
+                     base::leading_number(base::after(lab.name, "lab")));
 }
 
 }  // namespace
@@ -35,7 +43,7 @@ int labs_command(const Arguments& arguments) {
   for (const std::string& name : names) {
     const course::Lab lab = course::load_lab(course::course_folder() + "/" + name);
     const std::string score = workspace ? fmt::format("{:>7}  ", standing(progress[name])) : "";
-    fmt::print("{}{:<26}{}\n", score, name, lab.title);
+    fmt::print("{}{:<26}{}{}\n", score, name, lab.title, challenge_remark(lab, progress[name]));
     done += progress[name].done() ? 1 : 0;
   }
   if (workspace) {

@@ -1,6 +1,8 @@
 // `warpbox start`: gives a student their own copy of the exercises.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/shell.h"
 #include "cli/labs/course_arguments.h"
 #include "course/student/workspace.h"
@@ -38,6 +40,10 @@ int start_command(const Arguments& arguments) {
       "save "
       "it.\n",
       base::shell_word(folder + "/" + first.name), which);
+  if (std::ranges::any_of(labs, [](const course::Lab& lab) { return !lab.challenges.empty(); })) {
+    fmt::print("Where a lab has a challenge, `warpbox challenge{}` in its folder shows it.\n",
+               first.built_in ? "" : " " + base::shell_word(first.folder));
+  }
   return 0;
 }
 

@@ -28,7 +28,7 @@ struct VerifySettings {
 
 /// Checks that on every seed the solution and each right answer earn full marks, and that the
 /// starter and each near miss do not, for their declared reasons. Nor may a mutant of the solution,
-/// unless the lab calls it harmless.
+/// unless the lab calls it harmless. Each challenge must have an answer that takes some thought.
 std::vector<Claim> verify_lab(const Lab& lab, const GradeSettings& settings,
                               const VerifySettings& verify);
 

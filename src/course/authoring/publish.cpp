@@ -11,6 +11,7 @@
 #include "course/grading/parallel.h"
 #include "course/lab/provided.h"
 #include "course/results/feedback.h"
+#include "course/student/challenge.h"
 #include "course/student/workspace.h"
 
 namespace warpbox::course {
@@ -81,6 +82,15 @@ std::string source_archive(const std::string& checkout) {
   throw UsageError(fmt::format("publishing needs `tar`, which failed: {}", base::trim(tar.errors)));
 }
 
+void try_challenges(const Lab& copy, const Lab& teachers) {
+  for (const Challenge& challenge : teachers.challenges) {
+    if (challenge.order.empty() || !play_challenge(copy, challenge, challenge.order).solved) {
+      throw UsageError(
+          fmt::format("the challenge in {} has no `order` that solves it", challenge.program));
+    }
+  }
+}
+
 /// Something that the visible tests need may have been taken for a secret.
 void try_copy(const Files& files, const Grader& teachers, const GradeSettings& settings) {
   const base::TemporaryFolder scratch;
@@ -88,11 +98,12 @@ void try_copy(const Files& files, const Grader& teachers, const GradeSettings& s
   write_files(files, folder);
   std::string problem;
   try {
-    const Result result =
-        Grader(load_lab(folder), settings).try_seeds(teachers.solution(), 1, true, true);
+    const Lab copy = load_lab(folder);
+    try_challenges(copy, teachers.lab());
+    const Result result = Grader(copy, settings).try_seeds(teachers.solution(), 1, true, true);
     if (result.passed()) return;
     problem = feedback_text(result, true, false);
-  } catch (const UsageError& error) {
+  } catch (const Error& error) {
     problem = base::replace_all(error.what(), folder + "/", "");
   }
   throw UsageError("nothing was published, because the copy does not work by itself:\n" +

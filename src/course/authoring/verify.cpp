@@ -3,13 +3,16 @@
 #include <warpbox/text.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/files/file_system.h"
 #include "base/strings.h"
 #include "course/authoring/authoring.h"
+#include "course/grading/excerpt.h"
 #include "course/grading/parallel.h"
 #include "course/results/feedback.h"
 #include "course/source/mutants.h"
+#include "course/student/challenge.h"
 
 namespace warpbox::course {
 namespace {
@@ -139,6 +142,40 @@ std::vector<Claim> check_mutants(const Grader& grader, std::uint64_t seeds) {
   return claims;
 }
 
+/// What a student would try without thinking: no order, `stale`, and one step of a single thread.
+std::set<std::string> trivial_orders(const std::string& answer) {
+  const std::string skipped = answer.substr(0, answer.find_first_not_of("/ "));
+  std::set<std::string> orders = {"", skipped + "stale", skipped + "0"};
+  for (const std::string_view entry :
+       base::split(base::before(answer.substr(skipped.size()), "/"), ',')) {
+    orders.insert(skipped + std::to_string(base::leading_number(base::trim(entry))));
+  }
+  return orders;
+}
+
+Claim check_challenge(const Lab& lab, std::size_t index) {
+  const Challenge& challenge = lab.challenges[index];
+  const std::string text =
+      fmt::format("challenge {} is solved by its `order`, and by no trivial one", index + 1);
+  if (challenge.order.empty()) return {text, false, "it has no `order`"};
+  try {
+    if (const Played played = play_challenge(lab, challenge, challenge.order); !played.solved) {
+      return {text, false,
+              fmt::format("{}the program does not print `{}`, but:\n{}", played.story,
+                          challenge.prints, first_lines(played.output, 20))};
+    }
+    for (const std::string& order : trivial_orders(challenge.order)) {
+      if (!play_challenge(lab, challenge, order).solved) continue;
+      return {text, false,
+              order.empty() ? "the program prints that line without any order"
+                            : fmt::format("`--order {}` solves it", order)};
+    }
+  } catch (const Error& error) {
+    return {text, false, error.what()};
+  }
+  return {text, true};
+}
+
 }  // namespace
 
 std::vector<Claim> verify_lab(const Lab& lab, const GradeSettings& settings,
@@ -158,6 +195,7 @@ std::vector<Claim> verify_lab(const Lab& lab, const GradeSettings& settings,
     return {claims.begin(), failed + 1};
   }
   std::ranges::move(check_answers(*grader, verify.seeds), std::back_inserter(claims));
+  for (std::size_t i = 0; i < lab.challenges.size(); ++i) claims.push_back(check_challenge(lab, i));
   if (verify.mutants)
     std::ranges::move(check_mutants(*grader, verify.seeds), std::back_inserter(claims));
   return claims;

@@ -184,7 +184,7 @@ class Chooser {
     if (text && (base::trim(*text).empty() || base::trim(*text) == base::trim(starter()))) {
       return false;
     }
-    return !is_copy_of(file.name, "demo.cu");
+    return !is_named_as_example(file.name, lab_);
   }
 
   /// Whether both define `main`, or a function that the starter leaves to the student.
@@ -297,6 +297,13 @@ Chosen program_sources(const HandedFiles& candidates, Chooser& chooser) {
 bool is_provided_copy(const std::string& name, const Lab& lab) {
   return std::ranges::any_of(lab.provided,
                              [&](const std::string& path) { return is_copy_of(name, path); });
+}
+
+bool is_named_as_example(const std::string& name, const Lab& lab) {
+  return is_copy_of(name, "demo.cu") ||
+         std::ranges::any_of(lab.challenges, [&](const Challenge& challenge) {
+           return is_copy_of(name, challenge.program);
+         });
 }
 
 bool is_mere_namesake(const HandedFile& file, const Lab& lab) {

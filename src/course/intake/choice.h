@@ -17,6 +17,8 @@ struct Chosen {
 
 /// Whether this is a student's copy of one of the teacher's `provided` files, renamed or not.
 bool is_provided_copy(const std::string& name, const Lab& lab);
+/// Whether it has the name of the demo, or of a challenge's program.
+bool is_named_as_example(const std::string& name, const Lab& lab);
 /// Whether a file that only has the name of such a copy is the student's own: it defines functions,
 /// and none of those that the teacher's file does.
 bool is_mere_namesake(const HandedFile& file, const Lab& lab);

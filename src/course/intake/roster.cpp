@@ -177,7 +177,7 @@ bool is_class(const std::vector<Submission>& submissions, const Lab& lab) {
   constexpr std::size_t kMostCompared = 20;
   const base::Words course = course_lab_names();
   for (const Submission& part : submissions) {
-    if (is_copy_of(part.name, "exercise.cu") || is_copy_of(part.name, "demo.cu") ||
+    if (is_copy_of(part.name, "exercise.cu") || is_named_as_example(part.name, lab) ||
         part.name == lab.name || base::contains(course, part.name)) {
       return false;
     }

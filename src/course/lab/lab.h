@@ -40,6 +40,15 @@ struct TestSpec {
   bool has_budget() const { return max_cycles > 0 || min_blocks_per_sm > 0; }
 };
 
+/// One `[[challenge]]`: find an `--order` under which a program prints a line. It earns no marks.
+struct Challenge {
+  std::string goal, hint;
+  std::string program = "challenge.cu";  ///< In the lab's folder.
+  std::vector<std::string> arguments;
+  std::string prints;
+  std::string order;  ///< The teacher's answer; empty in a published lab.
+};
+
 struct Lab {
   std::string folder;  ///< Absolute.
   std::string name;    ///< The folder's own name: "lab04_lost_updates".
@@ -50,6 +59,7 @@ struct Lab {
   std::vector<std::string> hints;
   std::vector<std::string> harmless_mutants;  ///< As `verify-lab --mutants` lists them.
   std::vector<TestSpec> tests;
+  std::vector<Challenge> challenges;
   bool whole_program = false;
   bool relocatable = false;  ///< As with nvcc -rdc: device code may use that of another file.
   /// Kernels must be the same under nvcc. The grader waives that if the solution's are not.
@@ -69,7 +79,8 @@ struct Lab {
 /// Reads `folder`/lab.toml. Throws UsageError with the line of a mistake.
 Lab load_lab(const std::string& folder);
 
-/// The lab's lab.toml as students get it: without hidden tests, mutants or comments.
+/// The lab's lab.toml as students get it: without hidden tests, mutants, the challenges'
+/// answers or comments.
 std::string published_manifest(const Lab& lab);
 
 /// Where the course's own labs are, and their folders' names in order.

@@ -204,6 +204,46 @@ TestSpec read_test(Section& section, const Lab& lab, TestSpec test) {
   return test;
 }
 
+/// Students get the program, so it must be no answer, nor a file that they will repair.
+bool can_be_a_challenge(const std::string& program) {
+  return (program.starts_with("challenge") || program.starts_with("demo")) &&
+         program.ends_with(".cu") && !base::contains(program, "/");
+}
+
+Challenge read_challenge(Section& section) {
+  Challenge challenge;
+  section.need("goal");
+  section.need("prints");
+  section.read("goal", challenge.goal);
+  section.read("hint", challenge.hint);
+  section.read("program", challenge.program);
+  section.read("arguments", challenge.arguments);
+  section.read("prints", challenge.prints);
+  section.read("order", challenge.order);
+  section.reject_other_keys();
+
+  challenge.prints = std::string(base::trim(challenge.prints));
+  if (challenge.prints.empty() || base::contains(challenge.prints, "\n")) {
+    section.fail("prints", "must be one line of the program's output");
+  }
+  if (!can_be_a_challenge(challenge.program)) {
+    section.fail("program", "must be a file challenge*.cu or demo*.cu in the lab's folder");
+  }
+  return challenge;
+}
+
+std::vector<Challenge> read_challenges(Section& top, const std::string& file) {
+  const toml::node* tables = top.find("challenge");
+  if (tables == nullptr) return {};
+  if (!tables->is_array_of_tables()) top.fail("challenge", "must be [[challenge]] tables");
+  std::vector<Challenge> challenges;
+  for (const toml::node& node : *tables->as_array()) {
+    Section section(*node.as_table(), file);
+    challenges.push_back(read_challenge(section));
+  }
+  return challenges;
+}
+
 void read_heading(Section& top, Lab& lab) {
   std::uint64_t version = 1;
   top.read("version", version);
@@ -257,6 +297,7 @@ Lab load_lab(const std::string& folder) {
   TestSpec defaults;
   if (lab.whole_program) defaults.max_instructions = 200'000'000;
   read_settings(top, lab, defaults);
+  lab.challenges = read_challenges(top, file);
   const toml::node* tests = top.find("test");
   top.reject_other_keys();
   if (tests == nullptr || !tests->is_array_of_tables()) {
@@ -277,6 +318,9 @@ std::string published_manifest(const Lab& lab) {
     toml::array provided;
     for (const std::string& path : lab.provided) provided.push_back(path);
     table.insert_or_assign("provided", std::move(provided));
+  }
+  for (std::size_t i = 0; i < lab.challenges.size(); ++i) {
+    table["challenge"][i].as_table()->erase("order");
   }
   toml::array visible;
   for (std::size_t i = 0; i < lab.tests.size(); ++i) {

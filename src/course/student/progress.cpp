@@ -43,6 +43,7 @@ Progress read_progress(const std::string& folder) {
     LabProgress lab;
     line >> std::quoted(name) >> lab.best_score >> lab.max_score >> lab.hints_seen;
     if (!line) throw damaged(i + 1);
+    for (std::size_t challenge = 0; line >> challenge;) lab.solved.insert(challenge);
     progress[name] = lab;
   }
   return progress;
@@ -56,7 +57,9 @@ void update_progress(const std::string& folder, const std::function<void(Progres
   text << kHeading << '\n';
   for (const auto& [name, lab] : progress) {
     text << std::quoted(name) << ' ' << lab.best_score << ' ' << lab.max_score << ' '
-         << lab.hints_seen << '\n';
+         << lab.hints_seen;
+    for (const std::size_t challenge : lab.solved) text << ' ' << challenge;
+    text << '\n';
   }
   base::write_file(folder + kRecord, text.str());
 }

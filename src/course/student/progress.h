@@ -1,4 +1,4 @@
-// The record of a student's scores and hints.
+// The record of a student's scores, hints and challenges.
 //
 // The record is one small text file at the top of their workspace. Every change locks the folder,
 // reads the file and replaces it in one step: two processes lose nothing, and a kill or a full disk
@@ -7,6 +7,7 @@
 
 #include <functional>
 #include <map>
+#include <set>
 
 #include "course/grading/marks.h"
 
@@ -15,6 +16,7 @@ namespace warpbox::course {
 struct LabProgress {
   double best_score = 0, max_score = 0;  ///< Both 0 until the lab has been graded.
   std::uint64_t hints_seen = 0;
+  std::set<std::size_t> solved;  ///< Challenges, counted from 1. A lab is done without them.
 
   bool done() const { return max_score > 0 && best_score >= max_score; }
 };

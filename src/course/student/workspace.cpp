@@ -62,6 +62,7 @@ Files handout_of(const Lab& lab) {
   for (const TestSpec& test : lab.tests) {
     if (!test.hidden) base::append(paths, test.provided);
   }
+  for (const Challenge& challenge : lab.challenges) paths.push_back(challenge.program);
   for (const std::string& name : base::list_folder(lab.folder)) {
     // The teacher's own file in a slot may well be an answer.
     const bool is_slot = base::contains(lab.slots, name) && name != "exercise.cu";

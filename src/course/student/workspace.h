@@ -17,8 +17,8 @@ struct Started {
   std::size_t copied = 0, kept = 0;
 };
 
-/// What students get of a lab: its lesson, demo and exercise, and what is provided to the tests
-/// that are not hidden. Throws UsageError.
+/// What students get of a lab: its lesson, demo, challenges and exercise, and what is provided to
+/// the tests that are not hidden. Throws UsageError.
 Files handout_of(const Lab& lab);
 
 /// Copies each lab's handout into `folder`. A file that exists is left alone.
