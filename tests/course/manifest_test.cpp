@@ -46,7 +46,11 @@ TEST_CASE("a manifest reads the same with CRLF, a byte-order mark, UTF-16 or a l
 }
 
 TEST_CASE("a mistake in a manifest is named with its line") {
+  const std::string challenge = "title = \"t\"\n" + kTest + "[[challenge]]\ngoal = \"g\"\n";
   const std::pair<std::string, std::string> mistakes[] = {
+      {challenge, "lab.toml:5: `prints` is missing"},
+      {challenge + "prints = \" \"\n", "lab.toml:7: `prints` must be one line"},
+      {challenge + "prints = \"1\"\nprogram = \"solution.cu\"\n", "lab.toml:8: `program` must be"},
       {"title = \"t\"\n" + kTest + "max_cycle = 2\n", "lab.toml:5: `max_cycle` is not a key"},
       {"title = \"t\"\n" + kTest + "max_cycles = \"2\"\n",
        "lab.toml:5: `max_cycles` must be a number"},

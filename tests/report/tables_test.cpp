@@ -35,6 +35,34 @@ TEST_CASE("the statistics give the limiter, and bars for stalls, addresses and l
   CHECK(has(text, "a.cu:2            ████████████████████ 90%"));
 }
 
+TEST_CASE("the statistics rank lines by divergence, idle lanes and bank conflicts") {
+  Report report = run();
+  CHECK(!has(report::stats_text(report), "went both ways"));
+  LaunchStats& stats = report.launches[0];
+  stats.warp_instructions = 12;
+  stats.thread_instructions = 336;
+  stats.branches = 8;
+  stats.divergent_branches = 3;
+  stats.lines = {{.location = {"a.cu", 2},
+                  .warp_instructions = 10,
+                  .cycles = 900,
+                  .thread_instructions = 320,
+                  .branches = 8,
+                  .divergent_branches = 3},
+                 {.location = {"a.cu", 3},
+                  .warp_instructions = 2,
+                  .cycles = 100,
+                  .thread_instructions = 16,
+                  .shared_accesses = 2,
+                  .bank_conflicts = 14}};
+  const std::string text = report::stats_text(report);
+  CHECK(has(text, "3 of 8 branches went both ways; 28.0 of 32 lanes active"));
+  CHECK(has(text, "both ways\n    a.cu:2            ████████████████████ 3 of 8"));
+  CHECK(has(text, "were active\n    a.cu:3            ████████████████████ 8.0 of 32"));
+  CHECK(has(text, "accesses\n    a.cu:3            ████████████████████ 14 in 2"));
+  CHECK(has(report::to_json(report), "\"bank_conflicts\": 14"));
+}
+
 TEST_CASE("thousands of launches are summed by kernel") {
   Report report = run();
   report.launches.resize(3000, launch());

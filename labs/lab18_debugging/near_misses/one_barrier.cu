@@ -1,0 +1,14 @@
+// fails: race
+// The right rounds, but a thread reads its neighbour while that one adds.
+__global__ void running_totals(const int* in, int* out, int n) {
+  __shared__ int tile[1024];
+  int t = threadIdx.x;
+  int i = blockIdx.x * blockDim.x + t;
+  tile[t] = i < n ? in[i] : 0;
+  for (int d = 1; d < blockDim.x; d *= 2) {
+    __syncthreads();
+    int left = t >= d ? tile[t - d] : 0;
+    tile[t] += left;
+  }
+  if (i < n) out[i] = tile[t];
+}
