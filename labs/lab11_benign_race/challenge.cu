@@ -1,26 +1,22 @@
 // Lab 11's challenge: threads 0, 1 and 2 bring 100, 200 and 300 to a region that keeps an index.
 #include <cstdio>
 
-struct Search {
-  int value, index;  // The region.
-  int best;
-};
+__device__ int region_value, region_index, best;
 
-__global__ void filter_pair(Search* search) {
+__global__ void filter_pair() {
   int i = threadIdx.x, value = 100 * (i + 1);
-  if (search->value < value) {
-    search->value = value;
-    search->index = i;
-    atomicMax(&search->best, value);
+  if (region_value < value) {
+    region_value = value;
+    region_index = i;
+    atomicMax(&best, value);
   }
 }
 
 int main() {
-  Search search = {}, *d_search;
-  cudaMalloc(&d_search, sizeof(Search));
-  cudaMemcpy(d_search, &search, sizeof(Search), cudaMemcpyHostToDevice);
-  filter_pair<<<1, 3>>>(d_search);
-  cudaMemcpy(&search, d_search, sizeof(Search), cudaMemcpyDeviceToHost);
-  cudaFree(d_search);
-  printf("value %d, index %d, best %d\n", search.value, search.index, search.best);
+  filter_pair<<<1, 3>>>();
+  int value = 0, index = 0, largest = 0;
+  cudaMemcpyFromSymbol(&value, region_value, sizeof(int));
+  cudaMemcpyFromSymbol(&index, region_index, sizeof(int));
+  cudaMemcpyFromSymbol(&largest, best, sizeof(int));
+  printf("value %d, index %d, best %d\n", value, index, largest);
 }
