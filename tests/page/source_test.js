@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 
-import {edited, scenario} from "./programs.js";
+import {edited, pageOf, scenario} from "./programs.js";
 import {test} from "./reader.js";
 
 test("the source shows each line's cost and its findings", async (reader) => {
@@ -39,4 +39,14 @@ test("source text and names stay text", async (reader) => {
     assert.ok((await reader.text("main")).includes(markup), view);
     assert.equal(await reader.page.$("img"), null);
   }
+});
+
+test("lines that diverge or have bank conflicts say so", async (reader) => {
+  const page = pageOf("../labs/lab18_debugging/demo.cu");
+  await reader.open(page, "source&launch=2");
+  assert.match(await reader.text(".waste"), /^8 of 8 branches went both ways(\|16.0 of 32 .*){2}$/);
+  await reader.open(page, "source&launch=4");
+  assert.match(await reader.text(".waste"), /^bank conflicts: 248 extra passes in 8 accesses\|/);
+  await reader.open(page, "source&launch=5");
+  assert.equal(await reader.page.$(".waste"), null);
 });

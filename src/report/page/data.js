@@ -14,7 +14,9 @@
  * @typedef {{kind: string, severity: string, space: string, kernel: string, message: string,
  *   variable: string, count: number, lost_updates?: number, sites: Site[], notes: string[],
  *   helps: string[], initial_value?: string, story?: Step[], story_is_possible?: boolean}} Finding
- * @typedef {Place & {cycles: number, warp_instructions: number}} LineCost
+ * @typedef {Place & {cycles: number, warp_instructions: number, thread_instructions: number,
+ *   branches: number, divergent_branches: number, shared_accesses: number,
+ *   bank_conflicts: number}} LineCost
  * @typedef {{name: string, space: string, atomics: number}} HotAddress
  * @typedef {{kernel: string, grid: number[], block: number[], cycles: number, microseconds: number,
  *   blocks_per_sm: number, limited_by: string, occupancy: number, warps_per_block: number,

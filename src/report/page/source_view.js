@@ -28,8 +28,32 @@ function costCell(cost, total, largest) {
   if (!cost?.cycles) return el("span", "cost");
   const cell = el("span", "cost", bar(cost.cycles / largest, "heat"), percent(cost.cycles, total));
   cell.title = `${counted(cost.cycles, "warp cycle")}, ` +
-    counted(cost.warp_instructions, "warp instruction");
+    `${counted(cost.warp_instructions, "warp instruction")}, ${lanesText(cost)}`;
   return cell;
+}
+
+/** @type {(cost: LineCost) => number} */
+const activeLanes = (cost) => cost.thread_instructions / (cost.warp_instructions || 1);
+/** @type {(cost: LineCost) => string} */
+const lanesText = (cost) => `${activeLanes(cost).toFixed(1)} of 32 lanes active`;
+
+/**
+ * What a line wastes by divergence and bank conflicts, if anything.
+ * @param {LineCost | undefined} cost
+ * @param {number} mostLanes Of any line. A small block leaves lanes idle on all lines alike.
+ */
+function wasteLabel(cost, mostLanes) {
+  if (!cost?.warp_instructions) return false;
+  const parts = [
+    cost.divergent_branches > 0 &&
+      `${commas(cost.divergent_branches)} of ${counted(cost.branches, "branch", "branches")} ` +
+      "went both ways",
+    activeLanes(cost) < 0.9 * mostLanes && lanesText(cost),
+    cost.bank_conflicts > 0 &&
+      `bank conflicts: ${counted(cost.bank_conflicts, "extra pass", "extra passes")} in ` +
+      counted(cost.shared_accesses, "access", "accesses"),
+  ].filter(Boolean);
+  return parts.length > 0 && el("span", "waste", parts.join("; "));
 }
 
 /**
@@ -40,6 +64,7 @@ function costCell(cost, total, largest) {
 function listing(run, costs, rows) {
   const total = costs.reduce((sum, cost) => sum + cost.cycles, 0);
   const largest = costs.reduce((most, cost) => Math.max(most, cost.cycles), 1);
+  const mostLanes = costs.reduce((most, cost) => Math.max(most, activeLanes(cost)), 0);
   const costOf = new Map(costs.map((cost) => [placeKey(cost), cost]));
   const sites = sitesByLine(run.findings);
   const node = el("div", "listing");
@@ -58,7 +83,8 @@ function listing(run, costs, rows) {
           prose(`${finding.kind}: ${site.label || "here"}`)));
       const row = el("div", here.length > 0 ? `line marked ${here[0].finding.severity}` : "line",
         costCell(costOf.get(key), total, largest), el("span", "number", `${line}`),
-        el("span", "text", el("code", "", text), ...labels));
+        el("span", "text", el("code", "", text), ...labels,
+          wasteLabel(costOf.get(key), mostLanes)));
       rows.set(key, row);
       node.append(row);
     }
