@@ -1,5 +1,4 @@
-// Film grain: each colour is stirred in a way of its own. The grader uses its own copy of this
-// file.
+// Film grain: each colour is stirred in its own way. The grader uses its own copy of this file.
 #pragma once
 
 __device__ inline unsigned stir_red(unsigned x, int rounds) {
