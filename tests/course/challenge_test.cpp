@@ -8,7 +8,7 @@ namespace {
 
 /// A new lab, with lab 4's challenge program and these tables.
 void write_challenging_lab(const Classroom& room, const std::string& tables) {
-  REQUIRE(room.run("warpbox new-lab lab && rm -r lab/near_misses").status == 0);
+  REQUIRE(room.run("warpbox new-lab --program lab && rm -r lab/near_misses").status == 0);
   room.write("lab/challenge.cu", text_of(kLab4 + "/challenge.cu"));
   room.write("lab/lab.toml", room.read("lab/lab.toml") + tables);
 }
@@ -92,16 +92,6 @@ TEST_CASE("verify-lab refuses a challenge that its order does not solve, or a tr
   }
   CHECK(text(room.run("warpbox challenge lab --order 0").errors) == has("which of the 5"));
   CHECK(room.run("warpbox challenge lab 4 --order 0").status == 0);
-}
-
-TEST_CASE("a published challenge works, and its answer is left out") {
-  const Classroom room;
-  const std::string order = "0,1,0,1,0,1,0,1";
-  write_challenging_lab(room, challenge_table(4, order));
-  room.write("warpbox.deb", "");
-  REQUIRE(room.run("warpbox publish lab copy --warpbox warpbox.deb").status == 0);
-  CHECK(room.run("grep -r " + order + " copy").status == 1);
-  CHECK(room.run("cd copy && warpbox challenge --order " + order).status == 0);
 }
 
 }  // namespace warpbox::test

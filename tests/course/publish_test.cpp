@@ -75,12 +75,17 @@ TEST_CASE(
     "a published kernel lab has no secrets, replays the teacher's feedback, and keeps budgets") {
   const Classroom room;
   write_secretive_lab(room);
+  room.write("lab/challenge.cu", text_of(kLab4 + "/challenge.cu"));
+  room.write("lab/lab.toml", room.read("lab/lab.toml") + R"(
+    challenge = [{goal = "g", prints = "the total is 5", order = "0,1,0,1"}])");
   room.write("warpbox.deb", "a package");
   const ToolResult run = room.run("warpbox publish lab copy --warpbox warpbox.deb");
   REQUIRE_MESSAGE(run.status == 0, run.errors);
   CHECK(room.run("grep -rl secret copy --exclude=grade.yml; find copy -name '*secret*'").output ==
         "");
   CHECK(room.read("copy/.github/warpbox.deb") == "a package");
+  CHECK(room.run("grep -r 0,1,0,1 copy").status == 1);
+  CHECK(room.run("cd copy && warpbox challenge --order 0,1,0,1").status == 0);
 
   const course::Grader teachers(course::load_lab(room.path("lab")),
                                 {.seed = 7391, .for_students = true});

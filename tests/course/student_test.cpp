@@ -14,7 +14,7 @@ TEST_CASE("start copies the exercises without their answers, and never replaces 
   const Classroom room;
   REQUIRE(room.run("warpbox start my").status == 0);
   CHECK(room.run("ls my/lab04_lost_updates | LC_ALL=C sort").output ==
-        "README.md\ndemo.cu\nexercise.cu\n");
+        "README.md\nchallenge.cu\ndemo.cu\nexercise.cu\n");
   room.write(kExercise, "mine");
   const ToolResult again = room.run("rm my/lab04_lost_updates/demo.cu; warpbox start my");
   CHECK(text(again.output) == has("Copied 1 file"));
