@@ -67,8 +67,8 @@ TEST_CASE("a branch diverges only in the warp that its condition cuts through") 
   const LaunchStats cut = run_sides(40);
   CHECK(cost_at(cut, "t < below").branches == 3);
   CHECK(cost_at(cut, "t < below").divergent_branches == 1);
-  CHECK(lanes_at(cut, "a[t] = 1") == (32 + 8) / 2);
-  CHECK(lanes_at(cut, "&b[t], 2") == (24 + 32) / 2);
+  CHECK(lanes_at(cut, "a[t] = 1") == (32 + 8) / 2.0);
+  CHECK(lanes_at(cut, "&b[t], 2") == (24 + 32) / 2.0);
   CHECK(lanes_at(cut, "&a[t], 3") == 32);
   CHECK(cut.branches == 3);
   CHECK(cut.divergent_branches == 1);
@@ -100,7 +100,7 @@ TEST_CASE("a loop diverges each time that only some of its lanes leave") {
   const LaunchStats stats = launch(gpu, counted_kernels["uneven"], {1, 32}, zeros(gpu, "v")).stats;
   CHECK(stats.branches == 4);
   CHECK(stats.divergent_branches == 3);
-  CHECK(lanes_at(stats, "(v, 5)") == (32 + 24 + 16 + 8) / 4);
+  CHECK(lanes_at(stats, "(v, 5)") == (32 + 24 + 16 + 8) / 4.0);
 }
 
 TEST_CASE("an `if` that became a select has no branch, and lanes that never were are not active") {
