@@ -1,1 +1,2 @@
 warpbox_tests(debug LABEL product USES base compile debug)
+add_dependencies(test_debug warpbox_command)

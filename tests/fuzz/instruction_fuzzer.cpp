@@ -15,6 +15,7 @@ bool is_complete(const Instruction& instruction) {
     case Verb::Next:
     case Verb::Step:
     case Verb::Back:
+    case Verb::ReverseStep:
     case Verb::Up:
     case Verb::Down: return instruction.numbers.size() == 1 && instruction.numbers[0] > 0;
     case Verb::Watch:

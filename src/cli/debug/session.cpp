@@ -175,7 +175,8 @@ void Session::kill() { state_->forget_process(); }
 
 void Session::move(debug::Command command, const std::string& text) {
   if (is_running()) throw debug::Refusal("the program is running already");
-  if (!stop() && (command == debug::Command::Back || command == debug::Command::Finish)) {
+  if (!stop() && (command == debug::Command::Back || command == debug::Command::ReverseStep ||
+                  command == debug::Command::Finish)) {
     throw debug::Refusal("the program is not stopped in a kernel");
   }
   if (!state_->process) state_->start();

@@ -15,7 +15,7 @@ namespace warpbox::cli {
 namespace {
 
 constexpr std::uint32_t kListedLines = 10;
-/// A launch answers a pause much sooner than this.
+/// A pause that takes longer is explained.
 constexpr int kMillisecondsForPause = 1000;
 
 /// What an empty line does after this.
@@ -26,6 +26,7 @@ std::optional<Instruction> repetition_of(const Instruction& instruction) {
     case Verb::Step:
     case Verb::Finish:
     case Verb::Back:
+    case Verb::ReverseStep:
     case Verb::Go:
     case Verb::Up:
     case Verb::Down: return instruction;
@@ -80,6 +81,7 @@ void Console::dispatch(const Instruction& instruction) {
     case Verb::Step: return move(Command::Step, instruction.numbers[0]);
     case Verb::Finish: return move(Command::Finish);
     case Verb::Back: return move(Command::Back, instruction.numbers[0]);
+    case Verb::ReverseStep: return move(Command::ReverseStep, instruction.numbers[0]);
     case Verb::Go: return move(Command::Go, 1, text);
     case Verb::Thread:
     case Verb::Block: return move_focus(instruction);
@@ -133,7 +135,13 @@ void Console::set_breakpoint(const Instruction& instruction) {
 }
 
 void Console::remove_stop_points(const std::vector<std::uint32_t>& ids) {
-  for (const std::uint32_t id : ids) session_.remove(id);
+  for (const std::uint32_t id : ids) {
+    try {
+      session_.remove(id);
+    } catch (const debug::Refusal& refusal) {
+      say(text_.error(refusal.what()));  // The others still go.
+    }
+  }
   while (ids.empty() && !session_.stop_points().empty()) {
     session_.remove(session_.stop_points().back().id);
   }
@@ -189,8 +197,8 @@ bool Console::wait_for_move(Interrupts& interrupts) {
       event = interrupts.wait(session_.descriptor(), kMillisecondsForPause);
     }
     if (event == Event::Timeout) {
-      say("The program has not stopped yet: host code runs on until its next launch. Ctrl-C again "
-          "kills it.\n");
+      say("Pausing: a long launch is replayed up to here first, and host code runs on to its\n"
+          "next launch. Ctrl-C again kills the program.\n");
       if (interrupts.wait(session_.descriptor()) == Event::Interrupt) session_.kill();
     }
   }
@@ -260,7 +268,7 @@ void Console::add_display(const Instruction& instruction) {
 void Console::remove_displays(const std::vector<std::uint32_t>& ids) {
   if (ids.empty()) displays_.clear();
   for (const std::uint32_t id : ids) {
-    if (displays_.erase(id) == 0) throw debug::Refusal(fmt::format("there is no display {}", id));
+    if (displays_.erase(id) == 0) say(text_.error(fmt::format("there is no display {}", id)));
   }
 }
 

@@ -191,6 +191,7 @@ void read_arguments_of(Instruction& instruction, ArgumentReader& reader) {
     case Verb::Next:
     case Verb::Step:
     case Verb::Back:
+    case Verb::ReverseStep:
     case Verb::Up:
     case Verb::Down:
       instruction.numbers = {

@@ -20,6 +20,7 @@ enum class Verb : std::uint8_t {
   Step,
   Finish,
   Back,
+  ReverseStep,
   Go,
   Thread,
   Block,

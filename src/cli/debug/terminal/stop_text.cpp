@@ -37,8 +37,17 @@ std::uint32_t index_in_block(const ThreadId& id, const debug::Stop& stop) {
   return id.thread.x + stop.block.x * (id.thread.y + stop.block.y * id.thread.z);
 }
 
-/// "lane 3", or "lanes 0-3, 8".
+/// "lane 3", "lanes 0-3, 8", or "lanes 1, 3, ..., 31".
 std::string lane_ranges(std::uint32_t mask) {
+  constexpr int kMostSpelledOut = 4;
+  if (const int count = std::popcount(mask); count > kMostSpelledOut) {
+    const int first = std::countr_zero(mask), stride = std::countr_zero(mask & (mask - 1)) - first;
+    // With even gaps, a shift by one gap puts each lane but the last on its neighbour.
+    if (stride > 1 && std::popcount(mask & (mask << stride)) == count - 1) {
+      const int last = first + (count - 1) * stride;
+      return fmt::format("lanes {}, {}, ..., {}", first, first + stride, last);
+    }
+  }
   base::Words ranges;
   for (std::uint64_t rest = mask; rest != 0;) {
     const int first = std::countr_zero(rest), end = first + std::countr_one(rest >> first);

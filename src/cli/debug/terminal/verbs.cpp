@@ -30,9 +30,12 @@ constexpr VerbEntry kVerbs[] = {
      "debugger, and pass breakpoints without stopping.\n"},
     {Verb::Step, "Moving", "step", "s", "[N]", "Run one line, or go into a call", ""},
     {Verb::Finish, "Moving", "finish", "fin", "", "Run until this function returns", ""},
-    {Verb::Back, "Moving", "back", "rn rs reverse-next reverse-step", "[N]", "Undo the last move",
-     "All threads and all memory are then as they were. It can go back as far as the\n"
-     "first stop in this launch.\n"},
+    {Verb::Back, "Moving", "back", "", "[N]", "Undo the last move",
+     "All threads and all memory are then as they were. It can undo the last 100\n"
+     "moves in this launch.\n"},
+    {Verb::ReverseStep, "Moving", "reverse-step", "rs", "[N]",
+     "Go to the line that this thread ran before",
+     "It needs no earlier stop there, since it runs the launch again up to that line.\n"},
     {Verb::Go, "Moving", "go", "", "N...", "Let thread N make its next access",
      "The first `go` starts the launch again, with you as the scheduler. N is the\n"
      "thread's index in the grid, or any other entry of --order.\n\n"
@@ -75,7 +78,7 @@ constexpr std::pair<std::string_view, std::string_view> kGdbAdvice[] = {
     {"tbreak until advance", "use `break`, `continue` and `delete`"},
     {"clear disable enable condition", "use `delete`, and `break` again if you need it"},
     {"rwatch awatch", "`watch` stops at a change, and `who` says who wrote an element"},
-    {"rc reverse-continue record", "`back` undoes any move, and needs no recording"},
+    {"rc rn reverse-continue reverse-next record", "`back` and `reverse-step` need no recording"},
     {"kill", "`run` starts again, and `quit` ends"},
 };
 
