@@ -14,6 +14,8 @@
 namespace warpbox::compile {
 namespace {
 
+enum class DeviceGoal { Program, Twin };
+
 /// Only passes that leave other threads' view of memory alone: calls are inlined, private variables
 /// move to registers, loops with a small known count are unrolled, and arithmetic and branches that
 /// are known or unused go away.
@@ -52,14 +54,11 @@ std::string before_opt(const Source& source, DeviceGoal goal, std::string_view i
   return to_text(lines);
 }
 
-std::string after_opt(const Toolchain& toolchain, DeviceGoal goal, std::string_view ir) {
-  IrLines lines = to_lines(ir);
+std::string after_opt(const Toolchain& toolchain, DeviceGoal goal, IrLines lines) {
   order_blocks(lines);
   if (goal == DeviceGoal::Program) {
     confirm_barrier_skips(lines);
     issue_loads_together(lines);
-  } else {
-    keep_pattern_fills(lines);
   }
   move_locations_to_user(lines,
                          [&](std::string_view path) { return is_library_header(toolchain, path); });
@@ -115,19 +114,21 @@ std::string variable_dimensions(std::string_view ir) {
   return pragmas;
 }
 
-ToolResult optimise(const Build& build, DeviceGoal goal, const std::string& ir) {
+ToolResult optimise(const Build& build, const Source& source, DeviceGoal goal,
+                    std::string_view clangs_ir) {
+  const std::string ir = before_opt(source, goal, clangs_ir);
   ToolResult result = run_on_user_code(build, {opt_command(build.toolchain, goal, true), ir});
   if (!base::contains(result.errors, "Buffer overflow")) return result;
   return run_on_user_code(build, {opt_command(build.toolchain, goal, false), ir});
 }
 
-ToolResult generate_ptx(const Build& build, DeviceGoal goal, const std::string& ir) {
+ToolResult generate_ptx(const Build& build, DeviceGoal goal, IrLines optimised) {
   const bool fuse = build.fused_multiply_add && goal == DeviceGoal::Program;
   const base::Words command = {
       build.toolchain.llc,  "-O0",
       "-mcpu=sm_70",        "-mattr=+ptx70",
       "-asm-verbose=false", fuse ? "-fp-contract=fast" : "-fp-contract=off"};
-  return run_on_user_code(build, {command, ir});
+  return run_on_user_code(build, {command, after_opt(build.toolchain, goal, std::move(optimised))});
 }
 
 /// What llc stopped at, by its name if it is a feature that we know it lacks.
@@ -154,6 +155,16 @@ std::string explain_failure(const Source& source, std::string_view errors) {
                      base::trim(errors.substr(0, 2000)));
 }
 
+/// Replaces Clang's IR in `result` with the PTX of the last step, or says why that failed.
+PassResult with_ptx(const Build& build, const Source& source, PassResult result,
+                    const ToolResult& step) {
+  if (step.status != 0) return {false, "", result.messages + explain_failure(source, step.errors)};
+  result.output = step.output + parameter_names(result.output, step.output) +
+                  variable_dimensions(result.output);
+  if (build.relocatable) result.output += ".pragma \"relocatable\";\n";
+  return result;
+}
+
 DeviceCode device_code(const Source& source, const CompileOptions& options) {
   const Build build(options);
   const std::string key = result_key(build, {Pass::Device}, source);
@@ -172,21 +183,28 @@ DeviceCode device_code(const Source& source, const CompileOptions& options) {
 PassResult compile_device(const Build& build, const Source& source) {
   PassResult result = run_front_end(build, Pass::Device, source);
   if (!result.succeeded) return result;
-  return lower_to_ptx(build, source, std::move(result), DeviceGoal::Program);
+  ToolResult step = optimise(build, source, DeviceGoal::Program, result.output);
+  if (step.status == 0) step = generate_ptx(build, DeviceGoal::Program, to_lines(step.output));
+  return with_ptx(build, source, std::move(result), step);
 }
 
-PassResult lower_to_ptx(const Build& build, const Source& source, PassResult result,
-                        DeviceGoal goal) {
-  ToolResult step = optimise(build, goal, before_opt(source, goal, result.output));
-  if (step.status == 0)
-    step = generate_ptx(build, goal, after_opt(build.toolchain, goal, step.output));
+PassResult compile_device_twin(const Build& build, const Source& source,
+                               const std::function<std::string(std::string_view ir)>& instrument) {
+  // These change nothing in a precompiled header, so the program's own serve.
+  PassResult result = run_front_end(
+      build, Pass::Device, source,
+      {"-g", "-Xclang", "-debug-info-kind=unused-types", "-Xclang", "-debug-info-macro"});
+  if (!result.succeeded) return result;
+  ToolResult step = optimise(build, source, DeviceGoal::Twin, instrument(result.output));
   if (step.status == 0) {
-    result.output = step.output + parameter_names(result.output, step.output) +
-                    variable_dimensions(result.output);
-    if (build.relocatable) result.output += ".pragma \"relocatable\";\n";
-    return result;
+    IrLines lines = to_lines(step.output);
+    if (base::contains(step.output, ", !annotation !")) {
+      fill_as_in_program(
+          lines, to_lines(optimise(build, source, DeviceGoal::Program, result.output).output));
+    }
+    step = generate_ptx(build, DeviceGoal::Twin, std::move(lines));
   }
-  return {false, "", result.messages + explain_failure(source, step.errors)};
+  return with_ptx(build, source, std::move(result), step);
 }
 
 }  // namespace warpbox::compile

@@ -8,11 +8,9 @@ namespace warpbox::compile {
 /// The output is PTX.
 PassResult compile_device(const Build& build, const Source& source);
 
-/// The program's code is to run as a GPU's would, and its twin's (twin/twin.h) as it is written.
-enum class DeviceGoal { Program, Twin };
-
-/// All the steps after Clang, whose `result` has the IR.
-PassResult lower_to_ptx(const Build& build, const Source& source, PassResult result,
-                        DeviceGoal goal);
+/// The same for the debugger's twin (twin/twin.h), whose IR `instrument` makes of that which Clang
+/// writes with full debug information. Its loops, its loads and its arithmetic stay as written.
+PassResult compile_device_twin(const Build& build, const Source& source,
+                               const std::function<std::string(std::string_view ir)>& instrument);
 
 }  // namespace warpbox::compile

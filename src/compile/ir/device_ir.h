@@ -58,9 +58,10 @@ void issue_loads_together(IrLines& lines);
 /// load in `std::max(v[0], x)` belongs to the line with `v[0]`. (ir_locations.cpp)
 void move_locations_to_user(IrLines& lines,
                             const std::function<bool(std::string_view path)>& is_library);
-/// For the twin, whose variables all stay in memory: an unset one keeps the pattern that it would
-/// have in a register, which `bound_locals` would take out. (ir_locals.cpp)
-void keep_pattern_fills(IrLines& lines);
+/// For the twin, whose variables all stay in memory. One that is unset gets the bytes that it has
+/// in the program: Clang's pattern in a register, or zeros in memory. `program` is the program's
+/// own IR after opt. (ir_locals.cpp)
+void fill_as_in_program(IrLines& lines, const IrLines& program);
 /// Tells the machine the extent of each local variable that stayed in memory, and whether it starts
 /// unset, in place of filling it. (ir_locals.cpp)
 void bound_locals(IrLines& lines, bool typed_pointers);

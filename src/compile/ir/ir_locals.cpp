@@ -8,6 +8,7 @@
 
 #include "base/strings.h"
 #include "compile/ir/device_ir.h"
+#include "compile/ir/ir_kernel.h"
 
 namespace warpbox::compile {
 namespace {
@@ -41,6 +42,15 @@ const std::size_t* alloca_behind(const IrLines& lines, std::string_view text,
     return operation.starts_with("alloca ") ? line : alloca_behind(lines, operation, definitions);
   }
   return nullptr;
+}
+
+void fill_with_zeros(std::string& line) {
+  const bool is_store = line.starts_with("  store ");
+  const std::string_view value =
+      is_store ? split_operands(operation_of(line)).at(0) : arguments_of(line).at(1);
+  if (!base::contains(value, " %unset")) return;
+  const std::string_view name = last_word(value);
+  line.replace(name.data() - line.data(), name.size(), "zeroinitializer");
 }
 
 /// Returns the lines of the variables that they filled.
@@ -96,9 +106,29 @@ void mark_unset_locals(IrLines& lines) {
   }
 }
 
-void keep_pattern_fills(IrLines& lines) {
+void fill_as_in_program(IrLines& lines, const IrLines& program) {
+  const auto place_of = [](const Marker& marker, std::string_view line) {
+    const IrLocation location = marker.location_of(line);
+    return std::tuple(location.file, location.line, location.column);
+  };
+  // Of a variable that has moved to registers, no fill is left.
+  const Marker program_marker(program), marker(lines);
+  std::set<std::tuple<std::string, std::uint64_t, std::uint64_t>> in_memory;
+  for (const std::string& line : program) {
+    if (is_pattern_fill(line)) in_memory.insert(place_of(program_marker, line));
+  }
+  const IrModule module(lines);
+  bool in_kernel = false;
   for (std::string& line : lines) {
-    if (is_pattern_fill(line)) line.resize(line.find(", !annotation !"));
+    if (line.starts_with("define ")) in_kernel = module.kernels.contains(function_named(line));
+    if (!is_pattern_fill(line)) continue;
+    if (in_memory.contains(place_of(marker, line))) {
+      // A kernel's frame starts out zero, and `bound_locals` drops the fill as in the program. Any
+      // other function's would have what the twin's earlier calls have left there.
+      if (in_kernel) continue;
+      fill_with_zeros(line);
+    }
+    line.resize(line.find(", !annotation !"));
   }
 }
 

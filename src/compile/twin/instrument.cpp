@@ -94,6 +94,8 @@ class FunctionInstrumenter {
     statics_ = module_.statics.of_function(node_, function_);
     for (const LocalStatic& local : statics_) function_.variables.push_back(local.variable);
     const std::size_t after_allocas = find_fixed_addresses();
+    find_described_bindings();
+    line_ = function_.location.line;
 
     auto next = statements.begin();
     for (std::size_t i = 0; i < body_.size(); i++) {
@@ -171,20 +173,71 @@ class FunctionInstrumenter {
   std::string declare(const IrDeclaration& declaration) {
     const DebugNode& node = module_.nodes[declaration.variable];
     const std::string name = node.text("name");
+    // Some have no line: `this`, the fields of an anonymous union, and the bindings of a tuple.
+    if (node.number("line") != 0) line_ = node.number("line");
     // Such as the __range1 and __begin1 of a range-based `for`.
-    const bool made_up = node.has_flag("DIFlagArtificial") && name.starts_with("__");
+    if (node.has_flag("DIFlagArtificial") && name.starts_with("__")) return "";
+    const TypeIndex type = module_.types.read(node.link("type"));
+    return name.empty() ? declare_bindings(declaration, type)
+                        : add_variable(declaration, name, type);
+  }
+
+  /// For `auto [a, b] = point`, LLVM 14 describes only the copy of the point.
+  std::string declare_bindings(IrDeclaration whole, TypeIndex type) {
+    const DebugNode& location = module_.nodes[whole.location];
+    const SourceFile& file = module_.files.of(location.link("scope"));
+    const std::vector<std::string_view> names =
+        file.bindings_at(file.offset_of(location.number("line"), location.number("column")));
+    const bool is_reference = info_.types[type].kind == SourceType::Kind::Reference;
+    const SourceType& parts = info_.types[is_reference ? info_.types[type].element : type];
+    const bool is_array = parts.kind == SourceType::Kind::Array;
+    if (names.size() != (is_array ? parts.count : parts.fields.size())) return "";
+    std::string code;
+    for (std::size_t i = 0; i < names.size(); i++) {
+      const SourceType::Field part =
+          is_array ? SourceType::Field{.type = parts.element,
+                                       .bit_offset = i * info_.types[parts.element].size * 8}
+                   : parts.fields[i];
+      const std::string name(names[i]);
+      if (part.bits != 0 || described_bindings_.contains(name)) continue;
+      const std::string expression =
+          fmt::format("!DIExpression({}DW_OP_plus_uconst, {})", is_reference ? "DW_OP_deref, " : "",
+                      part.bit_offset / 8);
+      whole.expression = expression;
+      code += add_variable(whole, name, part.type);
+    }
+    return code;
+  }
+
+  /// Those of a tuple, and in later releases all, which `declare_bindings` can then leave alone.
+  void find_described_bindings() {
+    for (const std::string_view line : body_) {
+      const std::optional<IrDeclaration> declaration = declaration_in(line);
+      if (!declaration) continue;
+      const DebugNode &node = module_.nodes[declaration->variable],
+                      &location = module_.nodes[declaration->location];
+      const SourceFile& file = module_.files.of(location.link("scope"));
+      if (node.number("line") == 0 ||
+          file.is_binding(file.offset_of(location.number("line"), location.number("column")))) {
+        described_bindings_.insert(node.text("name"));
+      }
+    }
+  }
+
+  std::string add_variable(const IrDeclaration& declaration, const std::string& name,
+                           TypeIndex type) {
     const std::optional<std::string> code = store_address(declaration);
-    if (name.empty() || made_up || !code) return "";
-    const std::uint32_t variable = info_.variables.size(), line = node.number("line");
+    if (!code) return "";
+    const DebugNode& node = module_.nodes[declaration.variable];
+    function_.variables.push_back(info_.variables.size());
+    declared_[&node.link("scope")].push_back(info_.variables.size());
+    in_frame_.emplace(name, line_);
     info_.variables.push_back({.name = name,
-                               .type = module_.types.read(node.link("type")),
-                               .line = line != 0 ? line : line_of(declaration),
+                               .type = type,
+                               .line = line_,
                                .is_parameter = node.number("arg") != 0,
                                .slot = slots_++,
                                .unit = module_.unit.index});
-    function_.variables.push_back(variable);
-    declared_[&node.link("scope")].push_back(variable);
-    in_frame_.emplace(name, line);
     // A `case` can jump over a declaration, so slots are filled at the start where they can be.
     if (!fixed_.contains(last_word(declaration.address)) ||
         base::contains(declaration.expression, "DW_OP_deref")) {
@@ -192,11 +245,6 @@ class FunctionInstrumenter {
     }
     fill_slots_ += *code;
     return "";
-  }
-
-  std::uint32_t line_of(const IrDeclaration& declaration) const {
-    return std::max<std::uint32_t>(module_.nodes[declaration.location].number("line"),
-                                   function_.location.line);
   }
 
   bool can_name(const SourcePlace& place, const LocalStatic& local) const {
@@ -238,6 +286,7 @@ class FunctionInstrumenter {
   /// Returns its instruction.
   std::string add_statement(const IrStatement& statement) {
     const SourcePlace& place = statement.first;
+    line_ = place.line;
     info_.statements.push_back(
         {.function = static_cast<std::uint32_t>(info_.functions.size()),
          .location = {.file = place.file->path, .line = place.line, .column = place.column},
@@ -279,6 +328,8 @@ class FunctionInstrumenter {
   /// The variables so far, by scope and by their name and line.
   std::unordered_map<const DebugNode*, std::vector<std::uint32_t>> declared_;
   std::set<std::pair<std::string, std::uint32_t>> in_frame_;
+  std::set<std::string> described_bindings_;
+  std::uint32_t line_ = 0;  ///< Of the latest declaration or statement.
   std::uint32_t slots_ = 0;
   std::string fill_slots_;
 };

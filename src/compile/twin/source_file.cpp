@@ -1,6 +1,7 @@
 #include "compile/twin/source_file.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/strings.h"
 #include "compile/driver/source.h"
@@ -31,13 +32,25 @@ class SourceFile::Scanner {
     bool has_statements = false;
   };
 
+  /// What a pair of parentheses is for.
+  enum class Parentheses {
+    Head,         ///< Of an `if`, a loop or a `switch`.
+    LeadingCall,  ///< A statement starts with a name and these.
+    Other,
+  };
+
   void take(std::string_view token, std::size_t at) {
-    const std::string_view previous = tokens_.empty() ? "" : tokens_.back();
-    if (token == "(") heads_.push_back(base::is_one_of(previous, "if constexpr for while switch"));
-    if (token == ")" && !heads_.empty()) {
-      if (heads_.back()) end_statement(at);
-      heads_.pop_back();
+    // A macro may bring its own semicolon: nothing else has a word straight after the call.
+    const bool is_word = base::is_word_character(token[0]);
+    if (std::exchange(after_leading_call_, false) && is_word) end_statement(at - 1);
+    if (token != "else" && token != "do") tokens_in_statement_++;
+    if (token == "(") open_parenthesis();
+    if (token == ")" && !parentheses_.empty()) {
+      if (parentheses_.back() == Parentheses::Head) end_statement(at);
+      after_leading_call_ = parentheses_.back() == Parentheses::LeadingCall;
+      parentheses_.pop_back();
     }
+    note_binding(token, at);
     if (token == ";") {
       note_extern_shared();
       end_statement(at);
@@ -48,7 +61,27 @@ class SourceFile::Scanner {
     if (token == ";" || token == "{" || token == "}") tokens_.clear();
   }
 
+  void open_parenthesis() {
+    const std::string_view previous = tokens_.empty() ? " " : tokens_.back();
+    Parentheses kind = Parentheses::Other;
+    if (tokens_in_statement_ == 2 && base::is_word_character(previous[0]) && previous != "return") {
+      kind = Parentheses::LeadingCall;
+    }
+    if (base::is_one_of(previous, "if constexpr for while switch")) kind = Parentheses::Head;
+    parentheses_.push_back(kind);
+  }
+
+  void note_binding(std::string_view token, std::size_t at) {
+    if (bindings_start_ != kUnknown && base::is_word_character(token[0])) {
+      file_.bindings_[at] = bindings_start_;
+    } else if (token != ",") {
+      bindings_start_ = token == "[" && after_auto_ ? at : kUnknown;
+    }
+    after_auto_ = token == "auto" || (after_auto_ && (token == "&" || token == "const"));
+  }
+
   void start_statement(std::size_t at, std::size_t block) {
+    tokens_in_statement_ = 0;
     file_.stretches_.push_back({.begin = at, .statement = ++statements_, .block = block});
   }
 
@@ -122,7 +155,10 @@ class SourceFile::Scanner {
 
   SourceFile& file_;
   std::vector<std::string_view> tokens_;  ///< Since the last semicolon or brace.
-  std::vector<bool> heads_;  ///< For each open parenthesis, whether an `if` or the like has it.
+  std::size_t tokens_in_statement_ = 0;
+  std::vector<Parentheses> parentheses_;  ///< Those that are open.
+  bool after_leading_call_ = false, after_auto_ = false;
+  std::size_t bindings_start_ = kUnknown;  ///< The `[` of `auto [`, until its `]`.
   std::vector<OpenBrace> braces_;
   std::size_t statements_ = 0;
   std::uint32_t line_ = 1;
@@ -153,6 +189,15 @@ std::string_view SourceFile::word_at(std::size_t offset) const {
   if (offset >= text_.size()) return {};
   const auto begin = text_.begin() + offset;
   return {begin, std::find_if_not(begin, text_.end(), base::is_word_character)};
+}
+
+std::vector<std::string_view> SourceFile::bindings_at(std::size_t offset) const {
+  std::vector<std::string_view> names;
+  for (auto name = bindings_.upper_bound(offset); name != bindings_.end() && name->second == offset;
+       ++name) {
+    names.push_back(word_at(name->first));
+  }
+  return names;
 }
 
 const SourceFile::Stretch& SourceFile::stretch_at(std::size_t offset) const {

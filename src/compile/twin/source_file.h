@@ -1,6 +1,6 @@
 // What the debug information leaves out, and only a file's text can tell: where each statement and
-// each block ends, and how `extern __shared__` arrays are declared. Brackets and semicolons are
-// enough for that, so nothing here parses C++.
+// each block ends, and how `extern __shared__` arrays and structured bindings are declared.
+// Brackets and semicolons are enough for that, so nothing here parses C++.
 #pragma once
 
 #include <functional>
@@ -40,6 +40,10 @@ class SourceFile {
   /// loop is a statement, and so is the brace that closes a block.
   std::size_t statement_at(std::size_t offset) const { return stretch_at(offset).statement; }
   const Block& block_at(std::size_t offset) const { return blocks_[stretch_at(offset).block]; }
+  /// The names in `auto [a, b]`, for the offset of its `[`.
+  std::vector<std::string_view> bindings_at(std::size_t offset) const;
+  /// Whether one of such names is at the offset.
+  bool is_binding(std::size_t offset) const { return bindings_.contains(offset); }
   /// In the order of the text.
   const std::vector<ExternShared>& extern_shared() const { return extern_shared_; }
 
@@ -59,6 +63,7 @@ class SourceFile {
   std::vector<Stretch> stretches_{Stretch{}};
   std::vector<Block> blocks_{Block{}};
   std::vector<ExternShared> extern_shared_;
+  std::map<std::size_t, std::size_t> bindings_;  ///< From each name to its `[`.
 };
 
 /// The files of one unit, each read when it is first asked for.

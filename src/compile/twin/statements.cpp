@@ -109,14 +109,12 @@ class StatementFinder {
     const DebugNode& scope = location.link("scope");
     const SourceFile& file = files_.of(scope);
     const std::uint32_t line = location.number("line"), column = location.number("column");
-    // A member's default value has the place where its class declares it.
-    const bool elsewhere = &file == &files_.of(function_) && line < function_.number("line");
+    const std::size_t offset = file.offset_of(line, column);
+    // A member's default value, and each use of a structured binding, has its declaration's place.
+    const bool elsewhere = (&file == &files_.of(function_) && line < function_.number("line")) ||
+                           file.is_binding(offset);
     if (line == 0 || file.is_library || elsewhere) return {};
-    return {.file = &file,
-            .scope = &scope,
-            .line = line,
-            .column = column,
-            .offset = file.offset_of(line, column)};
+    return {.file = &file, .scope = &scope, .line = line, .column = column, .offset = offset};
   }
 
   void read_line(std::size_t index) {

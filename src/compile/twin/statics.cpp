@@ -90,7 +90,7 @@ void Statics::read_constant(const DebugNode& node) {
 }
 
 void Statics::read_type(const DebugNode& node) {
-  if (files_.of(node).is_library) return;
+  if (files_.of(node).is_library || node.number("line") == 0) return;
   if (node.has_flag("DIFlagStaticMember")) {
     const std::optional<std::uint64_t> bits = constant_bits(node.field("extraData"));
     if (!bits) return;

@@ -11,11 +11,6 @@
 namespace warpbox::compile {
 namespace {
 
-/// They change nothing in a precompiled header, so the program's own serve.
-base::Words debug_flags() {
-  return {"-g", "-Xclang", "-debug-info-kind=unused-types", "-Xclang", "-debug-info-macro"};
-}
-
 std::optional<std::string> text_if_users(const Build& build, const Source& main,
                                          const std::string& path) {
   if (is_library_header(build.toolchain, path)) return std::nullopt;
@@ -46,16 +41,14 @@ void add_macros_of_flags(const Build& build, DebugInfo& info) {
 
 std::optional<std::vector<Input>> add_twin_unit(const Build& build, const Source& source,
                                                 Twin& twin) {
-  PassResult result = run_front_end(build, Pass::Device, source, debug_flags());
-  if (result.succeeded) {
-    result.output = instrument(
-        {.ir = result.output,
+  PassResult result = compile_device_twin(build, source, [&](std::string_view ir) {
+    return instrument(
+        {.ir = ir,
          .read_file = [&](const std::string& path) { return text_if_users(build, source, path); },
          .index = static_cast<std::uint32_t>(twin.units.size()),
          .typed_pointers = build.toolchain.version < 15},
         twin.info);
-    result = lower_to_ptx(build, source, std::move(result), DeviceGoal::Twin);
-  }
+  });
   if (!result.succeeded) throw CompileError(merge_diagnostics({result.messages}));
   twin.units.push_back(std::move(result.output));
   add_macros_of_flags(build, twin.info);
