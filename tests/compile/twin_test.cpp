@@ -116,7 +116,8 @@ std::vector<int> probe(const Twin& twin, const std::vector<Probe>& probes) {
   const Module module = Module::from_ptx({ptx});
   Gpu gpu;
   Buffer<int> data = testing::zeros(gpu, "data", 8);
-  REQUIRE(gpu.launch(module.kernel("k"), {1, 1}, data).status == LaunchStatus::Completed);
+  const LaunchStatus status = launch(gpu, module.kernel("k"), {1, 1}, data).status;
+  REQUIRE(status == LaunchStatus::Completed);
   std::vector<int> seen(probes.size());
   gpu.read(seen.data(), gpu.variable(module, "seen").value().base, seen.size() * sizeof(int));
   return seen;

@@ -100,7 +100,9 @@ class FunctionInstrumenter {
     auto next = statements.begin();
     for (std::size_t i = 0; i < body_.size(); i++) {
       std::string added;
-      for (; next != statements.end() && next->start == i; ++next) added += add_statement(*next);
+      for (; next != statements.end() && next->start == i; ++next) {
+        added += std::exchange(before_next_statement_, "") + add_statement(*next);
+      }
       if (const auto declaration = declaration_in(body_[i])) added += declare(*declaration);
       module_.output[begin_ + i].insert(0, added);
     }
@@ -238,12 +240,11 @@ class FunctionInstrumenter {
                                .is_parameter = node.number("arg") != 0,
                                .slot = slots_++,
                                .unit = module_.unit.index});
+    if (!fixed_.contains(last_word(declaration.address))) return *code;
     // A `case` can jump over a declaration, so slots are filled at the start where they can be.
-    if (!fixed_.contains(last_word(declaration.address)) ||
-        base::contains(declaration.expression, "DW_OP_deref")) {
-      return *code;
-    }
-    fill_slots_ += *code;
+    // One that follows a pointer must wait until the declaration has set that.
+    (base::contains(declaration.expression, "DW_OP_deref") ? before_next_statement_ : at_start_) +=
+        *code;
     return "";
   }
 
@@ -304,7 +305,7 @@ class FunctionInstrumenter {
         "  %warpbox.array = alloca {0}, align 8\n"
         "  %warpbox.slots = bitcast {1} %warpbox.array to {2}\n"
         "  %warpbox.table = ptrtoint {2} %warpbox.slots to i64\n{3}",
-        type, module_.unit.typed_pointers ? type + "*" : "ptr", word_pointer(), fill_slots_);
+        type, module_.unit.typed_pointers ? type + "*" : "ptr", word_pointer(), at_start_);
   }
 
   void forbid_inlining() {
@@ -331,7 +332,7 @@ class FunctionInstrumenter {
   std::set<std::string> described_bindings_;
   std::uint32_t line_ = 0;  ///< Of the latest declaration or statement.
   std::uint32_t slots_ = 0;
-  std::string fill_slots_;
+  std::string at_start_, before_next_statement_;  ///< Code that fills slots.
 };
 
 /// A compile unit that asks for `.loc` directives alone, and leads to no type or variable.
