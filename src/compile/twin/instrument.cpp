@@ -355,7 +355,7 @@ void adapt_line(std::string& line) {
     line.clear();
   } else if (line.starts_with('@')) {
     line = std::string(base::before(line, ", !dbg "));
-  } else if (base::contains(base::before(line, "("), "!DICompileUnit")) {
+  } else if (is_numbered_metadata(line) && base::before(line, "(").ends_with("!DICompileUnit")) {
     line = with_lines_only(line);
   } else if (line.starts_with("attributes #")) {
     line +=
