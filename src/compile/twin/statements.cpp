@@ -110,9 +110,8 @@ class StatementFinder {
     const SourceFile& file = files_.of(scope);
     const std::uint32_t line = location.number("line"), column = location.number("column");
     const std::size_t offset = file.offset_of(line, column);
-    // A member's default value, and each use of a structured binding, has its declaration's place.
-    const bool elsewhere = (&file == &files_.of(function_) && line < function_.number("line")) ||
-                           file.is_binding(offset);
+    // A member's default value has the place where its class declares it.
+    const bool elsewhere = &file == &files_.of(function_) && line < function_.number("line");
     if (line == 0 || file.is_library || elsewhere) return {};
     return {.file = &file, .scope = &scope, .line = line, .column = column, .offset = offset};
   }
@@ -135,8 +134,11 @@ class StatementFinder {
       piece_ = {.code = {.start = index},
                 .starts_with_phi = operation_of(line).starts_with("phi ")};
     }
-    if (is_code) read_instruction(line, place_of(nodes_[location]));
-    if (declaration) cover(piece_.code, place_of(nodes_[location]));
+    const SourcePlace place = place_of(nodes_[location]);
+    if (declaration) return cover(piece_.code, place);
+    // Each use of a structured binding has the place of its declaration.
+    const bool is_binding = place.file != nullptr && place.file->is_binding(place.offset);
+    if (is_code) read_instruction(line, is_binding ? SourcePlace() : place);
   }
 
   void read_label(std::string_view label, std::size_t index) {
