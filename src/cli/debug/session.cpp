@@ -13,12 +13,13 @@
 #include "compile/twin/twin.h"
 
 namespace warpbox::cli {
-namespace {
 
 struct BuiltProgram {
   std::string executable;
   compile::Twin twin;
 };
+
+namespace {
 
 BuiltProgram build_with_twin(const ProgramArguments& program, const Settings& settings) {
   try {
