@@ -43,7 +43,7 @@ Gpu::State::State(const Options& chosen)
       profile(load_profile(chosen.gpu)),
       machine(profile, options),
       checkers(check::make_checkers(options), options),
-      recorders(trace::make_recorders(options)) {}
+      recorders(trace::make_recorders(options, machine.memory())) {}
 
 machine::LoadedProgram& Gpu::State::load(const std::shared_ptr<const ptx::Program>& program,
                                          const std::vector<ManagedVariable>& managed) {

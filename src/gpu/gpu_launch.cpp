@@ -97,8 +97,11 @@ machine::RunResult Gpu::State::run_and_check(const LaunchSetup& setup, const Ord
   const machine::Launch& launch = timed ? setup.launch : *by_hand;
   machine::RunOptions first = setup.run;
   first.observers = checkers.observers_of_launch(ordering);
-  const auto recording = std::span(recorders).first(timed ? recorders.size() : 0);
-  for (const auto& recorder : recording) first.observers.push_back(recorder.get());
+  std::vector<trace::Recorder*> recording;
+  for (const auto& recorder : recorders) {
+    if (timed || recorder->works_without_time()) recording.push_back(recorder.get());
+  }
+  first.observers.insert(first.observers.end(), recording.begin(), recording.end());
   if (!watcher.idle()) first.observers.push_back(&watcher);
 
   const auto may_go_on = [&](const Progress& progress) {
@@ -121,7 +124,7 @@ machine::RunResult Gpu::State::run_and_check(const LaunchSetup& setup, const Ord
   });
   if (interrupted) result.status = LaunchStatus::Interrupted;
   result.stats.stream = ordering.stream;
-  for (const auto& recorder : recording) recorder->add_to(result.stats);
+  for (trace::Recorder* recorder : recording) recorder->add_to(result.stats);
   return result;
 }
 

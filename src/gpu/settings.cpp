@@ -87,6 +87,7 @@ void read_reports(const po::variables_map& values, Settings& settings) {
   settings.stats = values.count("stats") != 0;
   settings.timeline = values.count("timeline") != 0;
   settings.options.hot_spots = settings.stats || !settings.html.empty();
+  settings.options.touches = !settings.html.empty();
   settings.options.timeline =
       settings.timeline || !settings.html.empty() || !settings.trace.empty();
 }

@@ -7,14 +7,6 @@
 namespace warpbox::machine {
 namespace {
 
-struct Name {
-  std::string text;
-  std::uint64_t start = 0;  ///< The offset at which its element 0 lies.
-  /// The bytes from one index to the next, for each subscript; none for a struct of unknown size.
-  /// Nothing at all if the type is unknown.
-  std::optional<std::vector<std::uint64_t>> strides;
-};
-
 std::vector<std::string_view> parameter_types(std::string_view signature) {
   std::vector<std::string_view> types;
   if (!signature.ends_with(')')) return types;
@@ -84,6 +76,27 @@ std::optional<Name> parameter_name(const Launch& launch, const Allocation& alloc
   return best;
 }
 
+/// A place within a variable.
+struct Element {
+  std::string variable;
+  std::vector<std::int64_t> indices;
+  std::int64_t rest = 0;  ///< Bytes from the start of what those name.
+};
+
+Element element_at(const Launch& launch, const Allocation* allocation,
+                   std::uint32_t shared_variable, std::uint64_t offset, std::uint32_t bytes) {
+  const Name name = name_of(launch, allocation, shared_variable, offset);
+  Element element{.variable = name.text, .rest = static_cast<std::int64_t>(offset - name.start)};
+  for (const std::uint64_t step : name.strides.value_or(std::vector<std::uint64_t>{bytes})) {
+    const auto stride = static_cast<std::int64_t>(step);
+    element.indices.push_back(element.rest / stride - (element.rest % stride < 0 ? 1 : 0));
+    element.rest = (element.rest % stride + stride) % stride;
+  }
+  return element;
+}
+
+}  // namespace
+
 Name name_of(const Launch& launch, const Allocation* allocation, std::uint32_t shared_variable,
              std::uint64_t offset) {
   if (allocation == nullptr) {
@@ -106,27 +119,6 @@ Name name_of(const Launch& launch, const Allocation* allocation, std::uint32_t s
   return {fmt::format("{}{}", allocation->kind == MemoryKind::Heap ? "heap" : "buffer",
                       allocation->id)};
 }
-
-/// A place within a variable.
-struct Element {
-  std::string variable;
-  std::vector<std::int64_t> indices;
-  std::int64_t rest = 0;  ///< Bytes from the start of what those name.
-};
-
-Element element_at(const Launch& launch, const Allocation* allocation,
-                   std::uint32_t shared_variable, std::uint64_t offset, std::uint32_t bytes) {
-  const Name name = name_of(launch, allocation, shared_variable, offset);
-  Element element{.variable = name.text, .rest = static_cast<std::int64_t>(offset - name.start)};
-  for (const std::uint64_t step : name.strides.value_or(std::vector<std::uint64_t>{bytes})) {
-    const auto stride = static_cast<std::int64_t>(step);
-    element.indices.push_back(element.rest / stride - (element.rest % stride < 0 ? 1 : 0));
-    element.rest = (element.rest % stride + stride) % stride;
-  }
-  return element;
-}
-
-}  // namespace
 
 std::string variable_name(const Launch& launch, const Allocation* allocation,
                           std::uint32_t shared_variable) {

@@ -7,6 +7,19 @@
 
 namespace warpbox::machine {
 
+/// A variable, or a parameter that points into an allocation.
+struct Name {
+  std::string text;
+  std::uint64_t start = 0;  ///< The offset at which its element 0 lies.
+  /// The bytes from one index to the next, for each subscript; none for a struct of unknown size.
+  /// Nothing at all if the type is unknown.
+  std::optional<std::vector<std::uint64_t>> strides;
+};
+
+/// The one that the kernel would use for this offset, which is as in an Access.
+Name name_of(const Launch& launch, const Allocation* allocation, std::uint32_t shared_variable,
+             std::uint64_t offset);
+
 /// What the kernel calls this memory: a variable, or the parameter that points into it.
 std::string variable_name(const Launch& launch, const Allocation* allocation,
                           std::uint32_t shared_variable);

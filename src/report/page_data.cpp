@@ -11,6 +11,7 @@
 
 #include "base/numbers.h"
 #include "report/json.h"
+#include "report/page_touches.h"
 #include "report/source.h"
 #include "report/terminal.h"
 
@@ -18,11 +19,14 @@ namespace warpbox::report {
 namespace {
 
 constexpr std::size_t kFindingBytes = 800'000, kSourceBytes = 900'000, kLaunchBytes = 700'000,
-                      kTimelineBytes = 2'000'000, kLineTotalBytes = 200'000, kNoteBytes = 20'000;
+                      kTimelineBytes = 1'500'000, kTouchBytes = 600'000, kLineTotalBytes = 200'000,
+                      kNoteBytes = 20'000;
 constexpr std::size_t kMostLaunches = 200, kMostFiles = 100, kMostLinesInFull = 4000;
 constexpr std::size_t kLongestLine = 400, kLinesAround = 3;
 /// One launch may take this share of the timelines' remaining bytes, when that many want some.
 constexpr std::size_t kTimelineShares = 6;
+/// Held back for each launch: enough for a few arrays that are indexed regularly.
+constexpr std::size_t kLeastTouchBytes = 2000;
 
 /// In JSON, "<" occurs only within strings. Without it, no text can close the <script> element.
 std::string script_safe(std::string_view json) {
@@ -205,14 +209,28 @@ class PageData {
       const std::string timeline = timeline_json(launch.timeline, share);
       stats_room -= stats.size();
       timeline_room -= std::min(timeline.size(), timeline_room);
-      kept[index] =
-          fmt::format(R"({{"number":{},"stats":{},"timeline":{}}})", index + 1, stats, timeline);
+      kept[index] = fmt::format(R"({{"number":{},"stats":{},"timeline":{},"touches":{}}})",
+                                index + 1, stats, timeline, touches(launch, to_come + 1));
     }
     leave_out(report_.launches.size() - kept.size() + report_.launches_left_out, "launch",
               "launches", " (each kernel's first and slowest are kept first)");
     List list(SIZE_MAX);
     for (const auto& [index, json] : kept) list.add(json);
     return list.json();
+  }
+
+  /// `to_come` counts the launches that still want room, this one among them.
+  std::string touches(const LaunchStats& launch, std::size_t to_come) {
+    if (launch.touches == nullptr) return "null";
+    const std::size_t least = std::min(kLeastTouchBytes, touch_room_ / to_come);
+    const std::size_t share =
+        least + (touch_room_ - least * to_come) / std::min(to_come, kTimelineShares);
+    std::string json = script_safe(touches_json(*launch.touches, share));
+    touch_room_ -= std::min(json.size(), touch_room_);
+    for (const ArrayTouches& array : launch.touches->arrays) {
+      for (const TouchSite& site : array.sites) want(site.location);
+    }
+    return json;
   }
 
   /// The cost of each line over all launches, also those that the page does not hold.
@@ -282,6 +300,7 @@ class PageData {
   Sources sources_;
   std::vector<std::string> files_;  ///< Those of findings first.
   std::map<std::string, std::set<std::uint32_t>> wanted_;
+  std::size_t touch_room_ = kTouchBytes;
   List left_out_{SIZE_MAX};
 };
 

@@ -1,1 +1,1 @@
-warpbox_folder(trace USES ptx machine)
+warpbox_folder(trace PARTS touches USES ptx machine)

@@ -76,7 +76,7 @@ Options options_for(const RunningTest& test, Schedule schedule) {
   options.check = true;
   options.strict = test.spec.strict;
   options.hot_spots = true;  // A test may put a limit on any counter.
-  options.timeline = test.request.html;
+  options.timeline = options.touches = test.request.html;
   if (test.spec.suppression && base::exists(test.request.suppressions)) {
     options.suppressions = {test.request.suppressions};
   }
