@@ -27,7 +27,7 @@
  *   stalls: Record<string, number>, lines: LineCost[], hot_addresses: HotAddress[]}} Stats
  * @typedef {{blocks: number[][], blocks_left_out: number, warps: number[][],
  *   warp_spans_left_out: number}} Timeline
- * @typedef {{number: number, stats: Stats, timeline: Timeline}} Launch
+ * @typedef {{number: number, stats: Stats, timeline: Timeline, touches: Touches | null}} Launch
  * @typedef {{name: string, sms: number, schedulers_per_sm: number, threads_per_sm: number,
  *   blocks_per_sm: number, registers_per_sm: number, shared_per_sm: number,
  *   atomic_step_cycles: number}} Gpu

@@ -15,6 +15,7 @@ function views() {
     {name: "Warps", build: warpsView, needsLaunch: true},
     {name: "Atomics", build: atomicsView, needsLaunch: true},
     {name: "Launches", build: launchesView, needsLaunch: true},
+    {name: "Arrays", build: touchesView, needsLaunch: true},
   ];
 }
 

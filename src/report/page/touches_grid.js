@@ -8,12 +8,12 @@
  *   lit: Interval | undefined, chosen: number | undefined}} GridLooks `width` is 0 for one row that
  *   wraps, and `zoom` an index into kCellSizes. Only the threads of `lit` have their cells bright.
  * @typedef {{zoom: number, cell: number, columns: number, rows: number, gutter: number,
- *   top: number, left: number, across: number, down: number}} GridLayout The last four say which
- *   cells are in sight.
+ *   ruler: number, text: number, top: number, left: number, across: number, down: number}}
+ *   GridLayout `text` is the size of the font. The last four say which cells are in sight.
  */
 
+/** In pixels, where text has 16. */
 const kCellSizes = [1, 2, 3, 5, 7, 10, 14, 20, 26, 34, 44];
-const kRulerHeight = 20;
 /** Browsers refuse far larger boxes, so the scrolling of a longer array is scaled. */
 const kLongestScroll = 5_000_000;
 /** Neighbouring blocks differ, and none has the colour of a warning. */
@@ -23,17 +23,20 @@ const kBlockHues = [212, 150, 188, 95];
  * The largest cells that show the whole array, unless those would be too small to point at.
  * @param {GridLooks} looks
  * @param {number} room In pixels across.
+ * @param {number} text
  * @returns {GridLayout}
  */
-function layOutGrid({array, width, zoom: wanted, tallest}, room) {
+function layOutGrid({array, width, zoom: wanted, tallest}, room, text) {
   const digits = `${width ? Math.ceil(array.elements / width) : array.elements}`.length;
-  const gutter = 10 + 9 * (digits + (array.first_index < 0 ? 1 : 0));
-  const layouts = kCellSizes.map((cell, zoom) => {
+  const gutter = Math.ceil(10 + 0.65 * text * (digits + (array.first_index < 0 ? 1 : 0)));
+  const ruler = Math.ceil(1.3 * text);
+  const layouts = kCellSizes.map((size, zoom) => {
+    const cell = Math.floor(size * Math.max(text / 16, 1));
     const fit = Math.max(1, Math.floor((room - gutter) / cell));
     const columns = width || (array.elements <= fit ? array.elements : 1 << Math.log2(fit));
     const rows = Math.ceil(array.elements / columns);
-    return {zoom, cell, columns, rows, gutter, top: 0, left: 0, across: Math.min(columns, fit),
-      down: Math.min(rows, Math.floor(tallest / cell))};
+    return {zoom, cell, columns, rows, gutter, ruler, text, top: 0, left: 0,
+      across: Math.min(columns, fit), down: Math.min(rows, Math.floor(tallest / cell))};
   });
   const whole = layouts.filter(({cell, columns, rows, across, down}) =>
     cell >= 5 && across === columns && down === rows).at(-1);
@@ -104,16 +107,16 @@ function markOf({readers}, run, output) {
  */
 function paintCells(context, looks, layout, colour) {
   const {array, stats, picture, lit, readers} = looks;
-  const {cell, columns, gutter, top, left, across, down} = layout;
+  const {cell, columns, gutter, ruler, top, left, across, down} = layout;
   const {owner, several, bright} = ownersInSight(looks, layout);
   const output = isOutput(array), side = cell >= 5 ? cell - 1 : cell;
   context.textAlign = "center";
-  context.font = `${Math.min(16, cell / 2)}px system-ui, sans-serif`;
+  context.font = `${Math.min(layout.text, cell * 0.55)}px system-ui, sans-serif`;
   for (let i = 0; i < owner.length; ++i) {
     const row = Math.floor(i / across), column = i % across;
     const element = (top + row) * columns + left + column;
     if (element >= array.elements) break;
-    const x = gutter + column * cell, y = kRulerHeight + row * cell;
+    const x = gutter + column * cell, y = ruler + row * cell;
     const run = runAt(picture, element), known = owner[i] !== Infinity;
     const mark = !run && known ? undefined : markOf(looks, run, output);
     context.globalAlpha = lit && !bright[i] ? 0.25 : 1;
@@ -142,27 +145,27 @@ function paintCells(context, looks, layout, colour) {
  * @param {(name: string) => string} colour
  */
 function paintRulers(context, {array, width, chosen}, layout, colour) {
-  const {cell, columns, gutter, top, left, across, down} = layout;
+  const {cell, columns, gutter, ruler, top, left, across, down} = layout;
   /** @type {(pixels: number) => number} */
   const every = (pixels) => 2 ** Math.max(0, Math.ceil(Math.log2(pixels / cell)));
-  context.font = "14px system-ui, sans-serif";
+  context.font = `${layout.text}px system-ui, sans-serif`;
   context.fillStyle = colour("quiet");
   context.textAlign = "right";
-  for (let step = every(16), row = Math.ceil(top / step) * step; row < top + down; row += step) {
+  for (let step = every(1.1 * layout.text), row = Math.ceil(top / step) * step; row < top + down; row += step) {
     const label = width ? row : row * columns + array.first_index;
-    context.fillText(`${label}`, gutter - 6, kRulerHeight + (row - top + 0.5) * cell + 1);
+    context.fillText(`${label}`, gutter - 6, ruler + (row - top + 0.5) * cell + 1);
   }
   context.textAlign = "center";
-  const step = every(6 + 9 * `${columns - 1}`.length);
+  const step = every(8 + 0.65 * layout.text * `${columns - 1}`.length);
   for (let column = Math.ceil(left / step) * step; column < left + across; column += step) {
-    context.fillText(`${column}`, gutter + (column - left + 0.5) * cell, kRulerHeight / 2);
+    context.fillText(`${column}`, gutter + (column - left + 0.5) * cell, ruler / 2);
   }
   if (chosen === undefined) return;
   const row = Math.floor(chosen / columns) - top, column = chosen % columns - left;
   if (row < 0 || row >= down || column < 0 || column >= across) return;
   context.strokeStyle = colour("text");
   context.lineWidth = 3;
-  context.strokeRect(gutter + column * cell - 1, kRulerHeight + row * cell - 1, cell + 1, cell + 1);
+  context.strokeRect(gutter + column * cell - 1, ruler + row * cell - 1, cell + 1, cell + 1);
 }
 
 /**
@@ -205,6 +208,7 @@ function freshContext(canvas, width, height) {
   const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   context.scale(devicePixelRatio, devicePixelRatio);
   context.textBaseline = "middle";
+  context.font = `${getComputedStyle(canvas).fontSize} system-ui, sans-serif`;
   return context;
 }
 
@@ -218,7 +222,7 @@ function touchGrid(name, looksNow, on) {
   const scroller = Object.assign(el("div", "cells", extent), {tabIndex: 0});
   scroller.role = "application";
   scroller.ariaLabel = `The elements of ${name}`;
-  let layout = layOutGrid(looksNow(), 0);
+  let layout = layOutGrid(looksNow(), 0, 16);
   const hiddenRows = () => layout.rows - layout.down;
   const hiddenColumns = () => layout.columns - layout.across;
   /** @type {(cells: number) => number} */
@@ -231,7 +235,7 @@ function touchGrid(name, looksNow, on) {
     /** @type {(colourName: string) => string} */
     const colour = (colourName) => colours[colourName] ??= style.getPropertyValue(`--${colourName}`);
     const context = freshContext(canvas, layout.gutter + layout.across * layout.cell + 8,
-      kRulerHeight + layout.down * layout.cell + 6);
+      layout.ruler + layout.down * layout.cell + 6);
     paintCells(context, looks, layout, colour);
     paintRulers(context, looks, layout, colour);
     strip.hidden = hiddenRows() + hiddenColumns() === 0;
@@ -241,7 +245,8 @@ function touchGrid(name, looksNow, on) {
   /** @param {number} [reveal] An element to bring into sight. */
   function draw(reveal) {
     const corner = layout.top * layout.columns + layout.left;
-    layout = layOutGrid(looksNow(), scroller.offsetWidth - 26);  // Less a scroll bar and a margin.
+    const room = scroller.offsetWidth - 26;  // Less a scroll bar and a margin.
+    layout = layOutGrid(looksNow(), room, parseFloat(getComputedStyle(canvas).fontSize));
     const {columns, across, down, cell} = layout;
     let top = Math.floor(corner / columns), left = corner % columns;
     if (reveal !== undefined) {
@@ -253,7 +258,7 @@ function touchGrid(name, looksNow, on) {
     }
     layout.top = clamp(top, 0, hiddenRows());
     layout.left = clamp(left, 0, hiddenColumns());
-    const height = kRulerHeight + down * cell + 6;
+    const height = layout.ruler + down * cell + 6;
     scroller.style.height = `${height}px`;
     extent.style.height = `${height + hiddenRows() * scrollPerCell(hiddenRows())}px`;
     extent.style.width = `calc(100% + ${hiddenColumns() * scrollPerCell(hiddenColumns())}px)`;
@@ -266,7 +271,7 @@ function touchGrid(name, looksNow, on) {
   /** @param {MouseEvent} event */
   function elementAt({offsetX, offsetY}) {
     const column = Math.floor((offsetX - layout.gutter) / layout.cell);
-    const row = Math.floor((offsetY - kRulerHeight) / layout.cell);
+    const row = Math.floor((offsetY - layout.ruler) / layout.cell);
     const element = (layout.top + row) * layout.columns + layout.left + column;
     const inside = column >= 0 && column < layout.across && row >= 0 && row < layout.down;
     return inside && element < looksNow().array.elements ? element : undefined;

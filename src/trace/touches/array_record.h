@@ -20,9 +20,9 @@ struct TouchLimits {
   std::size_t pictures = 32;        ///< Then only those of the first, last and clashing blocks.
   std::uint64_t pictured_blocks = 65'536;
   std::size_t double_writes = 16;
-  // For the run. Past either, only a kernel's first launch is recorded.
-  std::size_t launches = 200;  ///< And as many more whose grid or block is new for their kernel.
-  std::size_t kept_bytes = 64 << 20;
+  // For the run.
+  std::size_t launches = 200;  ///< And each kernel's first, and some whose grid or block is new.
+  std::size_t kept_bytes = 16 << 20;  ///< Later launches keep their counts, and little else.
 };
 
 class ArrayRecord {

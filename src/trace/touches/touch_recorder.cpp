@@ -39,7 +39,7 @@ bool TouchRecorder::is_worth_recording(const machine::Launch& launch) {
           .insert(fmt::format("{} {} {} {} {} {} {}", launch.kernel->symbol, grid.x, grid.y, grid.z,
                               block.x, block.y, block.z))
           .second;
-  return is_new_kernel || ((is_early || is_new_shape) && kept_bytes_ < limits_.kept_bytes);
+  return is_early || is_new_kernel || is_new_shape;
 }
 
 void TouchRecorder::launch_started(const machine::Launch& launch) {
@@ -48,6 +48,11 @@ void TouchRecorder::launch_started(const machine::Launch& launch) {
   global_ = {};
   launch_ = is_worth_recording(launch) ? &launch : nullptr;
   if (launch_ == nullptr) return;
+  if (kept_bytes_ > limits_.kept_bytes) {
+    limits_.patterns = limits_.element_runs = limits_.pictured_blocks = 256;
+    limits_.pictures = 4;
+    limits_.lane_runs = 1 << 16;
+  }
   order_.start_launch(launch);
   resident_.assign(launch.block_slots, std::nullopt);
   arrays_left_out_ = blocks_finished_ = lane_runs_ = shadow_bytes_ = 0;

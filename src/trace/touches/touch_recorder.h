@@ -14,8 +14,7 @@ namespace warpbox::trace {
 
 class TouchRecorder : public Recorder {
  public:
-  explicit TouchRecorder(machine::GlobalMemory& memory, const TouchLimits& limits = {})
-      : memory_(memory), limits_(limits) {}
+  explicit TouchRecorder(machine::GlobalMemory& memory) : memory_(memory) {}
 
   void add_to(LaunchStats& stats) override { stats.touches = std::move(finished_); }
   bool works_without_time() const override { return true; }
