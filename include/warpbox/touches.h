@@ -15,7 +15,7 @@ namespace warpbox {
 
 /// What a launch did to an element. Where several are true, the last one counts.
 enum class Written : std::uint8_t {
-  Padding,  ///< It lies between the rows of a pitched allocation, and nobody wrote it.
+  Unused,  ///< Never, and no loss: it pads a pitched row, or is shared memory that nobody read.
   Never,
   InPart,      ///< Some of its bytes, as for one member of a struct.
   Once,        ///< Each byte by one thread, however often.
@@ -41,7 +41,7 @@ struct ArrayPicture {
   std::vector<std::uint64_t> blocks;  ///< Those whose copy of a shared array looks so, in order.
 };
 
-/// A load, store or atomic in the source.
+/// The loads, the stores or the atomics of one size on one line.
 struct TouchSite {
   SourceLocation location;
   AccessKind kind = AccessKind::Read;

@@ -56,7 +56,7 @@ const Module& touching_kernels() {
     if (blockIdx.x != 0) rest[T] = 1;
     tile[T / 8][blockIdx.x == 5 && T == 3 ? 2 : T % 8] = 1;
     __syncthreads();
-    out[I] = tile[0][0];
+    out[I] = tile[0][3];
   }
   __global__ void rows(int* out) { if (T != 11) out[T / 10 * 16 + T % 10] = 1; }
   __global__ void hang(int* v) { v[1 + T] = 1; while (*(volatile int*)v == 0) {} })");
@@ -243,10 +243,12 @@ TEST_CASE_FIXTURE(TouchRig, "each block has its own copy of a shared array") {
   REQUIRE(touches->arrays.size() == 3);
   const ArrayTouches &rest = touches->arrays[1], &tile = touches->arrays[2];
   CHECK(rest.element_bytes == 8);
-  CHECK(count_of(rest, Written::Never) == 32);
+  CHECK(count_of(rest, Written::Unused) == 32);
   CHECK(tile.inner_dimensions == std::vector<std::uint64_t>{9});
   CHECK(count_of(tile, Written::Twice) == 1);
-  CHECK(count_of(tile, Written::Never) == 401);
+  CHECK(count_of(tile, Written::Unused) == 400);
+  CHECK(count_of(tile, Written::Never) == 1);
+  CHECK(tile.first_unwritten == ElementPlace{5, 3});
   CHECK(tile.double_writes[0].place == ElementPlace{5, 2});
   REQUIRE(tile.pictures.size() == 2);
   CHECK(tile.pictures[0].blocks.size() == 99);
@@ -257,7 +259,7 @@ TEST_CASE_FIXTURE(TouchRig, "the padding of pitched rows does not count as unwri
   const auto touches = launch("rows", {{1}, {30}}, {zeros(192, {.pitch = 64, .row_bytes = 40})});
   const ArrayTouches& out = touches->arrays[0];
   CHECK(out.pitch == 16);
-  CHECK(count_of(out, Written::Padding) == 18);
+  CHECK(count_of(out, Written::Unused) == 18);
   CHECK(count_of(out, Written::Never) == 1);
   CHECK(out.first_unwritten->element == 17);
 }

@@ -1,7 +1,7 @@
 // Questions about who touched what, answered from an array's pictures and patterns. The data is
 // that of include/warpbox/touches.h, as page_touches.cpp writes it.
-/* exported kWritten, pictureOf, runAt, nextElement, eachTouch, isOutput, elementName,
-   placeText, threadName, threadsOfBlock, guessWidth */
+/* exported kWritten, pictureOf, runAt, nextElement, eachTouch, isOutput, expectsWrites,
+   elementName, placeText, threadName, threadsOfBlock, guessWidth */
 
 /**
  * @typedef {Place & {kind: string, bytes: number}} TouchSite
@@ -13,10 +13,11 @@
  *   pictures: Picture[], patterns: number[][], complete_threads: number}} TouchedArray
  * @typedef {{arrays: TouchedArray[], arrays_left_out: number, finished: boolean}} Touches
  * @typedef {[number, number]} Interval From the first number up to, and without, the second.
- * @typedef {{start: number, end: number, written: number, read: boolean}} ElementRun
+ * @typedef {{start: number, end: number, written: number, read: boolean, apart?: boolean}} ElementRun
+ *   One that stands `apart` lies past the end of the picture, and may have been read or not.
  */
 
-const kWritten = {padding: 0, never: 1, inPart: 2, once: 3, inTurn: 4, atomically: 5, fenced: 6,
+const kWritten = {unused: 0, never: 1, inPart: 2, once: 3, inTurn: 4, atomically: 5, fenced: 6,
   twice: 7};
 
 /**
@@ -28,8 +29,15 @@ function pictureOf(array, block) {
   const picture = array.pictures.find(({blocks}) =>
     !array.shared || blocks.some(([first, count]) => block >= first && block < first + count));
   let end = 0;
-  return (picture?.runs ?? []).map(([count, code]) =>
+  const runs = (picture?.runs ?? []).map(([count, code]) =>
     ({start: end, end: end += count, written: code >> 1, read: (code & 1) === 1}));
+  /** @type {(places: number[][], written: number) => ElementRun[]} */
+  const beyond = (places, written) => places
+    .filter(([inBlock, element]) => element >= end && (!array.shared || inBlock === block))
+    .map(([, start]) => ({start, end: start + 1, written, read: true, apart: true}));
+  return [...runs, ...beyond(array.double_writes, kWritten.twice),
+    ...beyond(array.first_unwritten ? [array.first_unwritten] : [], kWritten.never),
+  ].sort((a, b) => a.start - b.start);
 }
 
 /**
@@ -44,7 +52,7 @@ function runAt(picture, element) {
     if (picture[middle].end <= element) low = middle + 1;
     else high = middle;
   }
-  return picture[low];
+  return picture[low]?.start <= element ? picture[low] : undefined;
 }
 
 /**
@@ -59,6 +67,15 @@ function nextElement(picture, written, after) {
 
 /** @type {(array: TouchedArray) => boolean} */
 const isOutput = (array) => array.counts.some((count, kind) => kind > kWritten.never && count > 0);
+
+/**
+ * Whether an unwritten element is worth a look. In an input or among counters, it is not.
+ * @param {TouchedArray} array
+ */
+function expectsWrites({shared, counts}) {
+  return shared ||
+    counts.some((n, kind) => kind > kWritten.never && kind !== kWritten.atomically && n > 0);
+}
 
 /**
  * The repeats i of a step for which `at + i * by + slack` can lie in `wanted`.

@@ -35,12 +35,14 @@ function layOutGrid({array, width, zoom: wanted, tallest}, room, text) {
     const fit = Math.max(1, Math.floor((room - gutter) / cell));
     const columns = width || (array.elements <= fit ? array.elements : 1 << Math.log2(fit));
     const rows = Math.ceil(array.elements / columns);
+    // A little more height is better than scrolling for a few rows.
+    const down = rows * cell <= 1.3 * tallest ? rows : Math.floor(tallest / cell);
     return {zoom, cell, columns, rows, gutter, ruler, text, top: 0, left: 0,
-      across: Math.min(columns, fit), down: Math.min(rows, Math.floor(tallest / cell))};
+      across: Math.min(columns, fit), down};
   });
   const whole = layouts.filter(({cell, columns, rows, across, down}) =>
     cell >= 5 && across === columns && down === rows).at(-1);
-  return wanted === undefined ? whole ?? layouts[4] : layouts[Math.min(wanted, layouts.length - 1)];
+  return wanted === undefined ? whole ?? layouts[5] : layouts[Math.min(wanted, layouts.length - 1)];
 }
 
 /**
@@ -78,7 +80,8 @@ function ownersInSight({array, stats, block, readers, lit}, {columns, top, left,
  */
 function threadColour({array, stats}, thread) {
   const size = volume(stats.block), block = Math.floor(thread / size), own = thread % size;
-  const group = array.shared ? own >> 5 : block % stats.grid[0] + 2 * Math.floor(block / stats.grid[0]);
+  const [across] = stats.grid;
+  const group = array.shared ? own >> 5 : block % across + 2 * Math.floor(block / across);
   const shade = array.shared ? own % 32 / 32 : own / size;
   return `hsl(${kBlockHues[group % kBlockHues.length]} 58% ${Math.round(82 - 24 * shade)}%)`;
 }
@@ -86,16 +89,17 @@ function threadColour({array, stats}, thread) {
 /**
  * @param {GridLooks} looks
  * @param {ElementRun | undefined} run
- * @param {boolean} output
- * @returns {[string, string] | undefined} A colour's name and a sign, if no thread's colour will do.
+ * @param {boolean} gapsMatter
+ * @returns {[string, string] | undefined} A colour's name and a sign, in place of a thread's.
  */
-function markOf({readers}, run, output) {
+function markOf({readers}, run, gapsMatter) {
   if (!run) return ["card", "?"];
   if (run.written === kWritten.twice) return ["twice", "×"];
+  if (run.written === kWritten.never && gapsMatter) return ["unwritten", "–"];
   if (readers) return run.read ? undefined : ["untouched", ""];
   if (run.written === kWritten.atomically) return ["atomic", "a"];
-  if (run.written === kWritten.padding) return ["untouched", ""];
-  if (run.written === kWritten.never) return output ? ["unwritten", "–"] : ["untouched", ""];
+  if (run.written === kWritten.unused) return ["untouched", ""];
+  if (run.written === kWritten.never) return ["untouched", ""];
   return undefined;
 }
 
@@ -107,9 +111,12 @@ function markOf({readers}, run, output) {
  */
 function paintCells(context, looks, layout, colour) {
   const {array, stats, picture, lit, readers} = looks;
-  const {cell, columns, gutter, ruler, top, left, across, down} = layout;
+  const {cell, columns, gutter, ruler, top, left, across} = layout;
   const {owner, several, bright} = ownersInSight(looks, layout);
-  const output = isOutput(array), side = cell >= 5 ? cell - 1 : cell;
+  const gapsMatter = expectsWrites(array), side = cell >= 5 ? cell - 1 : cell;
+  const isOneThread = lit && lit[1] - lit[0] === 1;
+  context.strokeStyle = colour("accent");
+  context.lineWidth = 3;
   context.textAlign = "center";
   context.font = `${Math.min(layout.text, cell * 0.55)}px system-ui, sans-serif`;
   for (let i = 0; i < owner.length; ++i) {
@@ -118,21 +125,20 @@ function paintCells(context, looks, layout, colour) {
     if (element >= array.elements) break;
     const x = gutter + column * cell, y = ruler + row * cell;
     const run = runAt(picture, element), known = owner[i] !== Infinity;
-    const mark = !run && known ? undefined : markOf(looks, run, output);
+    const mark = !run && known ? undefined : markOf(looks, run, gapsMatter);
     context.globalAlpha = lit && !bright[i] ? 0.25 : 1;
     if (mark || !known) context.fillStyle = colour(mark?.[0] ?? "asleep");
     else context.fillStyle = threadColour(looks, owner[i]);
     const isPart = !readers && run?.written === kWritten.inPart;
     context.fillRect(x, y, side, isPart ? Math.ceil(side * 0.7) : side);
     context.fillStyle = colour(mark?.[0] === "twice" ? "on-twice" : "on-cell");
-    if (!mark && several[i] && cell >= 7) context.fillRect(x + side - cell / 5, y, cell / 5, cell / 5);
+    if (!mark && several[i] && cell >= 7) {
+      context.fillRect(x + side - cell / 5, y, cell / 5, cell / 5);
+    }
     if (!run && !known) context.fillStyle = colour("quiet");
     const label = mark?.[1] ?? (known && cell >= 20 ? `${owner[i] % volume(stats.block)}` : "");
     if (label && cell >= 14) context.fillText(label, x + side / 2, y + side / 2 + 1, side - 2);
-    if (bright[i] && cell >= 7) {
-      context.strokeStyle = colour("quiet");
-      context.strokeRect(x + 0.5, y + 0.5, side - 1, side - 1);
-    }
+    if (bright[i] && isOneThread) context.strokeRect(x, y, side, side);
   }
   context.globalAlpha = 1;
 }
@@ -151,7 +157,8 @@ function paintRulers(context, {array, width, chosen}, layout, colour) {
   context.font = `${layout.text}px system-ui, sans-serif`;
   context.fillStyle = colour("quiet");
   context.textAlign = "right";
-  for (let step = every(1.1 * layout.text), row = Math.ceil(top / step) * step; row < top + down; row += step) {
+  const rowStep = every(1.1 * layout.text);
+  for (let row = Math.ceil(top / rowStep) * rowStep; row < top + down; row += rowStep) {
     const label = width ? row : row * columns + array.first_index;
     context.fillText(`${label}`, gutter - 6, ruler + (row - top + 0.5) * cell + 1);
   }
@@ -169,7 +176,8 @@ function paintRulers(context, {array, width, chosen}, layout, colour) {
 }
 
 /**
- * The whole array in a strip, in which even one odd element of millions shows.
+ * The whole array in a strip, in which even one odd element of millions shows. A bar below it
+ * marks the rows in sight.
  * @param {CanvasRenderingContext2D} context
  * @param {GridLooks} looks
  * @param {GridLayout} layout
@@ -177,23 +185,25 @@ function paintRulers(context, {array, width, chosen}, layout, colour) {
  */
 function paintStrip(context, {array, picture}, {columns, top, down}, colour) {
   const {clientWidth, clientHeight} = context.canvas, scale = clientWidth / array.elements;
-  const output = isOutput(array);
+  const gapsMatter = expectsWrites(array);
   /** @type {(start: number, end: number) => [number, number, number, number]} */
-  const box = (start, end) => [Math.min(start * scale, clientWidth - 3), 1,
-    Math.max((end - start) * scale, 3), clientHeight - 2];
+  const box = (start, end) => [Math.min(start * scale, clientWidth - 3), 0,
+    Math.max((end - start) * scale, 3), clientHeight - 6];
   /** @type {(run: ElementRun) => string} */
   const nameOf = ({written, read}) => {
     if (written === kWritten.twice) return "twice";
-    if (written === kWritten.never && output) return "unwritten";
+    if (written === kWritten.never && gapsMatter) return "unwritten";
     return written > kWritten.never || read ? "switched" : "untouched";
   };
   for (const name of ["untouched", "switched", "unwritten", "twice"]) {
     context.fillStyle = colour(name);
-    for (const run of picture) if (nameOf(run) === name) context.fillRect(...box(run.start, run.end));
+    for (const run of picture) {
+      if (nameOf(run) === name) context.fillRect(...box(run.start, run.end));
+    }
   }
-  context.strokeStyle = colour("text");
-  context.lineWidth = 2;
-  context.strokeRect(...box(top * columns, Math.min((top + down) * columns, array.elements)));
+  const [x, , length] = box(top * columns, Math.min((top + down) * columns, array.elements));
+  context.fillStyle = colour("text");
+  context.fillRect(x - 3, clientHeight - 5, length + 6, 4);
 }
 
 /**
@@ -232,14 +242,15 @@ function touchGrid(name, looksNow, on) {
     const looks = looksNow(), style = getComputedStyle(canvas);
     /** @type {Record<string, string>} */
     const colours = {};
-    /** @type {(colourName: string) => string} */
-    const colour = (colourName) => colours[colourName] ??= style.getPropertyValue(`--${colourName}`);
+    /** @type {(which: string) => string} */
+    const colour = (which) => colours[which] ??= style.getPropertyValue(`--${which}`);
     const context = freshContext(canvas, layout.gutter + layout.across * layout.cell + 8,
       layout.ruler + layout.down * layout.cell + 6);
     paintCells(context, looks, layout, colour);
     paintRulers(context, looks, layout, colour);
     strip.hidden = hiddenRows() + hiddenColumns() === 0;
-    if (!strip.hidden) paintStrip(freshContext(strip, scroller.offsetWidth, 16), looks, layout, colour);
+    if (strip.hidden) return;
+    paintStrip(freshContext(strip, scroller.offsetWidth, 18), looks, layout, colour);
   }
 
   /** @param {number} [reveal] An element to bring into sight. */
@@ -279,8 +290,11 @@ function touchGrid(name, looksNow, on) {
 
   scroller.addEventListener("scroll", () => {
     /** @type {(pixels: number, first: number, hidden: number) => number} */
-    const scrolled = (pixels, first, hidden) => Math.abs(pixels - first * scrollPerCell(hidden)) < 1 ?
-      first : clamp(Math.round(pixels / scrollPerCell(hidden)), 0, hidden);
+    const scrolled = (pixels, first, hidden) => {
+      const step = scrollPerCell(hidden);
+      if (Math.abs(pixels - first * step) < 1) return first;  // `draw` has just put it there.
+      return clamp(Math.round(pixels / step), 0, hidden);
+    };
     layout.top = scrolled(scroller.scrollTop, layout.top, hiddenRows());
     layout.left = scrolled(scroller.scrollLeft, layout.left, hiddenColumns());
     paint();

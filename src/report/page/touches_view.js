@@ -34,15 +34,18 @@ function readPlace(text, shape) {
   return place.every((each, i) => each < shape[i]) ? x + shape[0] * (y + shape[1] * z) : undefined;
 }
 
+/** @type {(array: TouchedArray, written: number) => boolean} */
+const hasOddElements = (array, written) => expectsWrites(array) && array.counts[written] > 0;
+
 /**
  * One array with its heading and controls.
  * @param {Page} page
- * @param {Touches} touches
+ * @param {TouchedArray[]} arrays
  * @param {number} index
  * @param {{now: () => TouchChoice, choose: (change: Partial<TouchChoice>) => void,
  *   point: (element?: number) => void}} view
  */
-function arrayCard(page, {arrays}, index, view) {
+function arrayCard(page, arrays, index, view) {
   const {stats} = page.run.launches[page.launch], array = arrays[index];
   const guess = guessWidth(array, stats), output = isOutput(array);
   let pictured = 0, picture = pictureOf(array, 0);
@@ -81,7 +84,7 @@ function arrayCard(page, {arrays}, index, view) {
    */
   function visit(written) {
     const first = written === kWritten.twice ? array.double_writes[0] : array.first_unwritten;
-    if (!first || !output) return;
+    if (!first || !hasOddElements(array, written)) return;
     const {chosen} = looks();
     const isOne = chosen !== undefined && runAt(picture, chosen)?.written === written;
     const next = isOne ? nextElement(picture, written, chosen) : undefined;
@@ -90,7 +93,7 @@ function arrayCard(page, {arrays}, index, view) {
   }
 
   /** @type {(written: number, words: string, tone: string) => Child} */
-  const alarm = (written, words, tone) => output && array.counts[written] > 0 &&
+  const alarm = (written, words, tone) => hasOddElements(array, written) &&
     button(`${commas(array.counts[written])} ${words}`, () => visit(written), `pill ${tone}`);
   const width = shortField(`Width of ${array.name}`, "one row", (text) => {
     if (!/^\d{0,15}$/.test(text)) return "Give the number of elements in a row, or nothing.";
@@ -155,22 +158,30 @@ function threadChooser(stats, now, choose) {
   const toBlock = (block) =>
     choose({pick: now().pick === kPick.thread ? kPick.thread : kPick.block, block});
   /** @type {(by: number) => void} */
-  const moveThread = (by) => toThread(clamp(
-    now().block * size + (now().pick === kPick.thread ? now().thread + by : 0), 0, blocks * size - 1));
+  const moveThread = (by) => {
+    const own = now().pick === kPick.thread ? now().thread + by : 0;
+    toThread(clamp(now().block * size + own, 0, blocks * size - 1));
+  };
   /** @type {(by: number) => void} */
   const moveBlock = (by) =>
     toBlock(clamp(now().block + (now().pick === kPick.nothing ? 0 : by), 0, blocks - 1));
 
-  /** @type {(name: string, shape: number[], go: (index: number) => void, none: number) => HTMLInputElement} */
+  /**
+   * @param {string} name
+   * @param {number[]} shape
+   * @param {(index: number) => void} go
+   * @param {number} none What is chosen if the field is emptied.
+   */
   const field = (name, shape, go, none) => shortField(name, "all", (text) => {
     const index = readPlace(text, shape);
     if (text === "") choose({pick: none});
     else if (index !== undefined) go(index);
-    else return `${name}s go from ${placeText(0, shape)} to ${placeText(volume(shape) - 1, shape)}.`;
+    else return `The last ${name.toLowerCase()} is ${placeText(volume(shape) - 1, shape)}.`;
     return "";
   });
   const block = field("Block", stats.grid, toBlock, kPick.nothing);
-  const thread = field("Thread", stats.block, (own) => toThread(now().block * size + own), kPick.block);
+  const thread =
+    field("Thread", stats.block, (own) => toThread(now().block * size + own), kPick.block);
   /** @type {(name: string, input: HTMLElement, move: (by: number) => void) => Child[]} */
   const row = (name, input, move) => [el("span", "", name),
     symbolButton("◀", `Previous ${name.toLowerCase()}`, () => move(-1)), input,
@@ -196,7 +207,8 @@ function touchesView(page) {
     return notice("The arrays of this launch are left out. Those of each kernel's first launch " +
       "are kept first, then those of the earliest.");
   }
-  const {arrays} = touches;
+  // What a kernel writes says most about it, so that comes first.
+  const arrays = [...touches.arrays].sort((a, b) => Number(isOutput(b)) - Number(isOutput(a)));
   if (arrays.length === 0) return notice(`\`${launchTitle(stats)}\` used no array.`);
 
   /** @returns {TouchChoice} An address can be typed, so nothing in it is trusted. */
@@ -213,12 +225,13 @@ function touchesView(page) {
   const details = el("div", "details");
   details.ariaLive = "polite";
   let pointed = "";
-  const cards = arrays.map((_, index) => arrayCard(page, touches, index, {now, choose,
+  const cards = arrays.map((_, index) => arrayCard(page, arrays, index, {now, choose,
     point(element) {
       const name = element === undefined ? "" : `${index} ${element}`;
       if (name === pointed) return;
       pointed = name;
-      describe(element === undefined ? now() : {...now(), pick: kPick.element, array: index, element});
+      const preview = element !== undefined && {pick: kPick.element, array: index, element};
+      describe({...now(), ...preview});
     }}));
   /** @type {(array: number, element: number) => void} */
   const toElement = (array, element) => choose({pick: kPick.element, array, element});
@@ -253,33 +266,37 @@ function touchesView(page) {
     cards.forEach((card, index) => card.draw(reveal[index]));
   }
 
+  function showChosenArray() {
+    const {pick, array} = now();
+    if (pick === kPick.element) cards[array].node.scrollIntoView({block: "nearest"});
+  }
+
   /** @param {Partial<TouchChoice>} change */
   function choose(change) {
-    const losesFocus = details.contains(document.activeElement);
+    const takesFocus = document.activeElement?.matches(".cells, .details *");
     page.remember(change);
     draw();
-    const {scroller} = cards[now().array].grid;
-    if (now().pick === kPick.element) scroller.scrollIntoView({block: "nearest"});
-    if (losesFocus || document.activeElement?.matches(".cells")) scroller.focus({preventScroll: true});
+    showChosenArray();
+    if (takesFocus) cards[now().array].grid.scroller.focus({preventScroll: true});
   }
 
   /** @type {(across: number, down: number) => () => void} */
   const move = (across, down) => () => {
     const {pick, array, element} = now();
     const to = element + across + down * cards[array].grid.layout().columns;
-    toElement(array, pick === kPick.element && to >= 0 && to < arrays[array].elements ? to : element);
+    const moves = pick === kPick.element && to >= 0 && to < arrays[array].elements;
+    toElement(array, moves ? to : element);
   };
   /** @type {(written: number) => () => void} Looks in the chosen array first. */
   const visit = (written) => () => {
-    const index = [now().array, ...arrays.keys()].find((i) =>
-      isOutput(arrays[i]) && arrays[i].counts[written] > 0);
+    const index = [now().array, ...arrays.keys()].find((i) => hasOddElements(arrays[i], written));
     if (index !== undefined) cards[index].visit(written);
   };
   cards.forEach(({grid, looks}, index) => {
     // Keys go to the array that has the focus.
     grid.scroller.addEventListener("keydown", (event) => {
-      if (now().array !== index && event.key !== "Tab") page.remember({array: index});
-      if (event.key !== "Enter") return;
+      if (/^(Arrow.*|Home|End|[-+=])$/.test(event.key)) page.remember({array: index});
+      if (event.key !== "Enter" || now().array !== index) return;
       const {thread} = elementDetails(run, looks(), now().element, threads.toThread);
       if (now().pick === kPick.element && thread !== undefined) threads.toThread(thread);
     });
@@ -299,11 +316,12 @@ function touchesView(page) {
 
   const node = el("div", "split touches",
     el("section", "card",
-      !touches.finished && el("p", "stopped error", "The launch was stopped. This is what it had done."),
+      !touches.finished && el("p", "stopped error", "The launch was stopped at this point."),
       ...cards.map((card) => card.node),
       touches.arrays_left_out > 0 &&
         el("p", "left-out", `Left out: ${counted(touches.arrays_left_out, "more array")}.`)),
     el("aside", "card", threads.node, details));
-  return {node, keys, draw, help: "arrows element · Enter its thread · A array · , . thread · " +
-    "P N block · U unwritten · D double write · + − zoom"};
+  queueMicrotask(showChosenArray);  // By then the view is on the page.
+  return {node, keys, draw, help: "← ↑ ↓ → element · A array · comma, full stop thread · " +
+    "P N block · U unwritten · D double write"};
 }

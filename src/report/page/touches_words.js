@@ -9,15 +9,17 @@ const kMostThreadsNamed = 8, kMostRangesNamed = 6;
  */
 function arraySummary(array, stats) {
   const {counts} = array;
-  const size = array.scalar ? sizeText(array.element_bytes) :
-    `${commas(array.elements)} × ${sizeText(array.element_bytes)}${array.guessed ? " (a guess)" : ""}`;
+  const size = (array.scalar ? "" : `${commas(array.elements)} × `) +
+    sizeText(array.element_bytes) + (array.guessed ? " (a guess)" : "");
   const kind = `${array.shared ? "shared" : "global"}, ${size}`;
   if (!array.counted) return kind;
   /** @type {[number, string][]} */
   const figures = [[array.read, "read"], [counts[kWritten.once], "written"],
     [counts[kWritten.inPart], "written in part"], [counts[kWritten.inTurn], "written in turn"],
     [counts[kWritten.atomically], "updated atomically"],
-    [counts[kWritten.fenced], "written by several threads, around fences"]];
+    [counts[kWritten.fenced], "written by several threads, around fences"],
+    [isOutput(array) ? counts[kWritten.unused] : 0, "unused"],
+    [isOutput(array) && !expectsWrites(array) ? counts[kWritten.never] : 0, "left as they were"]];
   const said = figures.filter(([count]) => count > 0).map(([n, what]) => `${commas(n)} ${what}`);
   if (!isOutput(array)) said.push(array.read > 0 ? "none written" : "not touched");
   const sums = array.shared && volume(stats.grid) > 1 ? "in all blocks, " : "";
@@ -41,7 +43,7 @@ function threadsLeftOut(array, stats, end) {
  */
 function arrayGaps({array, stats, block, picture}) {
   if (!array.counted) return "Left out: it is too large to follow.";
-  const known = picture.at(-1)?.end ?? 0;
+  const known = picture.filter((run) => !run.apart).at(-1)?.end ?? 0;
   const end = threadsOfBlock(stats, array.shared ? block : volume(stats.grid) - 1)[1];
   const gaps = [threadsLeftOut(array, stats, end),
     known < array.elements && `how the elements from ${elementName(array, known)} on were written`,
@@ -57,16 +59,17 @@ function elementVerdict(array, run) {
   if (!run) return el("p", "left-out", "How it was written is left out.");
   const unwritten = isOutput(array) ? "No thread wrote it, so it keeps what it held before." :
     `No thread ${run.read ? "wrote" : "touched"} it.`;
-  const text = ["Padding at the end of a row.", unwritten,
+  const unused = array.shared ? "No thread touched it." : "It pads the end of a row.";
+  const text = [unused, array.shared ? "It was read, but no thread wrote it." : unwritten,
     "Only some of its bytes were written.", "",
     "Several threads wrote it in turn, with a barrier or `__syncwarp()` between them.",
     "Atomics updated it, so any number of threads may share it.",
     "Several threads wrote it, and a fence or `__syncwarp()` may have put them in order. " +
       "`warpbox check` can tell.",
-    "Two threads wrote it, with no barrier between them."][run.written];
+    "More than one thread wrote it, with no barrier between them."][run.written];
   if (run.written === kWritten.twice) return el("p", "stopped error", prose(text));
-  return text !== "" &&
-    el("p", run.written === kWritten.never && isOutput(array) ? "stopped warning" : "", prose(text));
+  const isGap = run.written === kWritten.never && expectsWrites(array);
+  return text !== "" && el("p", isGap ? "stopped warning" : "", prose(text));
 }
 
 /**
@@ -88,21 +91,15 @@ function siteEntry(run, site, words, items) {
  * @param {(thread: number) => void} chooseThread
  * @returns {{nodes: Child[], thread?: number}} With the first thread that it names.
  */
-function elementDetails(run, {array, stats, block, picture}, element, chooseThread) {
+function elementDetails(run, {array, stats, block, picture, width}, element, chooseThread) {
   const among = array.shared ? threadsOfBlock(stats, block) :
     /** @type {Interval} */ ([0, volume(stats.grid) * volume(stats.block)]);
   const threads = array.sites.map(() => /** @type {Set<number>} */ (new Set()));
   eachTouch(array, among, [element, element + 1], (_, thread, site) => threads[site].add(thread));
-  let state = runAt(picture, element);
-  // These are kept even where the picture and the patterns are not.
-  const isHere = (/** @type {number[]} */ [inBlock, at]) =>
-    at === element && (!array.shared || inBlock === block);
-  const clash = array.double_writes.find(isHere);
+  // These are kept even where the patterns are not.
+  const clash = array.double_writes.find(([inBlock, at]) =>
+    at === element && (!array.shared || inBlock === block));
   if (clash) for (const i of [2, 4]) threads[clash[i]].add(clash[i + 1]);
-  if (!state && (clash || isHere(array.first_unwritten ?? []))) {
-    state = {start: element, end: element + 1, read: true,
-      written: clash ? kWritten.twice : kWritten.never};
-  }
 
   const gap = threadsLeftOut(array, stats, among[1]);
   const used = array.sites.map((site, i) => ({site, all: [...threads[i]].sort((a, b) => a - b)}))
@@ -111,7 +108,8 @@ function elementDetails(run, {array, stats, block, picture}, element, chooseThre
       a.site.line - b.site.line);
   const entries = used.map(({site, all}) => {
     const verb = {read: "Read", write: "Written"}[site.kind] ?? "Updated atomically";
-    return siteEntry(run, site, `${verb} by ${gap && "at least "}${counted(all.length, "thread")}`, [
+    const count = `${gap && "at least "}${counted(all.length, "thread")}`;
+    return siteEntry(run, site, `${verb} by ${count}`, [
       ...all.slice(0, kMostThreadsNamed).map((thread) =>
         button(threadName(stats, thread), () => chooseThread(thread), "link")),
       all.length > kMostThreadsNamed &&
@@ -119,7 +117,10 @@ function elementDetails(run, {array, stats, block, picture}, element, chooseThre
   });
   const title = el("h2", "", el("code", "", elementName(array, element)),
     array.shared && ` of block ${placeText(block, stats.grid)}`);
-  return {thread: used[0]?.all[0], nodes: [title, elementVerdict(array, state), ...entries,
+  const place = width > 0 && array.inner_dimensions.length === 0 &&
+    el("p", "quiet", `Row ${Math.floor(element / width)}, column ${element % width}`);
+  const fate = elementVerdict(array, runAt(picture, element));
+  return {thread: used[0]?.all[0], nodes: [title, place, fate, ...entries,
     gap && el("p", "left-out", `Left out: ${gap}.`)]};
 }
 
@@ -149,27 +150,29 @@ function rangesOf(elements) {
 function threadDetails(run, stats, arrays, threads, chooseElement) {
   /** @type {(number | undefined)[]} */
   const firsts = [];
-  const nodes = arrays.flatMap((array, index) => {
+  const entries = arrays.flatMap((array, index) => {
     const elements = array.sites.map(() => /** @type {number[]} */ ([]));
     eachTouch(array, threads, [0, array.elements], (at, _, site) => elements[site].push(at), true);
-    const entries = array.sites.flatMap((site, i) => {
+    return array.sites.flatMap((site, i) => {
       const ranges = rangesOf(elements[i]);
       if (ranges.length === 0) return [];
       firsts[index] = Math.min(firsts[index] ?? Infinity, ranges[0][0]);
       const count = ranges.reduce((sum, [from, to]) => sum + to - from, 0);
       const verb = {read: "Reads", write: "Writes"}[site.kind] ?? "Atomically updates";
-      return siteEntry(run, site, `${verb} ${counted(count, "element")}`, [
+      const node = siteEntry(run, site, `${verb} ${counted(count, "element")}`, [
         ...ranges.slice(0, kMostRangesNamed).map(([from, to]) => button(
           elementName(array, from) + (to - from > 1 ? ` to ${elementName(array, to - 1)}` : ""),
           () => chooseElement(index, from), "link")),
         ranges.length > kMostRangesNamed && el("div", "quiet",
           `and more, up to ${elementName(array, ranges[ranges.length - 1][1] - 1)}`)]);
+      return {node, order: 2 * site.line + (site.kind === "read" ? 0 : 1)};
     });
-    const isCut = !array.counted || array.complete_threads < threads[1];
-    if (!isCut) return entries;
-    return [...entries, el("p", "left-out", prose(`Accesses to \`${array.name}\` may be left out.`))];
   });
-  return {firsts, nodes: nodes.length > 0 ? nodes : [el("p", "", "It touched none of these arrays.")]};
+  const nodes = [...entries.sort((a, b) => a.order - b.order).map(({node}) => node),
+    ...arrays.filter((array) => array.complete_threads < threads[1]).map(({name}) =>
+      el("p", "left-out", prose(`Accesses to \`${name}\` may be left out.`)))];
+  if (nodes.length === 0) nodes.push(el("p", "", "It touched no element of these arrays."));
+  return {firsts, nodes};
 }
 
 function touchLegend() {
@@ -178,8 +181,8 @@ function touchLegend() {
     ["owned several", "7", "Other threads too"],
     ["atomic", "a", "Updated by atomics"],
     ["twice", "×", "Two threads wrote it, with no barrier between"],
-    ["unwritten", "–", "Nobody wrote it, in an array that others wrote"],
-    ["untouched", "", "Not read, or padding"],
+    ["unwritten", "–", "Nobody wrote it, though others were written"],
+    ["untouched", "", "Not used"],
     ["unknown", "", "Touched by a thread that is left out"],
   ].flatMap(([looks, sign, text]) => [el("span", `swatch ${looks}`, sign), el("span", "", text)]));
 }

@@ -134,6 +134,7 @@ void ArrayRecord::count(const Shadow& shadow, std::uint64_t block) {
   ElementPlace place{.block = block};
   std::vector<ElementRun> picture;
   shadow.for_each_run(bytes, [&](ElementRun run) {
+    if (run.written == Written::Never && result_.shared && !run.read) run.written = Written::Unused;
     if (run.written != Written::Never || pitch_ <= row_bytes_) {
       return count_run(run, place, picture);
     }
@@ -142,7 +143,7 @@ void ArrayRecord::count(const Shadow& shadow, std::uint64_t block) {
       const bool is_padding = column >= row_bytes_;
       const std::uint64_t room = ((is_padding ? pitch_ : row_bytes_) - column + bytes - 1) / bytes;
       const std::uint64_t part = std::min(run.count, room);
-      count_run({part, is_padding ? Written::Padding : Written::Never, run.read}, place, picture);
+      count_run({part, is_padding ? Written::Unused : Written::Never, run.read}, place, picture);
       run.count -= part;
     }
   });
@@ -203,7 +204,7 @@ std::uint32_t ArrayRecord::site_of(std::uint32_t pc) {
                          : instruction.op == ptx::Op::Store ? AccessKind::Write
                                                             : AccessKind::Atomic,
                  .bytes = instruction.bytes()};
-  // The copies of an unrolled loop are one site.
+  site.location.column = 0;  // A line is one site, also in each copy of an unrolled loop.
   auto same = std::ranges::find(result_.sites, site);
   if (same == result_.sites.end()) same = result_.sites.insert(same, std::move(site));
   return entry->second = static_cast<std::uint32_t>(same - result_.sites.begin());
