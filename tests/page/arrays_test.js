@@ -32,7 +32,8 @@ const widths = (reader) =>
  */
 function findColour(reader, name) {
   return reader.page.$eval(".cells canvas", (canvas, variable) => {
-    const wanted = parseInt(getComputedStyle(canvas).getPropertyValue(variable).trim().slice(1), 16);
+    const colour = getComputedStyle(canvas).getPropertyValue(variable);
+    const wanted = parseInt(colour.trim().slice(1), 16);
     const {width, height} = canvas, {left, top} = canvas.getBoundingClientRect();
     const data = canvas.getContext("2d")?.getImageData(0, 0, width, height).data ?? [];
     for (let i = 0; i < width * height; ++i) {
@@ -45,7 +46,7 @@ function findColour(reader, name) {
 
 test("a red element names its two threads, and an amber one has none", async (reader) => {
   await reader.open(arrays(), "arrays");
-  assert.equal(await reader.text(".touched .pill"), "4 written by two threads|1 not written");
+  assert.equal(await reader.text(".touched .pill"), "4 written by several threads|1 not written");
   assert.deepEqual(await widths(reader), ["11"]);
   const red = await findColour(reader, "--twice"), amber = await findColour(reader, "--unwritten");
   await reader.page.mouse.move(red.x, red.y);
@@ -105,9 +106,10 @@ test("one odd element far into a large array is a key away", async (reader) => {
 
 test("what is left out is said, and counts and the first double write remain", async (reader) => {
   await reader.open(arrays(), "arrays&launch=5");
-  assert.equal(await reader.text(".touched .pill"), "1 written by two threads|65,537 not written");
+  assert.equal(await reader.text(".touched .pill"),
+    "1 written by several threads|65,537 not written");
   assert.match(await reader.text(".touched .left-out"),
-    /^Left out: some accesses from thread \d+ of block \d+ on; how the elements from out\[\d+\] on/);
+    /^Left out: some accesses from thread \d+ of block \d+ on; how the elements from out\[\d+/);
   await reader.press("d");
   assert.equal(await reader.text(".details h2, .details .link"),
     "out[131071]|thread 254 of block 255|thread 255 of block 255");

@@ -13,8 +13,8 @@
  *   pictures: Picture[], patterns: number[][], complete_threads: number}} TouchedArray
  * @typedef {{arrays: TouchedArray[], arrays_left_out: number, finished: boolean}} Touches
  * @typedef {[number, number]} Interval From the first number up to, and without, the second.
- * @typedef {{start: number, end: number, written: number, read: boolean, apart?: boolean}} ElementRun
- *   One that stands `apart` lies past the end of the picture, and may have been read or not.
+ * @typedef {{start: number, end: number, written: number, read: boolean, apart?: boolean}}
+ *   ElementRun One that stands `apart` lies past the picture's end, and may be read or not.
  */
 
 const kWritten = {unused: 0, never: 1, inPart: 2, once: 3, inTurn: 4, atomically: 5, fenced: 6,

@@ -249,7 +249,6 @@ function touchGrid(name, looksNow, on) {
     paintCells(context, looks, layout, colour);
     paintRulers(context, looks, layout, colour);
     strip.hidden = hiddenRows() + hiddenColumns() === 0;
-    if (strip.hidden) return;
     paintStrip(freshContext(strip, scroller.offsetWidth, 18), looks, layout, colour);
   }
 

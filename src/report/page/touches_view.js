@@ -116,7 +116,7 @@ function arrayCard(page, arrays, index, view) {
 
   const node = el("div", "touched",
     el("div", "heading", el("h2", "", el("code", "", array.name)), which,
-      alarm(kWritten.twice, "written by two threads", "error"),
+      alarm(kWritten.twice, "written by several threads", "error"),
       alarm(kWritten.never, "not written", "warning"),
       el("span", "quiet summary", arraySummary(array, stats)),
       array.counted && array.elements > 1 && el("span", "controls", whose,

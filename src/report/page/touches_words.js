@@ -180,7 +180,7 @@ function touchLegend() {
     ["owned", "7", "Thread 7 of its block. Colours tell blocks apart, or warps in shared memory"],
     ["owned several", "7", "Other threads too"],
     ["atomic", "a", "Updated by atomics"],
-    ["twice", "×", "Two threads wrote it, with no barrier between"],
+    ["twice", "×", "Several threads wrote it, with no barrier between"],
     ["unwritten", "–", "Nobody wrote it, though others were written"],
     ["untouched", "", "Not used"],
     ["unknown", "", "Touched by a thread that is left out"],
