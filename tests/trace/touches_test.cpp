@@ -203,6 +203,16 @@ TEST_CASE_FIXTURE(TouchRig, "past the limits counts stay exact, and the first th
   CHECK(touches->arrays[0].complete_threads == kCount);
 }
 
+TEST_CASE_FIXTURE(TouchRig, "an array that takes too much memory is given up, and no other") {
+  std::vector<int> to(20 << 10);
+  for (int i = 0; i < std::ssize(to); ++i) to[i] = i * 1024;
+  const auto touches =
+      launch("scatter", {{20}, {1024}}, {Buffer<int>(gpu, "to", to).address(), zeros(80 << 20)});
+  CHECK(touches->arrays[0].elements_read == to.size());
+  CHECK(!touches->arrays[1].counted);
+  CHECK(touches->arrays[1].complete_threads == 0);
+}
+
 TEST_CASE("barriers, __syncwarp and atomics are told from double writes, also under --order") {
   using enum Written;
   for (const Schedule schedule : {Schedule::Hardware, Schedule::Random, Schedule::Serial}) {
