@@ -204,10 +204,10 @@ TEST_CASE_FIXTURE(TouchRig, "past the limits counts stay exact, and the first th
 }
 
 TEST_CASE_FIXTURE(TouchRig, "an array that takes too much memory is given up, and no other") {
-  std::vector<int> to(20 << 10);
+  std::vector<int> to(30 << 10);
   for (int i = 0; i < std::ssize(to); ++i) to[i] = i * 1024;
   const auto touches =
-      launch("scatter", {{20}, {1024}}, {Buffer<int>(gpu, "to", to).address(), zeros(80 << 20)});
+      launch("scatter", {{30}, {1024}}, {Buffer<int>(gpu, "to", to).address(), zeros(120 << 20)});
   CHECK(touches->arrays[0].elements_read == to.size());
   CHECK(!touches->arrays[1].counted);
   CHECK(touches->arrays[1].complete_threads == 0);

@@ -12,8 +12,9 @@ namespace warpbox::trace {
 struct TouchLimits {
   // For each launch.
   std::size_t arrays = 32;
-  std::size_t lane_runs = 1 << 19;         ///< In all logs together, 24 bytes each.
-  std::uint64_t shadow_bytes = 256 << 20;  ///< For global memory: 14 for each written element.
+  std::size_t lane_runs = 1 << 19;  ///< In all logs together, 24 bytes each.
+  std::uint64_t shadow_bytes = 384
+                               << 20;  ///< For global memory: 2 for each element, 14 if written.
   // For each array.
   std::size_t patterns = 16'384;
   std::size_t element_runs = 8192;  ///< In one picture.
