@@ -57,6 +57,7 @@ struct TouchPattern {
     std::uint32_t count = 0, threads = 0;
     std::int64_t bytes = 0;
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): it mistakes the generated comparison with 0.
     auto operator<=>(const Step&) const = default;
   };
 
@@ -70,6 +71,7 @@ struct ElementPlace {
   std::uint64_t block = 0;  ///< 0 in global memory.
   std::uint64_t element = 0;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it mistakes the generated comparison with 0.
   auto operator<=>(const ElementPlace&) const = default;
 };
 

@@ -1,4 +1,5 @@
 #include <doctest/doctest.h>
+#include <warpbox/touches.h>
 
 #include <nlohmann/json.hpp>
 
@@ -122,6 +123,10 @@ TEST_CASE("the page stays under 5 MB whatever the run, and says what it left out
   report.launches.resize(3000, report.launches[0]);
   for (std::size_t i = 0; i < 12; ++i) report.launches[i] = launch(20'000);
   report.launches[2500].kernel = "rare";
+  ArrayTouches array{.name = markup, .sites = {{}}, .complete_threads = 16'000};
+  for (std::uint32_t i = 0; i < 16'000; ++i) array.patterns.push_back({0, i, 999'999'999});
+  const auto touches = std::make_shared<const Touches>(Touches{.arrays = {array, array}});
+  for (LaunchStats& each : report.launches) each.touches = touches;
   std::string source;
   for (int line = 0; line < 3000; ++line) source += markup + markup + '\n';
 
@@ -132,6 +137,9 @@ TEST_CASE("the page stays under 5 MB whatever the run, and says what it left out
   const Json& timeline = data["launches"][0]["timeline"];
   CHECK(timeline["blocks"].size() >= 4096);
   CHECK(timeline["blocks"].size() + timeline["blocks_left_out"].get<std::size_t>() == 20'000);
+  const Json& touched = data["launches"][0]["touches"]["arrays"][0];
+  CHECK(touched["patterns"].size() > 500);
+  CHECK(touched["complete_threads"] == touched["patterns"].size());
   CHECK(data["line_totals"][0]["cycles"] == 3000 * 900);
   const std::string left_out = data["left_out"].dump();
   CHECK(has(left_out, fmt::format("{} findings", 1000 - data["findings"].size())));

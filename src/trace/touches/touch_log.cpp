@@ -34,6 +34,7 @@ struct Folded {
   std::uint32_t pc = 0, shape = 0, thread = 0;
   std::uint64_t offset = 0;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it mistakes the generated comparison with 0.
   auto operator<=>(const Folded&) const = default;
 };
 
