@@ -53,7 +53,8 @@ Lines split_lines(const std::string& text) {
 
 /// The Markdown files under these paths of the source tree.
 Lines pages_in(const std::string& paths) {
-  const std::string find = "cd " + shell_word(kRoot) + " && find " + paths + " -name '*.md' | sort";
+  const std::string find = "cd " + shell_word(kRoot) + " && find " + paths +
+                           " -name node_modules -prune -o -name '*.md' -print | sort";
   return split_lines(Scratch().run(find).out);
 }
 
