@@ -45,12 +45,12 @@ TEST_CASE("a challenge takes any order that works, whatever the student's files 
   CHECK(text(wrong.output) == has("thread 1, line 6: reads 0"));
   CHECK(text(wrong.output) == has("the total is 5\nbut it must print\n  the total is 2\n"));
   CHECK(text(in_lab("warpbox labs").output) ==
-        has("done  lab04_lost_updates        Lost updates  (also: warpbox challenge 4)"));
+        has("done  lab04_lost_updates            Lost updates  (also: warpbox challenge 4)"));
 
   // The teacher's order with the threads swapped, and left to finish by itself.
   CHECK(in_lab("warpbox challenge --order 1,0,0,0,0,1,0,1,1,1,1").status == 0);
   CHECK(text(in_lab("warpbox hint; warpbox labs").output) ==
-        has("done  lab04_lost_updates        Lost updates  (challenge solved)"));
+        has("done  lab04_lost_updates            Lost updates  (challenge solved)"));
 }
 
 TEST_CASE("a mistyped challenge or order is explained") {

@@ -43,7 +43,7 @@ int labs_command(const Arguments& arguments) {
   for (const std::string& name : names) {
     const course::Lab lab = course::load_lab(course::course_folder() + "/" + name);
     const std::string score = workspace ? fmt::format("{:>7}  ", standing(progress[name])) : "";
-    fmt::print("{}{:<26}{}{}\n", score, name, lab.title, challenge_remark(lab, progress[name]));
+    fmt::print("{}{:<30}{}{}\n", score, name, lab.title, challenge_remark(lab, progress[name]));
     done += progress[name].done() ? 1 : 0;
   }
   if (workspace) {
