@@ -73,6 +73,8 @@ class Checker : public machine::Observer {
   /// The pages of mapped memory where the host's own accesses should come as transfers.
   virtual std::vector<Gpu::BusyPage> busy_host_pages() const { return {}; }
   virtual void take_page_changes(Gpu::PageChanges& /*into*/) {}
+  /// What a launch has done that becomes a mistake if the host ever reads its result.
+  virtual std::vector<Mistake> latent_mistakes() const { return {}; }
   /// What is a mistake only if the host does no more than it has.
   virtual std::vector<Mistake> mistakes_if_host_is_done() const { return {}; }
 

@@ -128,6 +128,20 @@ std::optional<check::FindingList> CheckerSet::findings_if_host_is_done() const {
   return all;
 }
 
+std::vector<Finding> CheckerSet::latent_findings() const {
+  std::vector<Finding> all;
+  for (const std::unique_ptr<Checker>& checker : checkers_) {
+    for (const Mistake& mistake : checker->latent_mistakes())
+      all.push_back(explain::to_finding(mistake));
+  }
+  return all;
+}
+
+std::vector<Finding> CheckerSet::findings_from(std::size_t first) const {
+  const std::vector<Finding>& all = findings_.findings();
+  return {all.begin() + static_cast<std::ptrdiff_t>(first), all.end()};
+}
+
 void CheckerSet::transferred(const check::Transfer& transfer) {
   tell_each([&](Checker& checker) { checker.transferred(transfer); });
 }

@@ -38,6 +38,10 @@ class CheckerSet {
   check::FindingList& findings() { return findings_; }
   /// Those with `Checker::mistakes_if_host_is_done` added; nothing if there are no such.
   std::optional<check::FindingList> findings_if_host_is_done() const;
+  /// Those of `Checker::latent_mistakes`.
+  std::vector<Finding> latent_findings() const;
+  /// The findings after the first so many.
+  std::vector<Finding> findings_from(std::size_t first) const;
   const std::vector<Note>& notes() const { return notes_; }
 
  private:

@@ -133,9 +133,8 @@ machine::RunResult Gpu::State::run_under_debugger(LaunchSetup setup, const Order
     if (!order.empty()) setup.launch.config.order = order;
     const std::size_t known = checkers.findings().findings().size();
     machine::RunResult result = run_and_check(setup, ordering);
-    const std::vector<Finding>& all = checkers.findings().findings();
     order =
-        debugger->after_launch(setup, std::vector(all.begin() + std::ptrdiff_t(known), all.end()));
+        debugger->after_launch(setup, checkers.findings_from(known), checkers.latent_findings());
     if (order.empty()) return result;
   }
 }

@@ -27,8 +27,11 @@ class LaunchDebugger : public check::Checker {
   /// Called now and then in a long launch, while it is paused.
   virtual void during_launch(const LaunchSetup& setup, const Progress& progress) = 0;
   /// With the findings that no earlier launch had. If it returns an order, the launch is rolled
-  /// back and runs again in that.
-  virtual std::string after_launch(const LaunchSetup& setup, std::span<const Finding> findings) = 0;
+  /// back and runs again in that. `latent` is as in Checker::latent_mistakes, for all launches.
+  virtual std::string after_launch(const LaunchSetup& setup, std::span<const Finding> findings,
+                                   std::span<const Finding> latent) = 0;
+  /// With the new findings of a copy to the host.
+  virtual void after_read(std::span<const Finding> findings) = 0;
 };
 
 }  // namespace warpbox

@@ -24,6 +24,7 @@ class UninitializedChecker : public Checker {
 
   void transferred(const Transfer& transfer) override;
   void freed(const machine::Allocation& allocation) override { states_.forget(allocation); }
+  std::vector<Mistake> latent_mistakes() const override { return tracer_.unreported(); }
   std::vector<Mistake> mistakes_if_host_is_done() const override;
 
  private:

@@ -8,6 +8,7 @@
 #include "base/files/descriptor.h"
 #include "base/process.h"
 #include "base/strings.h"
+#include "check/finding_list.h"
 #include "compile/twin/twin.h"
 #include "debug/replay/rehearsal.h"
 #include "plain/by_hand/order.h"
@@ -16,7 +17,10 @@
 namespace warpbox::debug {
 namespace {
 
-enum class When : std::uint8_t { BeforeLaunch, DuringLaunch, AfterLaunch };
+enum class When : std::uint8_t { BeforeLaunch, DuringLaunch, AfterLaunch, MuchLater };
+
+/// Each holds the memory that the program has changed since.
+constexpr std::size_t kMostLaunchesAsleep = 16;
 
 class Debugger final : public LaunchDebugger {
  public:
@@ -57,15 +61,28 @@ class Debugger final : public LaunchDebugger {
              When::DuringLaunch);
   }
 
-  std::string after_launch(const LaunchSetup& setup, std::span<const Finding> findings) override {
+  std::string after_launch(const LaunchSetup& setup, std::span<const Finding> findings,
+                           std::span<const Finding> latent) override {
     for (const Finding& finding : findings) {
       if (!has_threads_in(finding, setup.launch.kernel->name)) continue;
       std::string order =
           rehearse(setup, {.kind = Goal::Kind::Finding, .finding = &finding}, When::AfterLaunch);
       if (!order.empty()) return order;
     }
+    for (const Finding& finding : latent) keep_launch_for(finding, setup);
     history_.settle();
     return {};
+  }
+
+  void after_read(std::span<const Finding> findings) override {
+    for (const Finding& finding : findings) {
+      const auto kept = kept_.find(check::identity_of(finding));
+      if (kept == kept_.end() || kept->second.socket < 0) continue;
+      before_stop_();
+      send(kept->second.socket, front_end_.with_stops({}));
+      front_end_.set_stops(result_of(kept->second));
+      kept->second.socket = -1;
+    }
   }
 
   // For `who`, which can ask about what any earlier launch or copy has written.
@@ -124,7 +141,7 @@ class Debugger final : public LaunchDebugger {
     const ptx::Program& twin = twin_of(*setup.launch.program);
     const ptx::Kernel* kernel = find_twin_kernel(twin, *setup.launch.kernel);
     if (kernel == nullptr) return {};
-    before_stop_();
+    if (when != When::MuchLater) before_stop_();
     for (;;) {
       front_end_.wants_pause = false;
       Script script{.info = twin_.info,
@@ -132,7 +149,7 @@ class Debugger final : public LaunchDebugger {
                     .twin_kernel = *kernel,
                     .setup = setup,
                     .by_hand = base::join(turns_, ","),
-                    .can_change_order = when != When::DuringLaunch,
+                    .can_change_order = when == When::BeforeLaunch || when == When::AfterLaunch,
                     .goal = goal};
       const std::string order = script.by_hand;
       if (!order.empty()) script.setup.launch.config.order = order;
@@ -146,9 +163,8 @@ class Debugger final : public LaunchDebugger {
 
   Request rehearse_in_copy(Script script, When when) {
     const Fork copy;
-    const base::Descriptor socket(copy.socket);
     if (copy.is_child()) {
-      script.result_socket = socket.get();
+      script.result_socket = copy.socket;
       script.setup.machine.forget_workers();
       if (when != When::BeforeLaunch) script.setup.machine.roll_back();
       try {
@@ -158,7 +174,37 @@ class Debugger final : public LaunchDebugger {
       }
       _exit(1);
     }
-    const std::optional<Request> result = receive_request(socket.get());
+    return result_of(copy);
+  }
+
+  // An unwritten value is only a finding once it has reached the host, when its launch is long
+  // over. So a copy of the process sleeps until then.
+  void keep_launch_for(const Finding& latent, const LaunchSetup& setup) {
+    const std::string identity = check::identity_of(latent);
+    if (kept_.size() == kMostLaunchesAsleep || kept_.contains(identity) ||
+        !has_threads_in(latent, setup.launch.kernel->name)) {
+      return;
+    }
+    const Fork copy;
+    if (!copy.is_child()) {
+      kept_.emplace(identity, copy);
+      return;
+    }
+    try {
+      if (const std::optional<Request> woken = receive_request(copy.socket)) {
+        front_end_.set_stops(*woken);
+        rehearse(setup, {.kind = Goal::Kind::Finding, .finding = &latent}, When::MuchLater);
+        send(copy.socket, front_end_.with_stops({}));
+      }
+    } catch (const std::exception& error) {
+      warn(error.what());
+    }
+    _exit(0);
+  }
+
+  Request result_of(const Fork& copy) {
+    const std::optional<Request> result = receive_request(copy.socket);
+    close(copy.socket);
     waitpid(copy.child, nullptr, 0);
     if (result) return *result;
     front_end_.listen();  // It ends quietly if the user has quit.
@@ -171,6 +217,8 @@ class Debugger final : public LaunchDebugger {
   std::map<const ptx::Program*, ptx::Program> twins_;
   Request move_;       ///< The one that has started the program, until the first launch.
   base::Words turns_;  ///< What each `go` in this launch has played.
+
+  std::map<std::string, Fork> kept_;  ///< By the identity of their finding.
 
   WriteHistory history_;
   const machine::Launch* launch_ = nullptr;

@@ -85,7 +85,7 @@ std::string Inspector::state_of(const TwinWarp& warp, unsigned lane) {
   if (group == nullptr) return "has finished";
   if (warp.halt && has_lane(group->lanes, warp.halt->lane)) {
     const bool is_another_lane = lane != warp.halt->lane && !warp.halt->state.empty();
-    return is_another_lane ? "is in the middle of this line" : warp.halt->state;
+    return is_another_lane ? kWithinLine : warp.halt->state;
   }
   const TwinLaunch& launch = follower_.around.launch;
   const ptx::Instruction& next = launch.program.code[group->pc];
@@ -93,14 +93,8 @@ std::string Inspector::state_of(const TwinWarp& warp, unsigned lane) {
   if (group->wait == TwinGroup::Wait::WarpSync || next.op == ptx::Op::Statement) {
     return "waits for other lanes of its warp";
   }
-  if (group->wait != TwinGroup::Wait::Machine || !next.is_access())
-    return "is in the middle of this line";
-  const std::uint64_t address =
-      address_in_lane(next, registers_of(warp, *group, launch.constants), lane);
-  const char* verb = next.op == ptx::Op::Load    ? "read"
-                     : next.op == ptx::Op::Store ? "write"
-                                                 : "update";
-  return fmt::format("is about to {} {}", verb, element_at(follower_, address, next.bytes()));
+  return group->wait == TwinGroup::Wait::Machine ? next_action(follower_, warp, *group, lane)
+                                                 : kWithinLine;
 }
 
 ThreadPlace Inspector::place_of(const ThreadRef& thread) {

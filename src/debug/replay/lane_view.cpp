@@ -9,6 +9,24 @@ namespace warpbox::debug {
 
 using ptx::Space;
 
+namespace {
+
+// It may be out of bounds.
+std::string element_at(Follower& follower, std::uint64_t address, std::uint32_t bytes) {
+  const machine::Launch& launch = follower.around.launch.real;
+  if ((address & ptx::kWindowMask) == ptx::kLocalWindow) return "a local variable";
+  const machine::Object object = follower.around.memory.object_at(address, 0);
+  if (object.space == Space::Shared) {
+    return fmt::format("`{}`", element_name(launch, nullptr, object.shared_variable,
+                                            object.start + (address - object.base), bytes));
+  }
+  const machine::Allocation* near = follower.around.memory.nearest(address);
+  if (near == nullptr) return "memory that is not the GPU's";
+  return fmt::format("`{}`", element_name(launch, near, 0, address - near->base, bytes));
+}
+
+}  // namespace
+
 std::vector<Call> calls_of(const TwinLaunch& launch, const TwinWarp& warp, unsigned lane) {
   const TwinGroup* group = warp.group_of(lane);
   const std::uint32_t depths = group != nullptr ? group->frames.size() : 1;
@@ -26,12 +44,25 @@ std::vector<Call> calls_of(const TwinLaunch& launch, const TwinWarp& warp, unsig
   return calls;
 }
 
-std::string element_at(Follower& follower, std::uint64_t address, std::uint32_t bytes) {
-  const machine::Object object = follower.around.memory.object_at(address, 0);
-  if (object.space != Space::Shared && object.allocation == nullptr) return {};
-  return fmt::format(
-      "`{}`", element_name(follower.around.launch.real, object.allocation, object.shared_variable,
-                           object.start + (address - object.base), bytes));
+std::string next_action(Follower& follower, const TwinWarp& warp, const TwinGroup& group,
+                        unsigned lane) {
+  const TwinLaunch& launch = follower.around.launch;
+  const ptx::Instruction& next = launch.program.code[group.pc];
+  if (next.op == ptx::Op::Barrier) return "has come to the barrier";
+  if (!next.is_access()) return kWithinLine;
+  const std::uint64_t address =
+      address_in_lane(next, registers_of(warp, group, launch.constants), lane);
+  const char* verb = next.op == ptx::Op::Load    ? "read"
+                     : next.op == ptx::Op::Store ? "write"
+                                                 : "update";
+  return fmt::format("is about to {} {}", verb, element_at(follower, address, next.bytes()));
+}
+
+std::string last_action(Follower& follower, const Event& access, unsigned lane) {
+  const ptx::Op op = access.instruction->op;
+  const char* verb = op == ptx::Op::Load ? "read" : op == ptx::Op::Store ? "written" : "updated";
+  return fmt::format("has just {} {}", verb,
+                     element_at(follower, access.address(lane), access.bytes));
 }
 
 LaneView::LaneView(Follower& follower, const TwinWarp& warp, unsigned lane, std::uint32_t depth)

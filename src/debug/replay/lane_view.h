@@ -13,8 +13,13 @@ struct Call {
 /// Innermost first. A lane that has exited is still in its kernel, at its last statement.
 std::vector<Call> calls_of(const TwinLaunch& launch, const TwinWarp& warp, unsigned lane);
 
-/// "`v[3]`", for an address in global or shared memory; otherwise empty.
-std::string element_at(Follower& follower, std::uint64_t address, std::uint32_t bytes);
+/// "is about to write `v[3]`" or the like, for the group's next instruction.
+std::string next_action(Follower& follower, const TwinWarp& warp, const TwinGroup& group,
+                        unsigned lane);
+/// "has just written `v[3]`" or the like.
+std::string last_action(Follower& follower, const Event& access, unsigned lane);
+
+inline constexpr const char* kWithinLine = "is in the middle of this line";
 
 class LaneView : public ThreadView {
  public:

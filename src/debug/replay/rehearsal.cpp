@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/strings.h"
 #include "machine/running_launch.h"
 #include "plain/by_hand/order.h"
 #include "plain/by_hand/run_in_order.h"
@@ -32,12 +33,13 @@ Script ready_to_run(Script script) {
 
 std::string order_refusal(machine::Launch launch, const std::string& order) {
   launch.config.order = order;
+  std::string problem;
   try {
-    const std::string problem = plain::order_problem(launch);
-    return problem.substr(0, problem.find('\n'));
+    problem = plain::order_problem(launch);
   } catch (const UsageError& error) {
-    return error.what();
+    problem = error.what();
   }
+  return base::replace_all(std::string(base::before(problem, "\n")), "--order", "`go`");
 }
 
 Rehearsal::Rehearsal(Script script, FrontEnd& front_end, WriteHistory& history)
@@ -206,7 +208,7 @@ std::optional<Halt> Rehearsal::at_statement(TwinWarp& warp, std::uint32_t statem
 std::optional<Halt> Rehearsal::after_return(TwinWarp& warp, LaneMask lanes) {
   if (!is_stepping() || !focus_.is_in(warp.id) || !has_lane(lanes, focus_.lane))
     return std::nullopt;
-  const Halt halt{.lane = focus_.lane, .state = "is in the middle of this line", .move = moves_};
+  const Halt halt{.lane = focus_.lane, .state = kWithinLine, .move = moves_};
   if (!has_lane(warp.alive, focus_.lane)) return halt;
   const std::uint32_t depth = warp.groups[0].frames.size() - 1;
   if (depth >= step_depth_) return std::nullopt;

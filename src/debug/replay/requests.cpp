@@ -128,13 +128,12 @@ void Rehearsal::reverse_step() {
 
 void Rehearsal::go_by_hand(const Request& request) {
   if (!script_.can_change_order) {
-    throw Refusal("this launch is under way; to choose its order, start again with `go`");
+    throw Refusal("it is too late to choose this launch's order: stop in it at a breakpoint first");
   }
-  const std::string order =
-      script_.by_hand.empty() ? request.text : script_.by_hand + ',' + request.text;
-  if (const std::string problem = order_refusal(script_.setup.launch, order); !problem.empty()) {
-    throw Refusal(problem);
-  }
+  if (script_.by_hand.ends_with("stale"))
+    throw Refusal("nothing can follow `stale`; go `back` first");
+  const std::string problem = order_refusal(script_.setup.launch, request.text);
+  if (!problem.empty()) throw Refusal(problem);
   end(request);
 }
 

@@ -92,10 +92,7 @@ void Spots::mark(Event& event) {
     spot.is_announced = true;
     const unsigned lane = spot.thread.lane;
     event.halt = {
-        .reason = StopReason::Finding,
-        .lane = lane,
-        .state = (event.instruction->op == ptx::Op::Load ? "has just read " : "has just written ") +
-                 element_at(follower_, event.address(lane), event.bytes)};
+        .reason = StopReason::Finding, .lane = lane, .state = last_action(follower_, event, lane)};
   }
 }
 
@@ -138,8 +135,11 @@ std::optional<Halt> Spots::before_instruction(const TwinWarp& warp) {
     if (likeness <= spot.likeness) continue;
     spot.likeness = likeness;
     spot.twin = warp;
-    spot.twin->halt = {
-        .reason = StopReason::Finding, .lane = lane, .state = "is in the middle of this line"};
+    spot.twin->halt = {.reason = StopReason::Finding,
+                       .lane = lane,
+                       .state = likeness > Likeness::Line
+                                    ? next_action(follower_, warp, group, lane)
+                                    : kWithinLine};
     if (likeness >= spot.enough) halt = spot.twin->halt;
   }
   return halt;

@@ -128,7 +128,7 @@ std::optional<Halt> Watches::write(const Event& event) {
     if (!offset || halt.id != 0) continue;
     halt.id = watch->point->id;
     halt.lane = lane_writing(event, watch->point->bound->place.address + *offset);
-    halt.state = "has just written " + element_at(follower_, event.address(halt.lane), event.bytes);
+    halt.state = last_action(follower_, event, halt.lane);
   }
   return halt.id != 0 ? std::optional(halt) : std::nullopt;
 }

@@ -14,29 +14,32 @@ namespace {
 using ptx::Opcode;
 
 /// The latest product that equals `term`, with its sign turned if that takes it.
-std::optional<Product> product_behind(const RecentProducts& recent, std::uint64_t term,
-                                      std::uint64_t sign) {
+std::optional<Product> take_product(RecentProducts& recent, std::uint64_t term,
+                                    std::uint64_t sign) {
   for (unsigned age = 1; age <= std::min<std::size_t>(recent.count, recent.ring.size()); ++age) {
-    Product product = recent.ring[(recent.count - age) % recent.ring.size()];
-    if (((product.result ^ term) & ~sign) != 0) continue;
+    Product& kept = recent.ring[(recent.count - age) % recent.ring.size()];
+    if (((kept.result ^ term) & ~sign) != 0) continue;
+    Product product = kept;
     product.a ^= product.result ^ term;
+    kept.is_summed = true;
     return product;
   }
   return std::nullopt;
 }
 
-/// Of two products, LLVM fuses the one that has no other use, or else the first.
-std::optional<std::uint64_t> fused_sum(const RecentProducts& recent, ptx::Formula formula,
+/// Of two products, LLVM fuses the one that has no other use, or else the first. A term that has
+/// been in a sum before may only look like a product, as `0 + a * b` does.
+std::optional<std::uint64_t> fused_sum(RecentProducts& recent, ptx::Formula formula,
                                        std::uint64_t x, std::uint64_t y, bool is_ever_plain) {
   const std::uint64_t sign = std::uint64_t{1} << (ptx::bits_of(formula.type) - 1);
   if (formula.opcode == Opcode::Subtract) y ^= sign;
-  std::optional<Product> product = product_behind(recent, x, sign);
-  if (!product || !product->is_always_fused) {
-    const std::optional<Product> second = product_behind(recent, y, sign);
-    if (second && (!product || second->is_always_fused)) {
-      product = second;
-      y = x;
-    }
+  const auto claim = [](const std::optional<Product>& product) {
+    return product ? 1 + (product->is_always_fused ? 1 : 0) + (product->is_summed ? 0 : 2) : 0;
+  };
+  std::optional<Product> product = take_product(recent, x, sign);
+  if (const auto second = take_product(recent, y, sign); claim(second) > claim(product)) {
+    product = second;
+    y = x;
   }
   if (!product || (is_ever_plain && !product->is_always_fused)) return std::nullopt;
   formula.opcode = Opcode::MultiplyAdd;

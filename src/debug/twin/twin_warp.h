@@ -37,7 +37,7 @@ struct Activation {
 /// A recent multiplication of floats: see fused.cpp.
 struct Product {
   std::uint64_t a = 0, b = 0, result = 0;
-  bool is_always_fused = false;
+  bool is_always_fused = false, is_summed = false;
 };
 struct RecentProducts {
   std::array<Product, 16> ring;

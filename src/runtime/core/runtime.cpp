@@ -103,6 +103,7 @@ Runtime::Runtime(Settings chosen) : settings(std::move(chosen)), gpu(settings.op
   });
   debug::attach_if_asked(gpu, [this] {
     console.clear_progress();
+    flush_program_output();
     print_findings();
   });
   gpu.expect_more_from_host(true);

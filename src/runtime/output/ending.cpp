@@ -59,11 +59,6 @@ void reserve_stack() {
   if (gettid() == getpid() && limit.rlim_cur >= 4 * kSpareStackBytes) touch_deep_stack();
 }
 
-void flush_program_output() {
-  std::cout.flush();
-  std::fflush(stdout);
-}
-
 [[noreturn]] void end_by_signal(int signal, const Finding* cut_short = nullptr) {
   const int status =
       conclude({.signal = signal, .crashed = signal == crash_signal, .cut_short = cut_short});
@@ -210,6 +205,11 @@ void watch_for_endings() {
 void watch_exit_status() {
   static const int once = on_exit([](int status, void*) { exit_status = status; }, nullptr);
   static_cast<void>(once);
+}
+
+void flush_program_output() {
+  std::cout.flush();
+  std::fflush(stdout);
 }
 
 bool may_continue() {

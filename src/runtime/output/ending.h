@@ -14,6 +14,8 @@ void watch_exit_status();
 /// Asked during a launch: false once the user has asked us to stop.
 bool may_continue();
 
+void flush_program_output();
+
 /// These need the runtime's lock.
 [[noreturn]] void end_with_error(const std::exception& error);
 /// For a launch that will never finish.
