@@ -127,6 +127,7 @@ struct Interests {
   bool stale = false;     ///< Access::stale.
   bool warp_spans = false;
   bool answers = false;
+  bool held_loads = false;  ///< `access_held` for plain loads too, which all observers then hear.
 };
 
 class Observer {

@@ -43,6 +43,7 @@ Interests interests_of(std::span<Observer* const> observers) {
     all.stale |= interests.stale;
     all.warp_spans |= interests.warp_spans;
     all.answers |= interests.answers;
+    all.held_loads |= interests.held_loads;
   }
   return all;
 }

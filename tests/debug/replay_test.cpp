@@ -86,7 +86,9 @@ int main(int, char** argv) {
 
 enum Replayed { Add, Stale, Overrun, LateRace, Unwritten, Spin, Pieces, ThreeLaunches };
 
-unsigned line_marked(const char* mark) { return Kernels(kReplayed).line(fmt::format("// @{}\n", mark)); }
+unsigned line_marked(const char* mark) {
+  return Kernels(kReplayed).line(fmt::format("// @{}\n", mark));
+}
 
 std::string replayed(Replayed which, const std::string& commands, const std::string& options = "") {
   static const Scratch scratch;
@@ -110,9 +112,13 @@ void check_in_order(const std::string& out, std::initializer_list<std::string> p
 }  // namespace
 
 TEST_CASE("a stale value shows beside L2's, is what the load gets, and goes with a fence") {
-  check_in_order(replayed(Stale, fmt::format("break {}\nrun\nprint v[0]\nwho v[0]\nnext\nprint after\nnext\nprint v[0]",
-                                             line_marked("stale"))),
-                 {"\nv[0] = 0 (", "L2 has 7", "thread (0,0,0) of block (1,0,0)", "\nafter = 0\n", "\nv[0] = 7\n"});
+  check_in_order(
+      replayed(
+          Stale,
+          fmt::format("break {}\nrun\nprint v[0]\nwho v[0]\nnext\nprint after\nnext\nprint v[0]",
+                      line_marked("stale"))),
+      {"\nv[0] = 0 (", "L2 has 7", "thread (0,0,0) of block (1,0,0)", "\nafter = 0\n",
+       "\nv[0] = 7\n"});
 }
 
 TEST_CASE("a finding stops in the very round that has it") {
@@ -126,42 +132,53 @@ TEST_CASE("an unwritten value leads back to its read once the host has got it") 
 }
 
 TEST_CASE("a deadlock stops where its threads wait") {
-  check_in_order(replayed(Spin, "run\nthread 0 block 1\nprint wanted\nnext"),
-                 {"error[deadlock]", "is about to read `v[0]`", "\nwanted = 4\n", "gets no further"});
+  check_in_order(
+      replayed(Spin, "run\nthread 0 block 1\nprint wanted\nnext"),
+      {"error[deadlock]", "is about to read `v[0]`", "\nwanted = 4\n", "gets no further"});
 }
 
 TEST_CASE("the order that go builds is the one that the program gets") {
-  check_in_order(replayed(Add, "go 0\ngo 0\ngo 1\nprint seen\ngo 1\ncontinue\ncontinue"), {"\nseen = 5\n", "result 10 0"});
-  check_in_order(replayed(Add, "go 0\ngo 0\nback\ngo 1\nprint seen\ncontinue\ncontinue"), {"\nseen = 0\n", "result 5 0"});
+  check_in_order(replayed(Add, "go 0\ngo 0\ngo 1\nprint seen\ngo 1\ncontinue\ncontinue"),
+                 {"\nseen = 5\n", "result 10 0"});
+  check_in_order(replayed(Add, "go 0\ngo 0\nback\ngo 1\nprint seen\ncontinue\ncontinue"),
+                 {"\nseen = 0\n", "result 5 0"});
   // At the finding, the launch has run once already.
   check_in_order(replayed(Add, "run\ngo 1 1 0 0\ncontinue"), {"error[race]", "result 10 0"});
 }
 
 TEST_CASE("breakpoints and steps work in a launch that has an --order") {
-  check_in_order(replayed(Add, fmt::format("break {} if blockIdx.x == 0\nrun\nprint seen\nnext\nprint v[0]", line_marked("write")),
-                          "--order 1,1"),
-                 {"\nseen = 5\n", "\nv[0] = 10\n"});
+  check_in_order(
+      replayed(Add,
+               fmt::format("break {} if blockIdx.x == 0\nrun\nprint seen\nnext\nprint v[0]",
+                           line_marked("write")),
+               "--order 1,1"),
+      {"\nseen = 5\n", "\nv[0] = 10\n"});
 }
 
 TEST_CASE("a twin keeps in step past loads that the real thread never makes") {
-  const std::string commands = fmt::format("break {} if k == 150\nbreak {}\nrun\nprint sum\ncontinue\nprint v[1]\nlanes sum\ncontinue",
-                                           line_marked("pieces"), line_marked("sum"));
-  for (const char* options : {"", "--schedule serial", "--lockstep"}) {
-    check_in_order(replayed(Pieces, commands, options), {"\nsum = 151\n", "\nv[1] = 0\n", " 205", "result 399 404"});
+  const std::string commands = fmt::format(
+      "break {} if k == 150\nbreak {}\nrun\nprint sum\ncontinue\nprint v[1]\nlanes sum\ncontinue",
+      line_marked("pieces"), line_marked("sum"));
+  for (const char* options : {"", "--schedule random", "--lockstep"}) {
+    check_in_order(replayed(Pieces, commands, options),
+                   {"\nsum = 151\n", "\nv[1] = 0\n", " 205", "result 399 404"});
   }
 }
 
 TEST_CASE("who remembers earlier launches and the host") {
-  const std::string commands = fmt::format("break {}\nrun\ncontinue\nwho v[0]\nwho v[1]\nwho v[9]", line_marked("read"));
-  check_in_order(replayed(ThreeLaunches, commands),
-                 {fmt::format("k.cu:{} by thread (0,0,0) of block (0,0,0), in launch 1", line_marked("sum")),
-                  fmt::format("k.cu:{} by thread (0,0,0) of block (0,0,0), in launch 2", line_marked("write")),
-                  "by the host's `cudaMemset`"});
+  const std::string commands =
+      fmt::format("break {}\nrun\ncontinue\nwho v[0]\nwho v[1]\nwho v[9]", line_marked("read"));
+  check_in_order(
+      replayed(ThreeLaunches, commands),
+      {fmt::format("k.cu:{} by thread (0,0,0) of block (0,0,0), in launch 1", line_marked("sum")),
+       fmt::format("k.cu:{} by thread (0,0,0) of block (0,0,0), in launch 2", line_marked("write")),
+       "by the host's `cudaMemset`"});
 }
 
 TEST_CASE("a watchpoint on global memory lasts from launch to launch") {
-  check_in_order(replayed(ThreeLaunches, "watch v[1]\nrun\nprint sum\ncontinue\nprint seen"),
-                 {"from 0 to 404", "thread (1,0,0)", "\nsum = 205\n", "from 404 to 409", "\nseen = 404\n"});
+  check_in_order(
+      replayed(ThreeLaunches, "watch v[1]\nrun\nprint sum\ncontinue\nprint seen"),
+      {"from 0 to 404", "thread (1,0,0)", "\nsum = 205\n", "from 404 to 409", "\nseen = 404\n"});
 }
 
 TEST_CASE("back restores memory and variables, many times over") {
@@ -169,5 +186,6 @@ TEST_CASE("back restores memory and variables, many times over") {
   for (int step = 0; step < 120; ++step) commands += "next\n";
   commands += "print k\n";
   for (int step = 0; step < 101; ++step) commands += "back\n";
-  check_in_order(replayed(Pieces, commands + "print k\ncontinue"), {"\nk = 30\n", "no move to undo", "\nk = 5\n", "result 399 404"});
+  check_in_order(replayed(Pieces, commands + "print k\ncontinue"),
+                 {"\nk = 30\n", "no move to undo", "\nk = 5\n", "result 399 404"});
 }

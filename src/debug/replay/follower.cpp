@@ -89,12 +89,17 @@ void Follower::pass_on(const std::shared_ptr<Event>& event) {
   if (!event->is_for_thread) return;
   latest_ = event->who;
   TwinWarp& warp = home.warps[event->who.warp];
+  if (event->kind == Event::Kind::ReadHeld) {
+    ++warp.held_reads;
+    return;
+  }
+  if (event->was_held) --warp.held_reads;
   warp.events.push_back(event);
   settle(home, warp, false);
   if (warp.events.size() <= kMostOpenEvents) return;
-  warp.may_skip_access = true;
+  warp.may_skip_load = true;
   settle(home, warp, false);
-  warp.may_skip_access = false;
+  warp.may_skip_load = false;
   if (warp.events.size() <= kMostOpenEvents) return;
   if (!warp.events[0]->is_plain_load()) lose_lanes(warp, warp.events[0]->open_lanes);
   warp.events.erase(warp.events.begin());

@@ -14,13 +14,13 @@ constexpr std::uint64_t kEpochsBetweenListening = 16;
 
 Surroundings surroundings_of(const Script& script, const TwinLaunch& twin, MemoryImage& memory,
                              Listener& listener) {
-  const bool is_timed = script.setup.launch.config.order.empty();
+  const std::string_view order = script.setup.launch.config.order;
   return {.info = script.info,
           .launch = twin,
           .memory = memory,
           .listener = listener,
-          .is_timed = is_timed,
-          .events_keep_order = is_timed && script.setup.options.schedule != Schedule::Random};
+          .is_timed = order.empty(),
+          .events_keep_order = !base::contains(order, "+")};
 }
 
 Script ready_to_run(Script script) {

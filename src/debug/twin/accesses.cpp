@@ -91,8 +91,9 @@ void access_stack(Turn& turn, unsigned lane, std::uint64_t offset, std::span<std
   turn.warp.write_stack(lane, offset, std::as_bytes(std::span(&value, 1)).first(data.size()));
 }
 
-// The lanes that need wait no longer for an event at this instruction. Writes are never made early,
-// so one that is still open shows that the real lane has left this place behind.
+// The lanes that need wait no longer for an event at this instruction. Only loads are made early,
+// and those of one place keep their order. Any other open event shows that the real lane has passed
+// this one.
 LaneMask lanes_giving_up(const Turn& turn, LaneMask with_later_events) {
   const Surroundings& around = turn.around;
   const ptx::Instruction& instruction = turn.instruction();
@@ -100,8 +101,9 @@ LaneMask lanes_giving_up(const Turn& turn, LaneMask with_later_events) {
   if (around.must_catch_up || !around.launch.counterparts[turn.group().pc].exists) {
     return machine::kAllLanes;
   }
-  if (std::exchange(turn.warp.may_skip_access, false)) return machine::kAllLanes;
-  return around.events_keep_order ? with_later_events : 0;
+  if (instruction.op != Op::Store && std::exchange(turn.warp.may_skip_load, false))
+    return machine::kAllLanes;
+  return around.events_keep_order && turn.warp.held_reads == 0 ? with_later_events : 0;
 }
 
 LaneMask ready_lanes(const Turn& turn, const CommonAccess& access) {
@@ -109,14 +111,15 @@ LaneMask ready_lanes(const Turn& turn, const CommonAccess& access) {
   LaneMask complete = 0, later = 0;
   for (const auto& event : turn.warp.events) {
     LaneMask others = event->open_lanes & access.lanes;
-    if (turn.around.launch.pairs_up(turn.group().pc, *event->instruction)) {
+    const bool is_pair = turn.around.launch.pairs_up(turn.group().pc, *event->instruction);
+    if (is_pair) {
       for (const unsigned lane : EachLane{others}) {
         const ByteMask bytes = access.shared_with(*event, lane, event->open_bytes[lane]);
         if (bytes != 0) others ^= 1U << lane;
         if ((covered[lane] |= bytes) == access.all_bytes()) complete |= 1U << lane;
       }
     }
-    if (!event->is_plain_load()) later |= others;
+    if (is_pair || !event->is_plain_load()) later |= others;
   }
   if (complete == access.lanes) return complete;
   return complete | (lanes_giving_up(turn, later) & access.lanes);

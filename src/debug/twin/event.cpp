@@ -74,11 +74,12 @@ void EventSource::access(const machine::Access& access) {
   const std::shared_ptr<Event> event = make(Event::Kind::Access, access.who, access.cycle);
   describe_access(*launch_, access, *event);
   event->is_for_thread = !(access.was_held && wants_no_result(access));
+  event->was_held = access.was_held && event->is_for_thread;
   take_(event);
 }
 
 void EventSource::access_held(const machine::Access& access) {
-  if (!wants_no_result(access)) return;
+  if (!wants_no_result(access)) return take_(make(Event::Kind::ReadHeld, access.who, access.cycle));
   const std::shared_ptr<Event> event = make(Event::Kind::Access, access.who, access.cycle);
   describe_access(*launch_, access, *event);
   take_(event);

@@ -28,7 +28,7 @@ struct Halt {
 };
 
 struct Event {
-  enum class Kind : std::uint8_t { Access, Answer, Barrier, BlockStarted, BlockFinished };
+  enum class Kind : std::uint8_t { Access, ReadHeld, Answer, Barrier, BlockStarted, BlockFinished };
 
   Kind kind = Kind::Access;
   machine::WarpId who;
@@ -40,6 +40,7 @@ struct Event {
   /// A write that later accesses overtake has two events: one for the thread, with no data, and
   /// then one for memory.
   bool has_data = true, is_for_thread = true;
+  bool was_held = false;   ///< It is a read that has had a `ReadHeld`.
   std::uint64_t base = 0;  ///< The generic address that offsets count from.
   std::array<std::uint64_t, kWarpSize> offsets;
   /// What was read, stored or answered. An atomic has what it read, and 8 bytes on what it left.
@@ -78,7 +79,9 @@ class EventSource : public machine::Observer {
  public:
   explicit EventSource(std::function<void(std::shared_ptr<Event>)> take) : take_(std::move(take)) {}
 
-  machine::Interests interests() const override { return {.values = true, .answers = true}; }
+  machine::Interests interests() const override {
+    return {.values = true, .answers = true, .held_loads = true};
+  }
   void launch_started(const machine::Launch& launch) override { launch_ = &launch; }
   void block_started(const machine::WarpId& block, std::uint64_t cycle) override;
   void block_finished(const machine::WarpId& block, std::uint64_t cycle) override;

@@ -27,7 +27,7 @@ struct Surroundings {
   Listener& listener;
   std::span<const std::byte> shared;  ///< Of the warp's block.
   bool is_timed = true;               ///< On the plain machine, lanes do not wait for each other.
-  bool events_keep_order = true;      ///< No access overtakes an earlier one of its thread.
+  bool events_keep_order = true;      ///< No event is late but those of `held_reads`.
   /// The real warp is at a barrier or has ended, so no event that is missing will still come.
   bool must_catch_up = false;
 };

@@ -58,7 +58,8 @@ struct TwinWarp {
 
   std::vector<std::shared_ptr<Event>> events;        ///< Those that it has not caught up with.
   std::vector<std::shared_ptr<Event>> recent_reads;  ///< Since its last write or barrier.
-  bool may_skip_access = false;  ///< So many events have piled up that one wait must be in vain.
+  unsigned held_reads = 0;     ///< Their events will come after those of later accesses.
+  bool may_skip_load = false;  ///< So many events have piled up that one wait must be in vain.
   std::uint64_t instructions = 0;
   /// Lanes that have stored something else than the real ones, and those that have gone another
   /// way. The latter are no longer `alive`.

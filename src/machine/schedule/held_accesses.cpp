@@ -49,8 +49,13 @@ void log_with_values(Sm& sm, const HeldAccess& held, EventLog::Kind kind, std::u
 }
 
 // What observers hear, and when, is in events.h.
+bool has_two_events(const Sm& sm, const ptx::Instruction& instruction) {
+  return instruction.order != ptx::Order::Weak ||
+         (instruction.op == Op::Load && sm.launch->interests.held_loads);
+}
+
 void tell_of_holding(Sm& sm, const HeldAccess& held, std::uint64_t cycle) {
-  if (held.instruction->order != ptx::Order::Weak) {
+  if (has_two_events(sm, *held.instruction)) {
     log_held(sm, held, EventLog::Kind::AccessHeld, cycle);
   } else if (held.instruction->op == Op::Store) {
     log_with_values(sm, held, EventLog::Kind::Access, cycle);
@@ -58,7 +63,7 @@ void tell_of_holding(Sm& sm, const HeldAccess& held, std::uint64_t cycle) {
 }
 
 void tell_of_letting_go(Sm& sm, const HeldAccess& held, std::uint64_t cycle) {
-  if (held.instruction->order != ptx::Order::Weak) {
+  if (has_two_events(sm, *held.instruction)) {
     log_with_values(sm, held, EventLog::Kind::AccessLetGo, cycle);
   } else if (held.instruction->op == Op::Load) {
     log_with_values(sm, held, EventLog::Kind::Access, cycle);
