@@ -1,5 +1,7 @@
 #include <doctest/doctest.h>
 
+#include <set>
+
 #include "base/process.h"
 #include "base/strings.h"
 #include "compile/outline.h"
@@ -28,15 +30,17 @@ std::size_t compare_with_printf(std::uint64_t seed, const std::string& llvm) {
   scratch.write("random.cu", source.text());
   const std::string warpbox = fmt::format("WARPBOX_LLVM={} warpbox ", llvm);
   const Outcome run = scratch.run(warpbox + "run random.cu");
-  INFO("seed ", seed, " with LLVM ", llvm, "\n", run.err);
-  REQUIRE(run.status == 0);
+  INFO("seed ", seed, " with LLVM ", llvm);
+  REQUIRE_MESSAGE(run.status == 0, run.err);
 
   const std::vector<std::string_view> printed = base::split(run.out, '\n');
   const auto line_of = [](std::string_view text) -> unsigned {
     return base::leading_number(text.substr(1));
   };
   std::string commands;
-  for (const auto& [line, probe] : source.probes) commands += fmt::format("break {}\n", line);
+  std::set<unsigned> lines;
+  for (const std::string_view text : printed) lines.insert(line_of(text));
+  for (const unsigned line : lines) commands += fmt::format("break {}\n", line);
   commands += "run\n";
   for (const std::string_view text : printed) {
     commands += fmt::format("print {}\ncontinue\n", source.probes.at(line_of(text)).expression);
@@ -53,7 +57,7 @@ std::size_t compare_with_printf(std::uint64_t seed, const std::string& llvm) {
     rest = base::after(rest, fmt::format("\n{} = ", probe.expression));
     const std::string shown(base::before(rest, "\n"));
     INFO(probe.expression, " is shown as ", shown, " and printed as ", text);
-    CHECK(is_same_value(probe, shown, std::string(base::after(text, " "))));
+    REQUIRE(is_same_value(probe, shown, std::string(base::after(text, " "))));
   }
   return printed.size();
 }
