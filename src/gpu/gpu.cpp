@@ -53,6 +53,7 @@ machine::LoadedProgram& Gpu::State::load(const std::shared_ptr<const ptx::Progra
   if (source_file.empty() && !program->kernels.empty()) {
     source_file = program->locations[program->kernels[0].location].file;
   }
+  if (debugger != nullptr) debugger->program_loaded(*program);
   machine::LoadedProgram loaded(program, profile);
   std::vector<machine::Allocation*> allocations;
   for (const ptx::Variable& variable : program->variables) {

@@ -22,6 +22,7 @@ class LaunchDebugger : public check::Checker {
   /// So that the machine can be rolled back until `after_launch` has returned.
   bool replays() const final { return true; }
 
+  virtual void program_loaded(const ptx::Program& program) = 0;
   /// Returns the order that the user has chosen, if any.
   virtual std::string before_launch(const LaunchSetup& setup) = 0;
   /// Called now and then in a long launch, while it is paused.

@@ -78,13 +78,24 @@ int main(int, char** argv) {
     case 5: spin<<<2, 1>>>(v); break;
     case 6: pieces<<<1, 8>>>(v); break;
     case 7: pieces<<<1, 8>>>(v), add<<<1, 1>>>(v + 1), add<<<1, 1>>>(v); break;
+    case 8: add<<<1, 1>>>(v); return 0;
   }
   cudaMemcpy(host, v, sizeof host, cudaMemcpyDeviceToHost);
   printf("result %d %d\n", host[0], host[1]);
 }
 )";
 
-enum Replayed { Add, Stale, Overrun, LateRace, Unwritten, Spin, Pieces, ThreeLaunches };
+enum Replayed {
+  Add,
+  Stale,
+  Overrun,
+  LateRace,
+  Unwritten,
+  Spin,
+  Pieces,
+  ThreeLaunches,
+  NeverWaitedFor
+};
 
 unsigned line_marked(const char* mark) {
   return Kernels(kReplayed).line(fmt::format("// @{}\n", mark));
@@ -188,4 +199,9 @@ TEST_CASE("back restores memory and variables, many times over") {
   for (int step = 0; step < 101; ++step) commands += "back\n";
   check_in_order(replayed(Pieces, commands + "print k\ncontinue"),
                  {"\nk = 30\n", "no move to undo", "\nk = 5\n", "result 399 404"});
+}
+
+TEST_CASE("a launch that only runs as the program ends can be stopped in") {
+  check_in_order(replayed(NeverWaitedFor, "break add\nrun\nnext\nprint seen + 1\ncontinue"),
+                 {"\nseen + 1 = 1\n", "status 0"});
 }

@@ -37,6 +37,16 @@ class Debugger final : public LaunchDebugger {
     }
   }
 
+  // A launch that nobody waits for runs as the program ends, when the loader's tables are gone.
+  void program_loaded(const ptx::Program& real) override {
+    ptx::Program& twin = twins_[&real];
+    try {
+      twin = ptx::load_program(twin_.units, {.original = &real});
+    } catch (const CompileError& error) {
+      warn(fmt::format("the debugger cannot stop in this program's kernels: {}", error.what()));
+    }
+  }
+
   std::string before_launch(const LaunchSetup& setup) override {
     front_end_.listen();
     number_ = setup.run.number + 1;
@@ -103,16 +113,10 @@ class Debugger final : public LaunchDebugger {
   void freed(const machine::Allocation& allocation) override { history_.forget(allocation); }
 
  private:
-  const ptx::Program& twin_of(const ptx::Program& real) {
-    const auto [entry, is_new] = twins_.try_emplace(&real);
-    if (is_new) entry->second = ptx::load_program(twin_.units, {.original = &real});
-    return entry->second;
-  }
-
   bool has_stops_in(const LaunchSetup& setup) {
     if (!front_end_.watchpoints.empty()) return true;
     return std::ranges::any_of(front_end_.breakpoints, [&](const Breakpoint& point) {
-      const ptx::Program& twin = twin_of(*setup.launch.program);
+      const ptx::Program& twin = twins_.at(setup.launch.program);
       const ptx::Kernel* kernel = find_twin_kernel(twin, *setup.launch.kernel);
       return kernel != nullptr && can_reach(twin, *kernel, point);
     });
@@ -138,7 +142,7 @@ class Debugger final : public LaunchDebugger {
 
   // Returns the order that the launch should have instead of the one that it has, if any.
   std::string rehearse(const LaunchSetup& setup, Goal goal, When when) {
-    const ptx::Program& twin = twin_of(*setup.launch.program);
+    const ptx::Program& twin = twins_.at(setup.launch.program);
     const ptx::Kernel* kernel = find_twin_kernel(twin, *setup.launch.kernel);
     if (kernel == nullptr) return {};
     if (when != When::MuchLater) before_stop_();

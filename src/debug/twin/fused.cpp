@@ -27,21 +27,26 @@ std::optional<Product> take_product(RecentProducts& recent, std::uint64_t term,
   return std::nullopt;
 }
 
-/// Of two products, LLVM fuses the one that has no other use, or else the first. A term that has
-/// been in a sum before may only look like a product, as `0 + a * b` does.
+/// How likely it is that this is the term which has been fused. One that has been in a sum before
+/// may only look like a product, as `0 + a * b` does.
+unsigned likelihood(const std::optional<Product>& product, const Counterpart& sum) {
+  if (!product) return 0;
+  const bool is_added = std::ranges::count(sum.addends, product->site) != 0;
+  return 1 + (is_added ? 0 : 4) + (product->is_summed ? 0 : 2) + (product->is_always_fused ? 1 : 0);
+}
+
 std::optional<std::uint64_t> fused_sum(RecentProducts& recent, ptx::Formula formula,
-                                       std::uint64_t x, std::uint64_t y, bool is_ever_plain) {
+                                       std::uint64_t x, std::uint64_t y, const Counterpart& sum) {
   const std::uint64_t sign = std::uint64_t{1} << (ptx::bits_of(formula.type) - 1);
   if (formula.opcode == Opcode::Subtract) y ^= sign;
-  const auto claim = [](const std::optional<Product>& product) {
-    return product ? 1 + (product->is_always_fused ? 1 : 0) + (product->is_summed ? 0 : 2) : 0;
-  };
   std::optional<Product> product = take_product(recent, x, sign);
-  if (const auto second = take_product(recent, y, sign); claim(second) > claim(product)) {
+  const std::optional<Product> second = take_product(recent, y, sign);
+  if (likelihood(second, sum) > likelihood(product, sum)) {
     product = second;
     y = x;
   }
-  if (!product || (is_ever_plain && !product->is_always_fused)) return std::nullopt;
+  // A helper's sum may be fused where it is called from one place, and not from another.
+  if (!product || (sum.exists && !product->is_always_fused)) return std::nullopt;
   formula.opcode = Opcode::MultiplyAdd;
   return ptx::evaluate(formula, {product->a, product->b, y});
 }
@@ -69,8 +74,9 @@ void compute_as_if_fused(Turn& turn) {
           .a = x[lane],
           .b = y[lane],
           .result = machine::read_lane(turn.registers, instruction.dst[0], lane),
+          .site = counterpart.site,
           .is_always_fused = !counterpart.exists};
-    } else if (const auto sum = fused_sum(recent, formula, x[lane], y[lane], counterpart.exists)) {
+    } else if (const auto sum = fused_sum(recent, formula, x[lane], y[lane], counterpart)) {
       machine::write_lane(turn.registers, instruction.dst[0], lane, *sum);
     }
   }

@@ -35,6 +35,26 @@ SiteKey site_key(const ptx::Program& program, const ptx::Instruction& instructio
   return {work, location.line, location.column, location.file};
 }
 
+/// The product that a fused sum adds, if it adds one that has been made shortly before.
+const ptx::Instruction* product_added_by(const ptx::Program& program, const ptx::Instruction& sum) {
+  constexpr std::size_t kReach = 400;
+  ptx::Operand term = sum.src[2];
+  const std::size_t pc = &sum - program.code.data();
+  for (std::size_t back = 1; back <= std::min(pc, kReach); ++back) {
+    const ptx::Instruction& earlier = program.code[pc - back];
+    const auto is_term = [&](ptx::Operand row) {
+      return row.bank == term.bank && row.offset == term.offset;
+    };
+    if (std::none_of(earlier.dst.begin(), earlier.dst.begin() + earlier.dst_count, is_term))
+      continue;
+    if (earlier.op != ptx::Op::Arithmetic || earlier.calculation != ptx::Opcode::Negate) {
+      return work_of(earlier) == Work::Product ? &earlier : nullptr;
+    }
+    term = earlier.src[0];
+  }
+  return nullptr;
+}
+
 /// One of the same unit comes first. Under -rdc, another may hold the definition.
 template <class Named>
 std::optional<std::size_t> index_of_symbol(const std::vector<Named>& all, std::uint32_t unit,
@@ -102,6 +122,7 @@ void TwinLaunch::pair_instructions() {
 
   std::set<SiteKey> real_keys;
   std::set<Work> unpaired;
+  std::map<SiteKey, std::vector<std::uint32_t>> addends;
   real_sites_.resize(real.program->code.size());
   for_each_instruction(real, [&](const ptx::Instruction& instruction) {
     const Work work = work_of(instruction);
@@ -110,6 +131,10 @@ void TwinLaunch::pair_instructions() {
       real_sites_[&instruction - real.program->code.data()] = site->second;
     } else if (work == Work::Load || work == Work::Store || work == Work::Answer) {
       unpaired.insert(work);
+    }
+    if (work != Work::FusedSum) return;
+    if (const ptx::Instruction* product = product_added_by(*real.program, instruction)) {
+      addends[key].push_back(real_sites_[product - real.program->code.data()]);
     }
   });
 
@@ -121,6 +146,8 @@ void TwinLaunch::pair_instructions() {
     counterpart.is_product = work == Work::Product;
     counterpart.is_fused =
         work == Work::Sum && real_keys.contains(site_key(program, instruction, Work::FusedSum));
+    if (counterpart.is_fused)
+      counterpart.addends = addends[site_key(program, instruction, Work::FusedSum)];
     fuses |= counterpart.is_fused;
   });
 }

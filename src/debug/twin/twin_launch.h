@@ -21,6 +21,8 @@ struct Counterpart {
   bool exists = false;
   bool is_product = false;  ///< Of floats.
   bool is_fused = false;    ///< For a sum of floats: some of its copies are fused with a product.
+  /// The sites of the products that those copies add to the fused one.
+  std::vector<std::uint32_t> addends;
 };
 
 class TwinLaunch {

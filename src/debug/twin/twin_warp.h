@@ -37,6 +37,7 @@ struct Activation {
 /// A recent multiplication of floats: see fused.cpp.
 struct Product {
   std::uint64_t a = 0, b = 0, result = 0;
+  std::uint32_t site = 0;
   bool is_always_fused = false, is_summed = false;
 };
 struct RecentProducts {
