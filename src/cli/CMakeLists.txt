@@ -1,7 +1,7 @@
 find_library(EDIT_LIBRARY edit REQUIRED)
 find_path(EDIT_INCLUDE_DIR histedit.h REQUIRED)
 
-warpbox_folder(cli PARTS programs debug debug/terminal explore labs profiles setup
+warpbox_folder(cli PARTS programs debug debug/dap debug/terminal explore labs profiles setup
                USES base profile compile course debug gpu report
                LIBRARIES Boost::program_options nlohmann_json::nlohmann_json ${EDIT_LIBRARY})
 target_include_directories(warpbox_cli SYSTEM PRIVATE ${EDIT_INCLUDE_DIR})

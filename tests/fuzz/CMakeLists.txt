@@ -29,3 +29,4 @@ target_link_libraries(gradebook_fuzzer PRIVATE ${CSV_LIBRARY} ${UNISTRING_LIBRAR
 # Nor is the debugger's prompt.
 set(prompt ${PROJECT_SOURCE_DIR}/src/cli/debug/terminal)
 target_sources(instruction_fuzzer PRIVATE ${prompt}/instruction.cpp ${prompt}/verbs.cpp)
+target_sources(dap_fuzzer PRIVATE ${PROJECT_SOURCE_DIR}/src/cli/debug/dap/framing.cpp)

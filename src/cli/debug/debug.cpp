@@ -3,8 +3,11 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "base/text_file.h"
 #include "base/unicode.h"
+#include "cli/debug/dap/dap.h"
 #include "cli/debug/terminal/completion.h"
 #include "cli/debug/terminal/console.h"
 #include "cli/debug/terminal/line_editor.h"
@@ -16,6 +19,7 @@ namespace {
 
 constexpr std::string_view kDebugHelp =
     R"(Usage: warpbox debug FILE.cu... [-x COMMANDS] [OPTIONS] [-- ARGUMENTS]
+       warpbox debug --dap
 
 Compiles the program and runs it as `warpbox check` does, but stops inside its
 kernels: at a breakpoint, when an element changes, and at each finding. At the
@@ -28,6 +32,7 @@ boost::program_options::options_description debug_options() {
   auto add = own.add_options();
   add("commands,x", po::value<base::Words>()->value_name("FILE"),
       "run the commands in this file, and end");
+  add("dap", "serve an editor on standard input and output, with the Debug Adapter Protocol");
   all.add(own).add(run_options());
   return all;
 }
@@ -70,6 +75,11 @@ void converse(Console& console, const Session& session) {
 }  // namespace
 
 int debug_command(const Arguments& arguments) {
+  if (arguments == Arguments{"--dap"}) return serve_dap();
+  if (std::ranges::find(arguments, "--dap") < std::ranges::find(arguments, "--")) {
+    throw UsageError(
+        "--dap stands alone: the editor names the program and its options in `launch`");
+  }
   const auto options = debug_options();
   const auto program = parse_program_arguments(arguments, kDebugHelp, options);
   if (!program) return 0;

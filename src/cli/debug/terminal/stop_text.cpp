@@ -20,10 +20,6 @@ constexpr unsigned kLanesInWarp = 32;
 
 std::string triple_text(const Dim3& at) { return fmt::format("({},{},{})", at.x, at.y, at.z); }
 
-std::string thread_in_words(const ThreadId& id) {
-  return fmt::format("thread {} of block {}", triple_text(id.thread), triple_text(id.block));
-}
-
 /// The shortest command that reaches it.
 std::string focus_command(const ThreadId& id) {
   const auto shortest = [](const Dim3& at) {
@@ -35,27 +31,6 @@ std::string focus_command(const ThreadId& id) {
 
 std::uint32_t index_in_block(const ThreadId& id, const debug::Stop& stop) {
   return id.thread.x + stop.block.x * (id.thread.y + stop.block.y * id.thread.z);
-}
-
-/// "lane 3", "lanes 0-3, 8", or "lanes 1, 3, ..., 31".
-std::string lane_ranges(std::uint32_t mask) {
-  constexpr int kMostSpelledOut = 4;
-  if (const int count = std::popcount(mask); count > kMostSpelledOut) {
-    const int first = std::countr_zero(mask), stride = std::countr_zero(mask & (mask - 1)) - first;
-    // With even gaps, a shift by one gap puts each lane but the last on its neighbour.
-    if (stride > 1 && std::popcount(mask & (mask << stride)) == count - 1) {
-      const int last = first + (count - 1) * stride;
-      return fmt::format("lanes {}, {}, ..., {}", first, first + stride, last);
-    }
-  }
-  base::Words ranges;
-  for (std::uint64_t rest = mask; rest != 0;) {
-    const int first = std::countr_zero(rest), end = first + std::countr_one(rest >> first);
-    ranges.push_back(end == first + 1 ? std::to_string(first)
-                                      : fmt::format("{}-{}", first, end - 1));
-    rest = rest >> end << end;
-  }
-  return base::noun_for(std::popcount(mask), "lane") + " " + base::join(ranges, ", ");
 }
 
 std::string reason_text(const debug::Stop& stop) {
@@ -94,6 +69,30 @@ std::string tabs_as_spaces(std::string_view line) {
 }
 
 }  // namespace
+
+std::string thread_in_words(const ThreadId& id) {
+  return fmt::format("thread {} of block {}", triple_text(id.thread), triple_text(id.block));
+}
+
+std::string lane_ranges(std::uint32_t mask) {
+  constexpr int kMostSpelledOut = 4;
+  if (const int count = std::popcount(mask); count > kMostSpelledOut) {
+    const int first = std::countr_zero(mask), stride = std::countr_zero(mask & (mask - 1)) - first;
+    // With even gaps, a shift by one gap puts each lane but the last on its neighbour.
+    if (stride > 1 && std::popcount(mask & (mask << stride)) == count - 1) {
+      const int last = first + (count - 1) * stride;
+      return fmt::format("lanes {}, {}, ..., {}", first, first + stride, last);
+    }
+  }
+  base::Words ranges;
+  for (std::uint64_t rest = mask; rest != 0;) {
+    const int first = std::countr_zero(rest), end = first + std::countr_one(rest >> first);
+    ranges.push_back(end == first + 1 ? std::to_string(first)
+                                      : fmt::format("{}-{}", first, end - 1));
+    rest = rest >> end << end;
+  }
+  return base::noun_for(std::popcount(mask), "lane") + " " + base::join(ranges, ", ");
+}
 
 std::string StopText::launch(const debug::Stop& stop) const {
   const LaunchStats shape{.kernel = stop.kernel, .grid = stop.grid, .block = stop.block};
@@ -209,12 +208,13 @@ std::string StopText::whereabouts(const debug::ThreadPlace& thread) const {
          (thread.state.empty() ? "" : ", " + printable(thread.state));
 }
 
+std::string value_text(const debug::Shown& shown) {
+  if (shown.in_l2.empty()) return shown.value;
+  return fmt::format("{} (cached in this SM's L1; L2 has {})", shown.value, shown.in_l2);
+}
+
 std::string value_line(std::string_view name, const debug::Shown& shown) {
-  std::string text = fmt::format("{} = {}", name, shown.value);
-  if (!shown.in_l2.empty()) {
-    text += fmt::format(" (cached in this SM's L1; L2 has {})", shown.in_l2);
-  }
-  return printable(text) + "\n";
+  return printable(fmt::format("{} = {}", name, value_text(shown))) + "\n";
 }
 
 std::string stop_point_line(const StopPoint& point) {

@@ -36,7 +36,14 @@ class StopText {
   report::Painter paint_;
 };
 
-/// "NAME = VALUE", and what L2 has if that differs.
+/// "thread (1,0,0) of block (0,0,0)".
+std::string thread_in_words(const ThreadId& id);
+/// "lane 3", "lanes 0-3, 8", or "lanes 1, 3, ..., 31".
+std::string lane_ranges(std::uint32_t mask);
+/// With what L2 has, if that differs.
+std::string value_text(const debug::Shown& shown);
+
+/// "NAME = VALUE".
 std::string value_line(std::string_view name, const debug::Shown& shown);
 std::string stop_point_line(const StopPoint& point);
 std::string ending_line(int status);
