@@ -13,42 +13,43 @@ namespace {
 
 using ptx::Opcode;
 
-/// The latest product that equals `term`, with its sign turned if that takes it.
-std::optional<Product> take_product(RecentProducts& recent, std::uint64_t term,
-                                    std::uint64_t sign) {
+/// A term of a sum that equals a recent product, with its sign turned if that takes it.
+struct Match {
+  Product product;
+  unsigned age = 0;
+  bool is_added = false;  ///< The real sum adds such a product, and fuses the other term.
+};
+
+std::optional<Match> match_term(const RecentProducts& recent, std::uint64_t term,
+                                std::uint64_t sign, const Counterpart& sum) {
   for (unsigned age = 1; age <= std::min<std::size_t>(recent.count, recent.ring.size()); ++age) {
-    Product& kept = recent.ring[(recent.count - age) % recent.ring.size()];
-    if (((kept.result ^ term) & ~sign) != 0) continue;
-    Product product = kept;
+    Product product = recent.ring[(recent.count - age) % recent.ring.size()];
+    if (((product.result ^ term) & ~sign) != 0) continue;
     product.a ^= product.result ^ term;
-    kept.is_summed = true;
-    return product;
+    return Match{product, age, std::ranges::count(sum.addends, product.site) != 0};
   }
   return std::nullopt;
 }
 
-/// How likely it is that this is the term which has been fused. One that has been in a sum before
-/// may only look like a product, as `0 + a * b` does.
-unsigned likelihood(const std::optional<Product>& product, const Counterpart& sum) {
-  if (!product) return 0;
-  const bool is_added = std::ranges::count(sum.addends, product->site) != 0;
-  return 1 + (is_added ? 0 : 4) + (product->is_summed ? 0 : 2) + (product->is_always_fused ? 1 : 0);
+/// Only a product of the same basic block can be fused, and then LLVM prefers the first term.
+bool second_is_fused(const Match& first, const Match& second) {
+  return !second.is_added && (first.is_added || second.age < first.age);
 }
 
-std::optional<std::uint64_t> fused_sum(RecentProducts& recent, ptx::Formula formula,
+std::optional<std::uint64_t> fused_sum(const RecentProducts& recent, ptx::Formula formula,
                                        std::uint64_t x, std::uint64_t y, const Counterpart& sum) {
   const std::uint64_t sign = std::uint64_t{1} << (ptx::bits_of(formula.type) - 1);
   if (formula.opcode == Opcode::Subtract) y ^= sign;
-  std::optional<Product> product = take_product(recent, x, sign);
-  const std::optional<Product> second = take_product(recent, y, sign);
-  if (likelihood(second, sum) > likelihood(product, sum)) {
-    product = second;
+  std::optional<Match> fused = match_term(recent, x, sign, sum);
+  const std::optional<Match> second = match_term(recent, y, sign, sum);
+  if (second && (!fused || second_is_fused(*fused, *second))) {
+    fused = second;
     y = x;
   }
   // A helper's sum may be fused where it is called from one place, and not from another.
-  if (!product || (sum.exists && !product->is_always_fused)) return std::nullopt;
+  if (!fused || (sum.exists && !fused->product.is_always_fused)) return std::nullopt;
   formula.opcode = Opcode::MultiplyAdd;
-  return ptx::evaluate(formula, {product->a, product->b, y});
+  return ptx::evaluate(formula, {fused->product.a, fused->product.b, y});
 }
 
 }  // namespace

@@ -38,7 +38,7 @@ struct Activation {
 struct Product {
   std::uint64_t a = 0, b = 0, result = 0;
   std::uint32_t site = 0;
-  bool is_always_fused = false, is_summed = false;
+  bool is_always_fused = false;
 };
 struct RecentProducts {
   std::array<Product, 16> ring;
