@@ -65,6 +65,19 @@ ThreadRef Follower::some_thread() {
   return chosen != nullptr ? thread_ref(*chosen, std::countr_zero(chosen->alive)) : ThreadRef{};
 }
 
+void Follower::prepare_write(const Event& event) {
+  TwinBlock& home = *block(event.who.block);
+  TwinWarp& warp = home.warps[event.who.warp];
+  const auto is_behind = [&](const TwinGroup& group) {
+    return (group.lanes & event.lanes) != 0 &&
+           around.launch.program.code[group.pc].op != event.instruction->op;
+  };
+  if (!event.is_for_thread || std::ranges::none_of(warp.groups, is_behind)) return;
+  warp.about_to_write = event.lanes;
+  settle(home, warp, false);
+  warp.about_to_write = 0;
+}
+
 void Follower::write(const Event& event) {
   TwinBlock& home = *block(event.who.block);
   around.memory.apply(event, home.shared);
@@ -96,10 +109,11 @@ void Follower::pass_on(const std::shared_ptr<Event>& event) {
   if (event->was_held) --warp.held_reads;
   warp.events.push_back(event);
   settle(home, warp, false);
-  if (warp.events.size() <= kMostOpenEvents) return;
-  warp.may_skip_load = true;
-  settle(home, warp, false);
-  warp.may_skip_load = false;
+  for (std::size_t skipped = 0; warp.events.size() > kMostOpenEvents;) {
+    warp.may_skip_load = true;
+    settle(home, warp, false);
+    if (std::exchange(warp.may_skip_load, false) || ++skipped == kMostOpenEvents) break;
+  }
   if (warp.events.size() <= kMostOpenEvents) return;
   if (!warp.events[0]->is_plain_load()) lose_lanes(warp, warp.events[0]->open_lanes);
   warp.events.erase(warp.events.begin());

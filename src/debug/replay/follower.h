@@ -45,7 +45,8 @@ class Follower {
   Follower(const Surroundings& surroundings, Director& director, WriteHistory& writes)
       : around(surroundings), history(writes), director_(director) {}
 
-  /// For an event that `changes_memory`.
+  /// For an event that `changes_memory`. A twin that is behind must first pass the loads before it.
+  void prepare_write(const Event& event);
   void write(const Event& event);
   void pass_on(const std::shared_ptr<Event>& event);
   /// Lets those twins go on for a while that are in a long loop with no events.

@@ -128,7 +128,10 @@ void Rehearsal::run_by_hand() {
 }
 
 void Rehearsal::play(const std::shared_ptr<Event>& event) {
-  if (event->changes_memory()) event->halt = for_this_move(watches_.write(*event));
+  if (event->changes_memory()) {
+    follower_.prepare_write(*event);
+    event->halt = for_this_move(watches_.write(*event));
+  }
   if (spots_) spots_->mark(*event);
   follower_.pass_on(event);
   // The thread had gone on long before its write reached memory.

@@ -101,6 +101,7 @@ LaneMask lanes_giving_up(const Turn& turn, LaneMask with_later_events) {
   if (around.must_catch_up || !around.launch.counterparts[turn.group().pc].exists) {
     return machine::kAllLanes;
   }
+  if (instruction.op != Op::Store) with_later_events |= turn.warp.about_to_write;
   if (instruction.op != Op::Store && std::exchange(turn.warp.may_skip_load, false))
     return machine::kAllLanes;
   return around.events_keep_order && turn.warp.held_reads == 0 ? with_later_events : 0;

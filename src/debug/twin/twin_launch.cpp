@@ -35,6 +35,20 @@ SiteKey site_key(const ptx::Program& program, const ptx::Instruction& instructio
   return {work, location.line, location.column, location.file};
 }
 
+/// Where the twin may have a real instruction that has no pair: a load somewhere on its line, and
+/// anything else anywhere. To wait in vain costs little there, and to miss a write much.
+SiteKey vague_key(const SiteKey& key) {
+  const auto& [work, line, column, file] = key;
+  return work == Work::Load ? SiteKey{work, line, 0, file} : SiteKey{work, 0, 0, ""};
+}
+
+bool raises_event(const ptx::Instruction& instruction) {
+  using enum ptx::Space;
+  if (instruction.op != ptx::Op::Load && instruction.op != ptx::Op::Store)
+    return machine::gets_answer(instruction);
+  return instruction.space == Generic || instruction.space == Global || instruction.space == Shared;
+}
+
 /// The product that a fused sum adds, if it adds one that has been made shortly before.
 const ptx::Instruction* product_added_by(const ptx::Program& program, const ptx::Instruction& sum) {
   constexpr std::size_t kReach = 400;
@@ -121,7 +135,7 @@ void TwinLaunch::pair_instructions() {
   });
 
   std::set<SiteKey> real_keys;
-  std::set<Work> unpaired;
+  std::set<SiteKey> unpaired;
   std::map<SiteKey, std::vector<std::uint32_t>> addends;
   real_sites_.resize(real.program->code.size());
   for_each_instruction(real, [&](const ptx::Instruction& instruction) {
@@ -129,8 +143,8 @@ void TwinLaunch::pair_instructions() {
     const SiteKey key = *real_keys.insert(site_key(*real.program, instruction, work)).first;
     if (const auto site = sites.find(key); site != sites.end()) {
       real_sites_[&instruction - real.program->code.data()] = site->second;
-    } else if (work == Work::Load || work == Work::Store || work == Work::Answer) {
-      unpaired.insert(work);
+    } else if (raises_event(instruction)) {
+      unpaired.insert(vague_key(key));
     }
     if (work != Work::FusedSum) return;
     if (const ptx::Instruction* product = product_added_by(*real.program, instruction)) {
@@ -141,8 +155,9 @@ void TwinLaunch::pair_instructions() {
   for_each_instruction(own, [&](const ptx::Instruction& instruction) {
     const Work work = work_of(instruction);
     Counterpart& counterpart = counterparts[&instruction - program.code.data()];
-    counterpart.exists =
-        unpaired.contains(work) || real_keys.contains(site_key(program, instruction, work));
+    const SiteKey key = site_key(program, instruction, work);
+    counterpart.exists = real_keys.contains(key) || unpaired.contains(vague_key(key)) ||
+                         unpaired.contains({work, 0, 0, ""});
     counterpart.is_product = work == Work::Product;
     counterpart.is_fused =
         work == Work::Sum && real_keys.contains(site_key(program, instruction, Work::FusedSum));

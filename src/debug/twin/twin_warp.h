@@ -59,8 +59,9 @@ struct TwinWarp {
 
   std::vector<std::shared_ptr<Event>> events;        ///< Those that it has not caught up with.
   std::vector<std::shared_ptr<Event>> recent_reads;  ///< Since its last write or barrier.
-  unsigned held_reads = 0;     ///< Their events will come after those of later accesses.
-  bool may_skip_load = false;  ///< So many events have piled up that one wait must be in vain.
+  unsigned held_reads = 0;      ///< Their events will come after those of later accesses.
+  LaneMask about_to_write = 0;  ///< In the real warp. They have no load left to make before that.
+  bool may_skip_load = false;   ///< So many events have piled up that one wait must be in vain.
   std::uint64_t instructions = 0;
   /// Lanes that have stored something else than the real ones, and those that have gone another
   /// way. The latter are no longer `alive`.
