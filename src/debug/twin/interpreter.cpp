@@ -210,14 +210,15 @@ bool choose_group(TwinWarp& warp, const Surroundings& around) {
   bool all_may_go = !around.is_timed || around.must_catch_up;
   for (TwinGroup& group : warp.groups) {
     if ((group.lanes & with_events) == 0) continue;
-    if (group.wait == Wait::None) return choose(group);
+    if (group.wait == Wait::None && warp.is_busy) return choose(group);
     all_may_go |= group.wait == Wait::WarpSync;
   }
   bool is_first = true;
   for (TwinGroup& group : warp.groups) {
     const bool is_at_statement = around.launch.program.code[group.pc].op == Op::Statement;
-    if (group.wait == Wait::None && (is_first || all_may_go || !is_at_statement))
-      return choose(group);
+    const bool may_go =
+        is_first || all_may_go || !is_at_statement || (group.lanes & with_events) != 0;
+    if (group.wait == Wait::None && may_go) return choose(group);
     is_first &= group.wait == Wait::Barrier || group.wait == Wait::WarpSync;
   }
   return false;
@@ -243,9 +244,13 @@ bool advance(TwinWarp& warp, const Surroundings& around, std::uint64_t most_inst
   while (!warp.halt) {
     if (hold_meetings(warp, around.launch)) continue;
     if (!choose_group(warp, around)) break;
-    if (warp.instructions >= end) return false;
+    if (warp.instructions >= end) {
+      warp.is_busy = true;
+      return false;
+    }
     run_first_group(warp, around);
   }
+  warp.is_busy = false;
   return true;
 }
 

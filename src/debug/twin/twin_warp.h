@@ -62,6 +62,7 @@ struct TwinWarp {
   unsigned held_reads = 0;      ///< Their events will come after those of later accesses.
   LaneMask about_to_write = 0;  ///< In the real warp. They have no load left to make before that.
   bool may_skip_load = false;   ///< So many events have piled up that one wait must be in vain.
+  bool is_busy = false;  ///< Some lanes are in a long loop, and must not keep the others waiting.
   std::uint64_t instructions = 0;
   /// Lanes that have stored something else than the real ones, and those that have gone another
   /// way. The latter are no longer `alive`.
