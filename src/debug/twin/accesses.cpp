@@ -108,19 +108,20 @@ LaneMask lanes_giving_up(const Turn& turn, LaneMask with_later_events) {
 }
 
 LaneMask ready_lanes(const Turn& turn, const CommonAccess& access) {
+  const TwinLaunch& launch = turn.around.launch;
+  const std::uint32_t pc = turn.group().pc;
   ByLane<ByteMask> covered{};
   LaneMask complete = 0, later = 0;
   for (const auto& event : turn.warp.events) {
     LaneMask others = event->open_lanes & access.lanes;
-    const bool is_pair = turn.around.launch.pairs_up(turn.group().pc, *event->instruction);
-    if (is_pair) {
+    if (launch.may_stand_for(pc, *event->instruction)) {
       for (const unsigned lane : EachLane{others}) {
         const ByteMask bytes = access.shared_with(*event, lane, event->open_bytes[lane]);
         if (bytes != 0) others ^= 1U << lane;
         if ((covered[lane] |= bytes) == access.all_bytes()) complete |= 1U << lane;
       }
     }
-    if (is_pair || !event->is_plain_load()) later |= others;
+    if (!event->is_plain_load() || launch.is_pair(pc, *event->instruction)) later |= others;
   }
   if (complete == access.lanes) return complete;
   return complete | (lanes_giving_up(turn, later) & access.lanes);
@@ -187,7 +188,7 @@ LaneMask match_events(Turn& turn, const CommonAccess& access) {
   ByLane<ByteMask> wanted;
   wanted.fill(access.all_bytes());
   for (const auto& event : warp.events) {
-    if (!turn.around.launch.pairs_up(turn.group().pc, *event->instruction)) continue;
+    if (!turn.around.launch.may_stand_for(turn.group().pc, *event->instruction)) continue;
     LaneMask matched = 0;
     for (const unsigned lane : EachLane{event->open_lanes & ready}) {
       const ByteMask bytes = match_lane(turn, access, *event, lane, wanted[lane]);
@@ -260,7 +261,7 @@ LaneMask take_answer(Turn& turn) {
   for (const auto& event : turn.warp.events) {
     const LaneMask lanes = event->open_lanes & waiting;
     if ((!exists && instruction.op != Op::Service) ||
-        !turn.around.launch.pairs_up(turn.group().pc, *event->instruction)) {
+        !turn.around.launch.may_stand_for(turn.group().pc, *event->instruction)) {
       if (!event->is_plain_load()) later |= lanes;
       continue;
     }

@@ -167,15 +167,21 @@ void TwinLaunch::pair_instructions() {
   });
 }
 
-bool TwinLaunch::pairs_up(std::uint32_t pc, const ptx::Instruction& real_instruction) const {
+bool TwinLaunch::is_pair(std::uint32_t pc, const ptx::Instruction& real_instruction) const {
+  return real_sites_[&real_instruction - real.program->code.data()] == counterparts[pc].site;
+}
+
+bool TwinLaunch::may_stand_for(std::uint32_t pc, const ptx::Instruction& real_instruction) const {
   const ptx::Instruction& own = program.code[pc];
   if (own.op != real_instruction.op) return false;
   // What is never dropped or moved needs no place to tell it apart.
   if (!own.is_access()) return own.variant == real_instruction.variant;
   const bool is_strong = own.order != ptx::Order::Weak;
   if (is_strong != (real_instruction.order != ptx::Order::Weak)) return false;
-  const std::uint32_t site = real_sites_[&real_instruction - real.program->code.data()];
-  return is_strong || site == 0 || site == counterparts[pc].site;
+  if (is_strong || is_pair(pc, real_instruction)) return true;
+  if (real_sites_[&real_instruction - real.program->code.data()] != 0) return false;
+  const SiteKey where = vague_key(site_key(*real.program, real_instruction, work_of(own)));
+  return std::get<1>(where) == 0 || where == vague_key(site_key(program, own, work_of(own)));
 }
 
 std::optional<std::uint64_t> TwinLaunch::address_of(std::uint32_t unit,

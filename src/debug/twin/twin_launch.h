@@ -30,9 +30,9 @@ class TwinLaunch {
   TwinLaunch(const ptx::Program& twin, const ptx::Kernel& twin_kernel,
              const machine::Launch& real_launch);
 
-  /// Whether a real instruction could be what the twin's at `pc` stands for. One that has no pair
-  /// could be any of its sort.
-  bool pairs_up(std::uint32_t pc, const ptx::Instruction& real_instruction) const;
+  bool is_pair(std::uint32_t pc, const ptx::Instruction& real_instruction) const;
+  /// The same, but lenient with a real instruction that has no pair at all.
+  bool may_stand_for(std::uint32_t pc, const ptx::Instruction& real_instruction) const;
   /// The generic address of a variable in shared, global or constant memory.
   std::optional<std::uint64_t> address_of(std::uint32_t unit, const std::string& symbol) const;
 
