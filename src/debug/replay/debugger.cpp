@@ -51,6 +51,7 @@ class Debugger final : public LaunchDebugger {
     front_end_.listen();
     number_ = setup.run.number + 1;
     turns_.clear();
+    seen_ = front_end_.ids();
     const Request move = std::exchange(move_, {});
     if (move.command == Command::Continue && !front_end_.wants_pause) {
       return has_stops_in(setup) ? rehearse(setup, {}, When::BeforeLaunch) : "";
@@ -65,9 +66,13 @@ class Debugger final : public LaunchDebugger {
   }
 
   void during_launch(const LaunchSetup& setup, const Progress& progress) override {
-    front_end_.listen();
-    if (!front_end_.wants_pause) return;
-    rehearse(setup, {.kind = Goal::Kind::Instructions, .count = progress.warp_instructions},
+    const bool has_new_stops =
+        front_end_.listen() && !std::ranges::includes(seen_, front_end_.ids());
+    if (!front_end_.wants_pause && !(has_new_stops && has_stops_in(setup))) return;
+    rehearse(setup,
+             {.kind = front_end_.wants_pause ? Goal::Kind::Pause : Goal::Kind::LaterStop,
+              .count = progress.warp_instructions,
+              .muted = seen_},
              When::DuringLaunch);
   }
 
@@ -76,7 +81,8 @@ class Debugger final : public LaunchDebugger {
     for (const Finding& finding : findings) {
       if (!has_threads_in(finding, setup.launch.kernel->name)) continue;
       std::string order =
-          rehearse(setup, {.kind = Goal::Kind::Finding, .finding = &finding}, When::AfterLaunch);
+          rehearse(setup, {.kind = Goal::Kind::Finding, .finding = &finding, .muted = seen_},
+                   When::AfterLaunch);
       if (!order.empty()) return order;
     }
     for (const Finding& finding : latent) keep_launch_for(finding, setup);
@@ -159,6 +165,7 @@ class Debugger final : public LaunchDebugger {
       if (!order.empty()) script.setup.launch.config.order = order;
       const Request result = rehearse_in_copy(std::move(script), when);
       front_end_.set_stops(result);
+      seen_ = front_end_.ids();
       if (result.command == Command::Continue)
         return order != setup.launch.config.order ? order : "";
       goal = goal_after(result, setup);
@@ -197,7 +204,8 @@ class Debugger final : public LaunchDebugger {
     try {
       if (const std::optional<Request> woken = receive_request(copy.socket)) {
         front_end_.set_stops(*woken);
-        rehearse(setup, {.kind = Goal::Kind::Finding, .finding = &latent}, When::MuchLater);
+        rehearse(setup, {.kind = Goal::Kind::Finding, .finding = &latent, .muted = seen_},
+                 When::MuchLater);
         send(copy.socket, front_end_.with_stops({}));
       }
     } catch (const std::exception& error) {
@@ -219,8 +227,9 @@ class Debugger final : public LaunchDebugger {
   compile::Twin twin_;
   std::function<void()> before_stop_;
   std::map<const ptx::Program*, ptx::Program> twins_;
-  Request move_;       ///< The one that has started the program, until the first launch.
-  base::Words turns_;  ///< What each `go` in this launch has played.
+  Request move_;             ///< The one that has started the program, until the first launch.
+  base::Words turns_;        ///< What each `go` in this launch has played.
+  std::set<unsigned> seen_;  ///< The stops that have had their chance in it.
 
   std::map<std::string, Fork> kept_;  ///< By the identity of their finding.
 

@@ -39,6 +39,13 @@ bool FrontEnd::listen() {
   return has_changed;
 }
 
+std::set<unsigned> FrontEnd::ids() const {
+  std::set<unsigned> all;
+  for (const Breakpoint& point : breakpoints) all.insert(point.id);
+  for (const Watchpoint& point : watchpoints) all.insert(point.id);
+  return all;
+}
+
 void FrontEnd::set_stops(const Request& request) {
   const std::vector<Watchpoint> before = std::exchange(watchpoints, request.watchpoints);
   breakpoints = request.breakpoints;

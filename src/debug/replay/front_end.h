@@ -1,6 +1,8 @@
 // The user's side of the socket, and what it has asked for so far.
 #pragma once
 
+#include <set>
+
 #include "debug/protocol.h"
 
 namespace warpbox::debug {
@@ -17,6 +19,7 @@ struct FrontEnd {
   /// Takes what has come while the program runs. Returns whether that has changed the stops.
   bool listen();
 
+  std::set<unsigned> ids() const;
   /// Takes the stops of a request. A watchpoint that it had before stays bound as it was.
   void set_stops(const Request& request);
   /// The request with these stops in it, for another process to go on with.

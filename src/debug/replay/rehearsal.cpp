@@ -62,11 +62,7 @@ Rehearsal::Rehearsal(Script script, FrontEnd& front_end, WriteHistory& history)
     const std::uint32_t within = last % launch.threads_per_block;
     focus_ = {last / launch.threads_per_block, within / kWarpSize, within % kWarpSize};
   }
-  if (goal.kind == Goal::Kind::Finding) {
-    spots_.emplace(follower_, *goal.finding);
-    for (const Breakpoint& point : front_end.breakpoints) muted_.insert(point.id);
-    for (const Watchpoint& point : front_end.watchpoints) muted_.insert(point.id);
-  }
+  if (goal.kind == Goal::Kind::Finding) spots_.emplace(follower_, *goal.finding);
   arm();
 }
 
@@ -143,10 +139,14 @@ void Rehearsal::play(const std::shared_ptr<Event>& event) {
 
 void Rehearsal::between_epochs(std::uint64_t instructions) {
   const Goal& goal = script_.goal;
-  if (goal.kind != Goal::Kind::Instructions && !spots_) follower_.run_busy_warps();
+  const bool counts = goal.kind == Goal::Kind::Pause || goal.kind == Goal::Kind::LaterStop;
+  if (!counts && !spots_) follower_.run_busy_warps();
+  if (goal.kind == Goal::Kind::LaterStop && instructions >= goal.count) {
+    script_.goal = {};
+    arm();
+  }
   if (epochs_++ % kEpochsBetweenListening == 0 && front_end_.listen()) arm();
-  if (front_end_.wants_pause ||
-      (goal.kind == Goal::Kind::Instructions && instructions >= goal.count)) {
+  if (front_end_.wants_pause || (goal.kind == Goal::Kind::Pause && instructions >= goal.count)) {
     const TwinWarp* in_focus = moves_ != 0 ? follower_.warp_of(focus_) : nullptr;
     const bool is_alive = in_focus != nullptr && has_lane(in_focus->alive, focus_.lane);
     stop(is_alive ? focus_ : follower_.some_thread(), {.reason = StopReason::Pause});

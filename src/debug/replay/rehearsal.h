@@ -17,9 +17,10 @@ struct Goal {
     AnyStop,
     FirstStatement,
     Finding,
-    Instructions,  ///< When the launch has run `count` of them.
-    Line,          ///< When `thread` enters a line for the `count`th time.
-    EndOfOrder,    ///< The story is told from entry `count` on.
+    Pause,       ///< When the launch has run `count` instructions.
+    LaterStop,   ///< Any stop after so many.
+    Line,        ///< When `thread` enters a line for the `count`th time.
+    EndOfOrder,  ///< The story is told from entry `count` on.
   };
 
   Kind kind = Kind::AnyStop;
@@ -27,6 +28,7 @@ struct Goal {
   ThreadId thread;
   std::uint64_t count = 0;
   std::vector<std::string> notes;  ///< For the stop.
+  std::set<unsigned> muted;  ///< The stops that the user has been through in this launch already.
 };
 
 /// What a rehearsal is given by the process that it is a copy of.
@@ -97,7 +99,7 @@ class Rehearsal final : Director {
   std::optional<Spots> spots_;
   Snapshots snapshots_;
 
-  std::set<unsigned> muted_;  ///< The stops that the user has been through in this launch already.
+  const std::set<unsigned> muted_ = script_.goal.muted;
   bool has_stops_ = false, has_ended_ = false;
   Command move_ = Command::Continue;
   std::uint64_t moves_ = 0, epochs_ = 0;
