@@ -6,6 +6,7 @@ namespace warpbox::debug {
 
 void Breakpoints::clear() {
   armed_.clear();
+  statements_.clear();
   ids_.clear();
 }
 
@@ -21,10 +22,22 @@ void Breakpoints::add(const Breakpoint& breakpoint) {
       if (!breakpoint.condition.empty())
         armed.condition.emplace(breakpoint.condition, info, statement);
       armed_[statement].push_back(std::move(armed));
+      statements_.push_back(statement);
     } catch (const Refusal&) {
       continue;  // Such as the first part of a `for`, where its counter is not yet declared.
     }
   }
+}
+
+bool Breakpoints::may_hit_in(std::uint64_t block) const {
+  const TwinWarp warp{.id = {.block = block},
+                      .block_index = follower_.around.launch.real.config.grid.coordinates(block)};
+  const LaneView view(follower_, warp, 0, 0);
+  return std::ranges::any_of(statements_, [&](std::uint32_t statement) {
+    return std::ranges::any_of(armed_[statement], [&](const Armed& armed) {
+      return !armed.condition || armed.condition->may_be_true_in_block(view);
+    });
+  });
 }
 
 LaneMask Breakpoints::lanes_meeting(const Armed& armed, const TwinWarp& warp, LaneMask lanes) {

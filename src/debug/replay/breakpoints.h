@@ -13,6 +13,8 @@ class Breakpoints {
   void add(const Breakpoint& breakpoint);
   bool has(unsigned id) const;
 
+  /// False if the conditions rule it out by `blockIdx` alone.
+  bool may_hit_in(std::uint64_t block) const;
   /// For the warp's first group, of which only the lanes `among` count. A lane stops once on a
   /// line, or each time that its condition turns true there.
   std::optional<Halt> hit(TwinWarp& warp, std::uint32_t statement, LaneMask among);
@@ -26,6 +28,7 @@ class Breakpoints {
 
   Follower& follower_;
   std::vector<std::vector<Armed>> armed_;  ///< By statement.
+  std::vector<std::uint32_t> statements_;  ///< Those that have any.
   std::set<unsigned> ids_, have_failed_;
 };
 

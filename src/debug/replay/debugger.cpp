@@ -72,6 +72,7 @@ class Debugger final : public LaunchDebugger {
     rehearse(setup,
              {.kind = front_end_.wants_pause ? Goal::Kind::Pause : Goal::Kind::LaterStop,
               .count = progress.warp_instructions,
+              .blocks_done = progress.blocks_done,
               .muted = seen_},
              When::DuringLaunch);
   }

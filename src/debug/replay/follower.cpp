@@ -66,27 +66,30 @@ ThreadRef Follower::some_thread() {
 }
 
 void Follower::prepare_write(const Event& event) {
+  if (!event.is_for_thread) return;
   TwinBlock& home = *block(event.who.block);
   TwinWarp& warp = home.warps[event.who.warp];
   const auto is_behind = [&](const TwinGroup& group) {
     return (group.lanes & event.lanes) != 0 &&
            around.launch.program.code[group.pc].op != event.instruction->op;
   };
-  if (!event.is_for_thread || std::ranges::none_of(warp.groups, is_behind)) return;
+  if (std::ranges::none_of(warp.groups, is_behind)) return;
   warp.about_to_write = event.lanes;
   settle(home, warp, false);
   warp.about_to_write = 0;
 }
 
 void Follower::write(const Event& event) {
-  TwinBlock& home = *block(event.who.block);
-  around.memory.apply(event, home.shared);
-  history.note(event, &home.writers);
+  TwinBlock* home = event.allocation == nullptr ? block(event.who.block) : nullptr;
+  around.memory.apply(event, home != nullptr ? std::span(home->shared) : std::span<std::byte>());
+  history.note(event, home != nullptr ? &home->writers : nullptr);
 }
 
 void Follower::pass_on(const std::shared_ptr<Event>& event) {
   now_ = std::max(now_, event->cycle);
   if (event->kind == Event::Kind::BlockStarted) return start_block(*event);
+  if (event->kind == Event::Kind::BlockFinished) unfollowed_.erase(event->who.block);
+  if (!event->is_for_thread) return;
   TwinBlock& home = *block(event->who.block);
   if (event->kind == Event::Kind::Barrier) {
     catch_up(home, TwinGroup::Wait::Barrier);
@@ -95,11 +98,10 @@ void Follower::pass_on(const std::shared_ptr<Event>& event) {
   }
   if (event->kind == Event::Kind::BlockFinished) {
     catch_up(home, TwinGroup::Wait::None);
-    home.has_finished = true;
+
     if (!director_.keeps(event->who.block)) blocks_.erase(event->who.block);
     return;
   }
-  if (!event->is_for_thread) return;
   latest_ = event->who;
   TwinWarp& warp = home.warps[event->who.warp];
   if (event->kind == Event::Kind::ReadHeld) {
@@ -123,6 +125,10 @@ void Follower::start_block(const Event& event) {
   const machine::Launch& launch = around.launch.real;
   if (event.who.block >= started_.size()) started_.resize(event.who.block + 1);
   started_[event.who.block] = true;
+  if (!event.is_for_thread) {
+    unfollowed_.insert(event.who.block);
+    return;
+  }
   TwinBlock& home = blocks_[event.who.block];
   home.started_at = event.cycle;
   home.shared.assign(launch.shared_bytes, std::byte{machine::kFreshByte});

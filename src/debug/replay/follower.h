@@ -13,7 +13,6 @@ struct TwinBlock {
   std::vector<std::byte> shared;
   WriterMap writers;
   std::uint64_t started_at = 0;
-  bool has_finished = false;
 };
 
 /// One thread of the launch.
@@ -56,6 +55,8 @@ class Follower {
   TwinBlock* block(std::uint64_t index);
   TwinWarp* warp_of(const ThreadRef& thread);
   bool has_started(std::uint64_t block) const { return block < started_.size() && started_[block]; }
+  /// Whether it is resident and has no twins.
+  bool is_unfollowed(std::uint64_t block) const { return unfollowed_.contains(block); }
   /// One that has not exited, in the warp that has moved last if that has any.
   ThreadRef some_thread();
 
@@ -73,6 +74,7 @@ class Follower {
   Director& director_;
   std::unordered_map<std::uint64_t, TwinBlock> blocks_;
   std::vector<bool> started_;
+  std::set<std::uint64_t> unfollowed_;
   std::set<std::pair<std::uint64_t, unsigned>> busy_;  ///< Blocks and warps.
   machine::WarpId latest_;
   std::uint64_t now_ = 0;

@@ -107,6 +107,7 @@ ThreadPlace Inspector::place_of(const ThreadRef& thread) {
       .born = warp.born};
   if (&warp == &stand_in_) {
     place.state = follower_.has_started(thread.block) ? "has finished" : "has not started";
+    if (follower_.is_unfollowed(thread.block)) place.state = kUnfollowed;
     return place;
   }
   const TwinGroup* group = warp.group_of(thread.lane);

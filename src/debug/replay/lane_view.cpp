@@ -130,7 +130,9 @@ void LaneView::read(std::uint64_t address, std::span<std::byte> bytes) const {
   const std::uint64_t offset = object.start + (address - object.base);
   if (object.space == Space::Local) return warp_.read_stack(lane_, offset, bytes);
   if (object.space == Space::Shared && home_ == nullptr) {
-    throw Refusal("this block is not on an SM, so it has no shared memory");
+    throw Refusal(follower_.is_unfollowed(warp_.id.block)
+                      ? fmt::format("this thread {}", kUnfollowed)
+                      : "this block is not on an SM, so it has no shared memory");
   }
   follower_.around.memory.read(
       object,

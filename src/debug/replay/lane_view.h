@@ -19,6 +19,8 @@ std::string next_action(Follower& follower, const TwinWarp& warp, const TwinGrou
 /// "has just written `v[3]`" or the like.
 std::string last_action(Follower& follower, const Event& access, unsigned lane);
 
+inline constexpr const char* kUnfollowed =
+    "is running unobserved, as no stop could be in its block when that started";
 inline constexpr const char* kWithinLine = "is in the middle of this line";
 
 class LaneView : public ThreadView {

@@ -77,7 +77,8 @@ void Rehearsal::run() {
 }
 
 void Rehearsal::run_timed() {
-  EventSource source([this](std::shared_ptr<Event> event) { coming_.push_back(std::move(event)); });
+  EventSource source([this](std::shared_ptr<Event> event) { coming_.push_back(std::move(event)); },
+                     [this](std::uint64_t block) { return follows(block); });
   LaunchSetup& setup = script_.setup;
   setup.run.observers = {&source};
   machine::RunningLaunch running(setup.machine, setup.program, setup.launch, setup.run);
@@ -95,7 +96,8 @@ void Rehearsal::run_timed() {
 }
 
 void Rehearsal::run_by_hand() {
-  EventSource source([this](const std::shared_ptr<Event>& event) { play(event); });
+  EventSource source([this](const std::shared_ptr<Event>& event) { play(event); },
+                     [](std::uint64_t) { return true; });
   const LaunchSetup& setup = script_.setup;
   const auto on_progress = [this](const Progress& progress) {
     epochs_ = 0;
@@ -121,6 +123,28 @@ void Rehearsal::run_by_hand() {
                        .on_played = on_played});
   has_ended_ = true;
   if (spots_) stop_at_finding(nullptr);
+}
+
+// Twins are slow. So on the way to the first stop, only those blocks get any that it may be in, and
+// those that are likely to be resident beside them.
+bool Rehearsal::follows(std::uint64_t block) {
+  const machine::Launch& launch = script_.setup.launch;
+  const std::uint64_t blocks = launch.config.grid.volume(),
+                      reach = 2 * std::uint64_t{launch.block_slots};
+  if (moves_ != 0 || blocks <= reach) return true;
+  while (blocks_ruled_out_ < std::min(blocks, block + reach) && !may_stop_in(blocks_ruled_out_))
+    ++blocks_ruled_out_;
+  return may_stop_in(block) || block + reach > blocks_ruled_out_;
+}
+
+bool Rehearsal::may_stop_in(std::uint64_t block) const {
+  switch (script_.goal.kind) {
+    case Goal::Kind::AnyStop:
+      return !front_end_.watchpoints.empty() || breakpoints_.may_hit_in(block);
+    case Goal::Kind::Finding: return spots_->involves(block);
+    case Goal::Kind::Line: return block == focus_.block;
+    default: return block >= script_.goal.blocks_done;
+  }
 }
 
 void Rehearsal::play(const std::shared_ptr<Event>& event) {

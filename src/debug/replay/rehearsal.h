@@ -18,7 +18,7 @@ struct Goal {
     FirstStatement,
     Finding,
     Pause,       ///< When the launch has run `count` instructions.
-    LaterStop,   ///< Any stop after so many.
+    LaterStop,   ///< Any stop after so many. For both, `blocks_done` says how far that is.
     Line,        ///< When `thread` enters a line for the `count`th time.
     EndOfOrder,  ///< The story is told from entry `count` on.
   };
@@ -26,7 +26,7 @@ struct Goal {
   Kind kind = Kind::AnyStop;
   const warpbox::Finding* finding = nullptr;
   ThreadId thread;
-  std::uint64_t count = 0;
+  std::uint64_t count = 0, blocks_done = 0;
   std::vector<std::string> notes;  ///< For the stop.
   std::set<unsigned> muted;  ///< The stops that the user has been through in this launch already.
 };
@@ -57,6 +57,8 @@ class Rehearsal final : Director {
   void run_timed();
   void run_by_hand();
   void play(const std::shared_ptr<Event>& event);
+  bool follows(std::uint64_t block);
+  bool may_stop_in(std::uint64_t block) const;
   void between_epochs(std::uint64_t instructions);
   void arm();
   bool is_on_its_way() const;
@@ -103,6 +105,7 @@ class Rehearsal final : Director {
   bool has_stops_ = false, has_ended_ = false;
   Command move_ = Command::Continue;
   std::uint64_t moves_ = 0, epochs_ = 0;
+  std::uint64_t blocks_ruled_out_ = 0;  ///< No first stop can be in those before it.
   std::uint32_t step_depth_ = 0;
   ThreadRef focus_;
   Halt why_;

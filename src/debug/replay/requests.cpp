@@ -81,6 +81,8 @@ void Rehearsal::change_stops(const Request& request) {
 bool Rehearsal::start_move(Command move) {
   if (move == Command::Continue && (!has_stops_ || has_ended_)) end({.command = move});
   if (move != Command::Continue) {
+    if (follower_.is_unfollowed(focus_.block))
+      throw Refusal(std::string("the thread in focus ") + kUnfollowed);
     const TwinWarp* warp = follower_.warp_of(focus_);
     if (warp != nullptr ? !has_lane(warp->alive, focus_.lane)
                         : follower_.has_started(focus_.block)) {

@@ -116,7 +116,8 @@ std::optional<Halt> Watches::write(const Event& event) {
     follower_.write(event);
     return std::nullopt;
   }
-  const LaneView view(follower_, *follower_.warp_of({event.who.block, event.who.warp}), 0, 0);
+  const TwinWarp writer{.id = event.who};
+  const LaneView view(follower_, writer, 0, 0);
   Halt halt{.reason = StopReason::Watchpoint};
   for (Watch* watch : written) {
     watch->bytes.clear();

@@ -5,7 +5,7 @@
 // load, made a load early, or copied a struct in other pieces. So they are matched byte by byte,
 // and a plain access that the real warp is known to have passed is given up.
 #include "debug/twin/interpreter.h"
-#include "machine/memory/atomics.h"
+#include "machine/memory/packet.h"
 #include "machine/warp/registers.h"
 
 namespace warpbox::debug {
@@ -14,8 +14,6 @@ namespace {
 using machine::Packet;
 using ptx::Op;
 using ptx::Space;
-
-constexpr std::size_t kRecentReads = 4;
 
 // The lanes of an access that go to global or shared memory.
 struct CommonAccess {
@@ -36,60 +34,6 @@ struct CommonAccess {
     return addresses[lane] + byte - event.address(lane);
   }
 };
-
-// Nearly every access is to a variable that all lanes have at one address.
-bool access_stack_rows(Turn& turn, const ptx::Instruction& access) {
-  const ptx::Lanes& registers = turn.registers;
-  const ptx::Operand value = access.op == Op::Load ? access.dst[0] : access.src[1];
-  if (access.op == Op::Atomic || access.vector != 1 || access.size != (value.wide ? 8 : 4)) {
-    return false;
-  }
-  const unsigned first = std::countr_zero(registers.active);
-  const std::uint64_t address = address_in_lane(access, registers, first);
-  if ((address & ptx::kWindowMask) != ptx::kLocalWindow) return false;
-  const auto* row = registers.row<std::uint64_t>(access.src[0]);
-  std::uint64_t differ = 0;
-  if (registers.active == machine::kAllLanes) {
-    for (unsigned lane = 0; lane < kWarpSize; ++lane) differ |= row[lane] ^ row[0];
-  } else {
-    for (const unsigned lane : EachLane{registers.active}) differ |= row[lane] ^ row[first];
-  }
-  const machine::Object object = turn.around.memory.object_at(address, turn.warp.stack_bytes());
-  const std::uint64_t offset = object.start + (address - object.base);
-  if (differ != 0 || !object.allows(access.op, address, access.size) || offset % 4 != 0)
-    return false;
-
-  ByLane<std::uint32_t>* words = &turn.warp.stack[offset / 4];
-  if (!value.wide && registers.active == turn.warp.born) {
-    auto* values = registers.row<ByLane<std::uint32_t>>(value);
-    (access.op == Op::Load ? *values : *words) = access.op == Op::Load ? *words : *values;
-    return true;
-  }
-  for (const unsigned lane : EachLane{registers.active}) {
-    if (access.op == Op::Load) {
-      const std::uint64_t high = value.wide ? words[1][lane] : 0;
-      machine::write_lane(registers, value, lane, high << 32 | words[0][lane]);
-    } else {
-      const std::uint64_t bits = machine::read_lane(registers, value, lane);
-      words[0][lane] = static_cast<std::uint32_t>(bits);
-      if (value.wide) words[1][lane] = bits >> 32;
-    }
-  }
-  return true;
-}
-
-void access_stack(Turn& turn, unsigned lane, std::uint64_t offset, std::span<std::byte> data) {
-  const ptx::Instruction& access = turn.instruction();
-  if (access.op == Op::Store) return turn.warp.write_stack(lane, offset, data);
-  turn.warp.read_stack(lane, offset, data);
-  if (access.op == Op::Load) return;
-  std::uint64_t value = 0;
-  std::memcpy(&value, data.data(), data.size());
-  value = machine::atomic_result(access, false, value,
-                                 machine::read_lane(turn.registers, access.src[1], lane),
-                                 machine::read_lane(turn.registers, access.src[2], lane));
-  turn.warp.write_stack(lane, offset, std::as_bytes(std::span(&value, 1)).first(data.size()));
-}
 
 // The lanes that need wait no longer for an event at this instruction. Only loads are made early,
 // and those of one place keep their order. Any other open event shows that the real lane has passed
@@ -166,8 +110,10 @@ void read_without_event(Turn& turn, const CommonAccess& access, unsigned lane, B
   LaneBytes data{};
   memory.read(memory.object_at(access.addresses[lane], 0), turn.around.shared,
               access.addresses[lane], std::span(data).first(access.bytes));
-  for (const auto& event : turn.warp.recent_reads) {
-    if (!has_lane(event->lanes, lane)) continue;
+  const auto& recent = turn.warp.recent_reads;
+  for (std::size_t step = 0; step < recent.size(); ++step) {
+    const Event* event = recent[(turn.warp.reads + step) % recent.size()].get();
+    if (event == nullptr || !has_lane(event->lanes, lane)) continue;
     for (const unsigned byte :
          EachLane{access.shared_with(*event, lane, (1U << event->bytes) - 1)}) {
       data[byte] = event->data[lane][access.index_in(*event, lane, byte)];
@@ -180,11 +126,37 @@ void close_events(TwinWarp& warp) {
   std::erase_if(warp.events, [](const auto& event) { return event->open_lanes == 0; });
 }
 
+void remember_read(TwinWarp& warp, const std::shared_ptr<Event>& event) {
+  warp.recent_reads[warp.reads++ % warp.recent_reads.size()] = event;
+}
+
+// The usual load, which needs no look at bytes or bounds: the only event is the very same load.
+bool match_whole_load(Turn& turn) {
+  TwinWarp& warp = turn.warp;
+  const ptx::Instruction& load = turn.instruction();
+  if (warp.events.size() != 1 || !load.is_plain_load()) return false;
+  const Event& event = *warp.events[0];
+  if (event.open_lanes != turn.registers.active || event.bytes != load.bytes() || event.halt ||
+      !turn.around.launch.may_stand_for(turn.group().pc, *event.instruction)) {
+    return false;
+  }
+  Packet packet;
+  for (const unsigned lane : EachLane{event.open_lanes}) {
+    if (event.address(lane) != address_in_lane(load, turn.registers, lane)) return false;
+    std::memcpy(packet.data() + std::size_t{lane} * event.bytes, event.data[lane].data(),
+                kWidestAccess);
+  }
+  machine::unpack(load, turn.registers, packet.data());
+  remember_read(warp, warp.events[0]);
+  warp.events.clear();
+  return true;
+}
+
 LaneMask match_events(Turn& turn, const CommonAccess& access) {
   TwinWarp& warp = turn.warp;
   const LaneMask ready = ready_lanes(turn, access);
   if (ready == 0) return 0;
-  if (!turn.instruction().is_plain_load()) warp.recent_reads.clear();
+  if (!turn.instruction().is_plain_load()) warp.recent_reads = {};
   ByLane<ByteMask> wanted;
   wanted.fill(access.all_bytes());
   for (const auto& event : warp.events) {
@@ -198,10 +170,7 @@ LaneMask match_events(Turn& turn, const CommonAccess& access) {
     if (event->halt && !warp.halt && has_lane(matched, event->halt->lane)) {
       warp.halt = std::exchange(event->halt, std::nullopt);
     }
-    if (matched == 0 || !event->is_plain_load()) continue;
-    if (warp.recent_reads.size() == kRecentReads)
-      warp.recent_reads.erase(warp.recent_reads.begin());
-    warp.recent_reads.push_back(event);
+    if (matched != 0 && event->is_plain_load()) remember_read(warp, event);
   }
   close_events(warp);
   for (const unsigned lane : EachLane{turn.instruction().op == Op::Load ? ready : 0}) {
@@ -215,7 +184,7 @@ LaneMask match_events(Turn& turn, const CommonAccess& access) {
 LaneMask access_memory(Turn& turn) {
   const ptx::Instruction& instruction = turn.instruction();
   const LaneMask lanes = turn.registers.active;
-  if (access_stack_rows(turn, instruction)) return lanes;
+  if (access_stack_rows(turn) || match_whole_load(turn)) return lanes;
 
   Packet packet{};
   if (instruction.op == Op::Store) machine::pack(instruction, turn.registers, packet.data());

@@ -52,11 +52,13 @@ std::shared_ptr<Event> EventSource::make(Event::Kind kind, const machine::WarpId
   event->kind = kind;
   event->who = who;
   event->cycle = cycle;
+  event->is_for_thread = followed_[who.block_slot];
   latest_cycle_ = std::max(latest_cycle_, cycle);
   return event;
 }
 
 void EventSource::block_started(const machine::WarpId& block, std::uint64_t cycle) {
+  followed_[block.block_slot] = follows_(block.block);
   take_(make(Event::Kind::BlockStarted, block, cycle));
 }
 
@@ -65,20 +67,23 @@ void EventSource::block_finished(const machine::WarpId& block, std::uint64_t cyc
 }
 
 void EventSource::barrier(const machine::WarpId& block) {
-  take_(make(Event::Kind::Barrier, block, latest_cycle_));
+  if (followed_[block.block_slot]) take_(make(Event::Kind::Barrier, block, latest_cycle_));
 }
 
 void EventSource::access(const machine::Access& access) {
   // A twin reads constant memory by itself.
   if (access.allocation != nullptr && access.allocation->kind == MemoryKind::Constant) return;
+  if (!followed_[access.who.block_slot] && (access.allocation == nullptr || !access.writes()))
+    return;
   const std::shared_ptr<Event> event = make(Event::Kind::Access, access.who, access.cycle);
   describe_access(*launch_, access, *event);
-  event->is_for_thread = !(access.was_held && wants_no_result(access));
+  event->is_for_thread &= !(access.was_held && wants_no_result(access));
   event->was_held = access.was_held && event->is_for_thread;
   take_(event);
 }
 
 void EventSource::access_held(const machine::Access& access) {
+  if (!followed_[access.who.block_slot]) return;
   if (!wants_no_result(access)) return take_(make(Event::Kind::ReadHeld, access.who, access.cycle));
   const std::shared_ptr<Event> event = make(Event::Kind::Access, access.who, access.cycle);
   describe_access(*launch_, access, *event);
@@ -86,6 +91,7 @@ void EventSource::access_held(const machine::Access& access) {
 }
 
 void EventSource::answered(const machine::Answer& answer) {
+  if (!followed_[answer.who.block_slot]) return;
   const std::shared_ptr<Event> event = make(Event::Kind::Answer, answer.who, answer.cycle);
   event->instruction = answer.instruction;
   event->lanes = event->open_lanes = answer.lanes;

@@ -77,12 +77,19 @@ void describe_access(const machine::Launch& launch, const machine::Access& acces
 /// Makes an Event of all that a twin needs to hear.
 class EventSource : public machine::Observer {
  public:
-  explicit EventSource(std::function<void(std::shared_ptr<Event>)> take) : take_(std::move(take)) {}
+  /// Of a block that it is told not to follow, only the start, the end and the writes to global
+  /// memory come, and they are for no thread.
+  EventSource(std::function<void(std::shared_ptr<Event>)> take,
+              std::function<bool(std::uint64_t block)> follows)
+      : take_(std::move(take)), follows_(std::move(follows)) {}
 
   machine::Interests interests() const override {
     return {.values = true, .answers = true, .held_loads = true};
   }
-  void launch_started(const machine::Launch& launch) override { launch_ = &launch; }
+  void launch_started(const machine::Launch& launch) override {
+    launch_ = &launch;
+    followed_.resize(launch.block_slots);
+  }
   void block_started(const machine::WarpId& block, std::uint64_t cycle) override;
   void block_finished(const machine::WarpId& block, std::uint64_t cycle) override;
   void barrier(const machine::WarpId& block) override;
@@ -94,6 +101,8 @@ class EventSource : public machine::Observer {
   std::shared_ptr<Event> make(Event::Kind kind, const machine::WarpId& who, std::uint64_t cycle);
 
   std::function<void(std::shared_ptr<Event>)> take_;
+  std::function<bool(std::uint64_t block)> follows_;
+  std::vector<bool> followed_;  ///< By block slot.
   const machine::Launch* launch_ = nullptr;
   std::uint64_t latest_cycle_ = 0;
 };

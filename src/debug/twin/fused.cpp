@@ -21,8 +21,8 @@ struct Match {
 };
 
 std::optional<Match> match_term(const RecentProducts& recent, std::uint64_t term,
-                                std::uint64_t sign, const Counterpart& sum) {
-  for (unsigned age = 1; age <= std::min<std::size_t>(recent.count, recent.ring.size()); ++age) {
+                                std::uint64_t sign, const Counterpart& sum, std::size_t oldest) {
+  for (unsigned age = 1; age <= std::min<std::size_t>(recent.count, oldest); ++age) {
     Product product = recent.ring[(recent.count - age) % recent.ring.size()];
     if (((product.result ^ term) & ~sign) != 0) continue;
     product.a ^= product.result ^ term;
@@ -40,8 +40,10 @@ std::optional<std::uint64_t> fused_sum(const RecentProducts& recent, ptx::Formul
                                        std::uint64_t x, std::uint64_t y, const Counterpart& sum) {
   const std::uint64_t sign = std::uint64_t{1} << (ptx::bits_of(formula.type) - 1);
   if (formula.opcode == Opcode::Subtract) y ^= sign;
-  std::optional<Match> fused = match_term(recent, x, sign, sum);
-  const std::optional<Match> second = match_term(recent, y, sign, sum);
+  const std::optional<Match> second = match_term(recent, y, sign, sum, recent.ring.size());
+  const bool must_be_younger = second && sum.addends.empty();
+  std::optional<Match> fused =
+      match_term(recent, x, sign, sum, must_be_younger ? second->age : recent.ring.size());
   if (second && (!fused || second_is_fused(*fused, *second))) {
     fused = second;
     y = x;

@@ -52,6 +52,12 @@ bool advance(TwinWarp& warp, const Surroundings& around, std::uint64_t most_inst
 LaneMask access_memory(Turn& turn);
 LaneMask take_answer(Turn& turn);
 
+// stack.cpp
+/// Does the access, if it is to a variable that all lanes have at one address, as most are.
+bool access_stack_rows(Turn& turn);
+/// For one lane. `data` is what it stores, or gets what it reads.
+void access_stack(Turn& turn, unsigned lane, std::uint64_t offset, std::span<std::byte> data);
+
 // meetings.cpp
 /// Lets lanes go on whose shuffle, vote or __syncwarp has all its members. Returns whether any do.
 bool hold_meetings(TwinWarp& warp, const TwinLaunch& launch);

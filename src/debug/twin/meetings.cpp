@@ -66,7 +66,7 @@ void end_meeting(TwinWarp& warp, const TwinLaunch& launch, const Meeting& meetin
       }
     }
   }
-  if (meeting.op == ptx::WarpOp::Sync) warp.recent_reads.clear();
+  if (meeting.op == ptx::WarpOp::Sync) warp.recent_reads = {};
 }
 
 }  // namespace
@@ -104,7 +104,7 @@ void release_barrier(std::span<TwinWarp> warps, const TwinLaunch& launch) {
     }
   }
   for (TwinWarp& warp : warps) {
-    warp.recent_reads.clear();
+    warp.recent_reads = {};
     for (TwinGroup& group : warp.groups) {
       const machine::LaneResult result{
           .value = votes,

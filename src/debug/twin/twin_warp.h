@@ -57,8 +57,9 @@ struct TwinWarp {
   ByLane<std::uint64_t> lines_entered{};
   std::vector<RecentProducts> products;  ///< By lane.
 
-  std::vector<std::shared_ptr<Event>> events;        ///< Those that it has not caught up with.
-  std::vector<std::shared_ptr<Event>> recent_reads;  ///< Since its last write or barrier.
+  std::vector<std::shared_ptr<Event>> events;          ///< Those that it has not caught up with.
+  std::array<std::shared_ptr<Event>, 4> recent_reads;  ///< A ring, emptied by a write or a barrier.
+  std::size_t reads = 0;
   unsigned held_reads = 0;      ///< Their events will come after those of later accesses.
   LaneMask about_to_write = 0;  ///< In the real warp. They have no load left to make before that.
   bool may_skip_load = false;   ///< So many events have piled up that one wait must be in vain.
