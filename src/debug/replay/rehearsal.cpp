@@ -130,7 +130,7 @@ void Rehearsal::run_by_hand() {
 bool Rehearsal::follows(std::uint64_t block) {
   const machine::Launch& launch = script_.setup.launch;
   const std::uint64_t blocks = launch.config.grid.volume(),
-                      reach = 2 * std::uint64_t{launch.block_slots};
+                      reach = launch.block_slots + launch.block_slots / 4;
   if (moves_ != 0 || blocks <= reach) return true;
   while (blocks_ruled_out_ < std::min(blocks, block + reach) && !may_stop_in(blocks_ruled_out_))
     ++blocks_ruled_out_;

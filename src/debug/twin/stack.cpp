@@ -18,11 +18,10 @@ bool is_same_in_all(const std::uint64_t* row, LaneMask lanes) {
   return differ == 0;
 }
 
-// These are written so that they vectorise.
+// These two store 4 or 8 bytes, or load 8.
 void move_whole_rows(bool loads, Words* words, const ptx::Lanes& registers, ptx::Operand value) {
   if (!value.wide) {
-    Words& row = *registers.row<Words>(value);
-    (loads ? row : *words) = loads ? *words : row;
+    *words = *registers.row<Words>(value);
     return;
   }
   std::uint64_t* __restrict row = registers.row<std::uint64_t>(value);
@@ -42,8 +41,8 @@ void move_whole_rows(bool loads, Words* words, const ptx::Lanes& registers, ptx:
 void move_lanes(bool loads, Words* words, const ptx::Lanes& registers, ptx::Operand value) {
   for (const unsigned lane : EachLane{registers.active}) {
     if (loads) {
-      const std::uint64_t high = value.wide ? words[1][lane] : 0;
-      machine::write_lane(registers, value, lane, high << 32 | words[0][lane]);
+      machine::write_lane(registers, value, lane,
+                          std::uint64_t{words[1][lane]} << 32 | words[0][lane]);
     } else {
       const std::uint64_t bits = machine::read_lane(registers, value, lane);
       words[0][lane] = static_cast<std::uint32_t>(bits);
@@ -62,7 +61,7 @@ bool access_stack_rows(Turn& turn) {
   const std::uint64_t address =
       address_in_lane(access, registers, std::countr_zero(registers.active));
   if ((address & ptx::kWindowMask) != ptx::kLocalWindow || access.op == ptx::Op::Atomic ||
-      access.vector != 1 || access.size != (value.wide ? 8 : 4)) {
+      access.vector != 1 || !(access.size == (value.wide ? 8 : 4) || (loads && access.size == 4))) {
     return false;
   }
   const auto [start, size, within] = ptx::split_local_address(address);
@@ -72,6 +71,11 @@ bool access_stack_rows(Turn& turn) {
       offset % 4 != 0 ||
       !is_same_in_all(registers.row<std::uint64_t>(access.src[0]), registers.active)) {
     return false;
+  }
+  if (loads && access.size == 4) {
+    machine::unpack(access, registers,
+                    reinterpret_cast<const std::byte*>(&turn.warp.stack[offset / 4]));
+    return true;
   }
   // A lane that has exited keeps its variables.
   const auto move = registers.active == turn.warp.born ? move_whole_rows : move_lanes;
