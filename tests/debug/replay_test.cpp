@@ -65,6 +65,11 @@ __global__ void pieces(int* v) {
   if (threadIdx.x % 2) sum += __popc(__activemask()) + (clock() > 0);
   v[threadIdx.x] = sum + step;  // @sum
 }
+__global__ void spread(int* v) {
+  int mine = blockIdx.x + 1;
+  if (threadIdx.x == 0 && mine == 5) atomicExch(v + 1, 77);
+  atomicMax(v, mine);  // @spread
+}
 int main(int, char** argv) {
   int *v, host[2];
   cudaMalloc(&v, 1024);
@@ -79,6 +84,7 @@ int main(int, char** argv) {
     case 6: pieces<<<1, 8>>>(v); break;
     case 7: pieces<<<1, 8>>>(v), add<<<1, 1>>>(v + 1), add<<<1, 1>>>(v); break;
     case 8: add<<<1, 1>>>(v); return 0;
+    case 9: spread<<<3000, 32>>>(v); break;
   }
   cudaMemcpy(host, v, sizeof host, cudaMemcpyDeviceToHost);
   printf("result %d %d\n", host[0], host[1]);
@@ -94,7 +100,8 @@ enum Replayed {
   Spin,
   Pieces,
   ThreeLaunches,
-  NeverWaitedFor
+  NeverWaitedFor,
+  Spread
 };
 
 unsigned line_marked(const char* mark) {
@@ -204,4 +211,15 @@ TEST_CASE("back restores memory and variables, many times over") {
 TEST_CASE("a launch that only runs as the program ends can be stopped in") {
   check_in_order(replayed(NeverWaitedFor, "break add\nrun\nnext\nprint seen + 1\ncontinue"),
                  {"\nseen + 1 = 1\n", "status 0"});
+}
+
+TEST_CASE("blocks far from the first stop get no twins, and their writes still count") {
+  const std::string commands = fmt::format(
+      "break {} if blockIdx.x == 2900\nrun\nprint v[1]\nwho v[1]\nthread 3 block 2899\nprint "
+      "mine\nblock 7\n"
+      "break {} if mine == 3000\ndelete 1\ncontinue\nprint mine",
+      line_marked("spread"), line_marked("spread"));
+  check_in_order(
+      replayed(Spread, commands, "--gpu tiny"),
+      {"\nv[1] = 77\n", "of block (4,0,0)", "\nmine = 2900\n", "has finished", "\nmine = 3000\n"});
 }

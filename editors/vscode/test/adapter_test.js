@@ -213,7 +213,7 @@ test("findings are passed when they are switched off, and all stops under noDebu
 
 test("a running program takes a pause and a breakpoint, and can be ended", async (t) => {
   const editor = editorFor(t);
-  await editor.prepare({args: ["spin"]});
+  await editor.prepare({args: ["spin", "10000"]});
   await editor.until("output", "configurationDone");
   await assert.rejects(editor.frames(), /not stopped/);
   const [{id}] = (await editor.threadsRequest()).body.threads;
@@ -226,6 +226,15 @@ test("a running program takes a pause and a breakpoint, and can be ended", async
   await editor.until("terminated", "terminate");
   await editor.disconnectRequest();
   await editor.gone;
+});
+
+test("a breakpoint that is set during a long launch stops that launch", async (t) => {
+  const editor = editorFor(t);
+  await editor.prepare({args: ["spin", "1000000000"]});
+  await editor.until("output", "configurationDone");
+  await new Promise((resolve) => setTimeout(resolve, 50));
+  await Promise.all([editor.breakAt([{line: lineOf("spin")}]),
+    editor.assertStoppedLocation("breakpoint", {line: lineOf("spin")})]);
 });
 
 test("the program gets its arguments, options and input, and may print any bytes", async (t) => {

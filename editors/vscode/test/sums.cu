@@ -27,8 +27,8 @@ __global__ void race(int* out) {
   out[0] = out[0] + 1;  // race
 }
 
-__global__ void spin(int* out) {
-  for (int i = 0; i < 10000; i++) {
+__global__ void spin(int* out, int rounds) {
+  for (int i = 0; i < rounds; i++) {
     out[0] = i;  // spin
   }
 }
@@ -52,7 +52,7 @@ int main(int argc, char** argv) {
     race<<<2, 1>>>(out);
   } else if (!strcmp(mode, "spin")) {
     fflush(stdout);
-    do spin<<<1, 1>>>(out);
+    do spin<<<1, 1>>>(out, atoi(argv[2]));
     while (cudaDeviceSynchronize() == cudaSuccess);
   } else {
     fill<<<1, 64>>>(out);
