@@ -149,7 +149,7 @@ StopPoint Session::break_in(const std::string& function, const std::string& cond
 }
 
 StopPoint Session::watch(const std::string& expression, std::uint32_t frame) {
-  if (!stop()) check_anywhere(expression, info());
+  if (!stop()) check_anywhere(expression, info(), ExpressionUse::Watch);
   debug::Request wanted = state_->stops;
   wanted.frame = frame;
   wanted.watchpoints.push_back({.id = state_->last_id + 1, .expression = expression});

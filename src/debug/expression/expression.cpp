@@ -6,6 +6,13 @@
 #include "debug/expression/refuse.h"
 
 namespace warpbox::debug {
+namespace {
+
+[[noreturn]] void refuse_as_place(std::string_view text) {
+  expr::refuse("`{}` is not in memory; name a variable or an element, such as `a[3]`", text);
+}
+
+}  // namespace
 
 struct Expression::Tree {
   Tree(std::string_view typed, const DebugInfo& info, std::optional<std::uint32_t> statement)
@@ -73,6 +80,12 @@ void Expression::check_condition() const {
   }
 }
 
+void Expression::check_place() const {
+  const expr::Node* whole = tree_->parsed.root;
+  while (whole->op == expr::Op::Field) whole = whole->a;
+  if (!whole->is_object() || whole->op == expr::Op::Builtin) refuse_as_place(tree_->text);
+}
+
 bool Expression::is_true(const ThreadView& thread) const {
   check_condition();
   const expr::Node& root = *tree_->parsed.root;
@@ -113,12 +126,10 @@ std::vector<Shown> Expression::members(const ThreadView& thread, std::uint64_t f
 }
 
 Place Expression::place(const ThreadView& thread) const {
-  const expr::Node& root = *tree_->parsed.root;
-  if (root.is_object()) {
-    const expr::Object object = expr::object_of(root, thread);
-    if (!object.held) return {object.address, expr::bytes_of(object, thread)};
-  }
-  expr::refuse("`{}` is not in memory; name a variable or an element, such as `a[3]`", tree_->text);
+  check_place();
+  const expr::Object object = expr::object_of(*tree_->parsed.root, thread);
+  if (object.held) refuse_as_place(tree_->text);
+  return {object.address, expr::bytes_of(object, thread)};
 }
 
 std::string Expression::show_bytes(std::span<const std::byte> bytes,

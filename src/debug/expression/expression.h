@@ -53,8 +53,11 @@ class Expression {
   /// those outside functions. `info` must outlive this. Throws Refusal.
   Expression(std::string_view text, const DebugInfo& info, std::optional<std::uint32_t> statement);
 
-  /// Throws Refusal if it can be neither true nor false, as a struct cannot. It needs no thread.
+  // These need no thread.
+  /// Throws Refusal if it can be neither true nor false, as a struct cannot.
   void check_condition() const;
+  /// Throws Refusal if it can never have a `place`, as a sum cannot.
+  void check_place() const;
 
   // These throw Refusal for a bad address, a division by zero, or the wrong kind of value.
   bool is_true(const ThreadView& thread) const;

@@ -259,7 +259,7 @@ void Console::add_display(const Instruction& instruction) {
     for (const auto& display : displays_) show_display(display.first);
     return;
   }
-  check_anywhere(instruction.format + instruction.text, session_.info());
+  check_anywhere(instruction.format + instruction.text, session_.info(), ExpressionUse::Value);
   displays_[++last_display_] = instruction;
   say(fmt::format("Display {}: {}\n", last_display_, base::printable(instruction.text)));
   show_display(last_display_);
