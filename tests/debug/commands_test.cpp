@@ -153,6 +153,7 @@ TEST_CASE("a stop shows its place, and the thread's values, lanes and calls") {
        {"print t", {"t = 37\n"}},
        {"list", {"   16 |", ">  21 |     pair.low"}},
        {"list", {"   26 | int main"}},
+       {"list fill,17", {"   16 |   int t", "   17 |"}},
        {"up", {"error"}},
        {"down", {"#0 scaled<3>"}},
        {"frame 2", {"error"}},

@@ -83,7 +83,8 @@ class ArgumentReader {
       return named;
     }
     if (text.find_first_of("0123456789+-*,") == 0) return {.line = number(kWhat, 1)};
-    return {.function = std::string(skip(text.size()))};
+    const std::size_t comma = text.find(',', text.rfind('>') + 1);  // As in `list fill,20`.
+    return {.function = std::string(skip(std::min(comma, text.size())))};
   }
 
  private:
