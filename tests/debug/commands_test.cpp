@@ -229,6 +229,9 @@ TEST_CASE("a script is read as editors save it, and leaves the program its input
   CHECK(twice.out == once + once);
   CHECK(twice.status == 3);
 
+  // A shell gives this status after Ctrl-C, but no signal has come.
+  CHECK(contains(scratch.run("warpbox debug fill.cu -x saved", "130\n").out, "status 130.\n"));
+
   const Outcome piped = scratch.run("warpbox debug fill.cu", "run\r\n7\nquit\nrun\n");
   CHECK(piped.status == 0);
   CHECK(occurrences(piped.out, "status 0") == 1);

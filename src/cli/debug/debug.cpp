@@ -109,7 +109,7 @@ int debug_command(const Arguments& arguments) {
   } else {
     converse(console, session);
   }
-  return session.exit_status().value_or(0);
+  return session.ending().value_or(ProgramEnd{}).status;
 }
 
 }  // namespace warpbox::cli

@@ -56,7 +56,7 @@ struct Session::State {
 
   void start() {
     if (input_start >= 0) lseek(input(), input_start, SEEK_SET);  // A file serves every run.
-    exit_status.reset();
+    ending.reset();
     process.emplace([&] { become(built.executable, program, settings); }, twin_file.get(), streams);
     debug::Request request = stops;
     request.while_running = true;  // No reply: it may be long before the program reads this.
@@ -74,7 +74,7 @@ struct Session::State {
     std::optional<debug::Reply> reply = process->receive();
     is_running = false;
     if (!reply) {
-      exit_status = process->exit_status();
+      ending = process->ending();
       forget_process();
       return std::nullopt;
     }
@@ -86,7 +86,7 @@ struct Session::State {
   debug::Reply ask(const debug::Request& request) {
     process->send(request);
     if (std::optional<debug::Reply> reply = receive()) return std::move(*reply);
-    throw debug::Refusal(fmt::format("the program has ended, with status {}", *exit_status));
+    throw debug::Refusal(fmt::format("the program has ended, with status {}", ending->status));
   }
 
   /// A refusal changes nothing.
@@ -125,7 +125,7 @@ struct Session::State {
   std::optional<StartedProgram> process;
   bool is_running = false;
   std::optional<debug::Stop> stop, stop_before_move;
-  std::optional<int> exit_status;
+  std::optional<ProgramEnd> ending;
 };
 
 Session::Session(ProgramArguments program, const Settings& settings, ProgramStreams streams)
@@ -203,7 +203,7 @@ std::optional<debug::Stop> Session::wait() {
   return stop();
 }
 
-std::optional<int> Session::exit_status() const { return state_->exit_status; }
+std::optional<ProgramEnd> Session::ending() const { return state_->ending; }
 
 const std::optional<debug::Stop>& Session::stop() const { return state_->stop; }
 

@@ -51,11 +51,11 @@ class Session {
   int descriptor() const;
   /// Asks it to stop, if it runs. Host code takes no notice until its next launch.
   void pause();
-  /// For the end of the move. Nothing if the program has ended; `exit_status` then says how. A
+  /// For the end of the move. Nothing if the program has ended; `ending` then says how. A
   /// move that is refused leaves the program where it was.
   std::optional<debug::Stop> wait();
-  /// 128 + N after signal N. Nothing until it has ended by itself.
-  std::optional<int> exit_status() const;
+  /// Nothing until it has ended by itself.
+  std::optional<ProgramEnd> ending() const;
 
   /// Nothing unless the program is stopped.
   const std::optional<debug::Stop>& stop() const;

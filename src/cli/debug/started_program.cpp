@@ -47,8 +47,9 @@ void prepare_debugged_process(pid_t debugger, int socket, int twin, const Progra
   if (streams.errors >= 0) or_cannot_start(dup2(streams.errors, STDERR_FILENO));
 }
 
-int shell_status(int status) {
-  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+ProgramEnd end_from_wait(int status) {
+  if (!WIFSIGNALED(status)) return {.status = WEXITSTATUS(status)};
+  return {.status = 128 + WTERMSIG(status), .signal = WTERMSIG(status)};
 }
 
 }  // namespace
@@ -119,16 +120,16 @@ bool StartedProgram::collect_children() {
     int status = 0;
     const pid_t ended = waitpid(-1, &status, WNOHANG);
     if (ended <= 0) return ended == 0;
-    if (ended == pid_) status_ = shell_status(status);
+    if (ended == pid_) ending_ = end_from_wait(status);
   }
 }
 
 void StartedProgram::end() {
-  if (status_) return;
+  if (ending_) return;
   kill(pid_, SIGKILL);  // One that has ended already keeps its status.
   int status = 0;
   while (waitpid(pid_, &status, 0) < 0 && errno == EINTR) continue;
-  status_ = shell_status(status);
+  ending_ = end_from_wait(status);
 }
 
 }  // namespace warpbox::cli

@@ -18,6 +18,11 @@ struct ProgramStreams {
   int input = -1, output = -1, errors = -1;
 };
 
+struct ProgramEnd {
+  int status = 0;  ///< As a shell has it: 128 + N after signal N.
+  int signal = 0;
+};
+
 class StartedProgram {
  public:
   /// Calls `become` in a new process, which ends with the calling thread at the latest. `twin` is
@@ -32,8 +37,8 @@ class StartedProgram {
   std::optional<debug::Reply> receive();
   /// Becomes readable when `receive` will not block.
   int descriptor() const { return events_.get(); }
-  /// Once `receive` has given nothing. 128 + N after signal N.
-  int exit_status() const { return status_.value_or(0); }
+  /// Once `receive` has given nothing.
+  ProgramEnd ending() const { return ending_.value_or(ProgramEnd{}); }
 
  private:
   bool collect_children();
@@ -41,7 +46,7 @@ class StartedProgram {
 
   pid_t pid_ = 0;
   base::Descriptor socket_, far_end_, process_, events_;
-  std::optional<int> status_;
+  std::optional<ProgramEnd> ending_;
 };
 
 }  // namespace warpbox::cli

@@ -210,10 +210,10 @@ void Debuggee::announce_exit() {
   has_ended_ = true;
   forward_output(/*has_ended=*/true);
   answer_move({});
-  const int status = session_.exit_status().value_or(kExitUsage);
+  const ProgramEnd ending = session_.ending().value_or(ProgramEnd{.status = kExitUsage});
   session_.kill();
-  editor_.print("console", ending_line(status));
-  editor_.tell("exited", {{"exitCode", status}});
+  editor_.print("console", ending_line(ending));
+  editor_.tell("exited", {{"exitCode", ending.status}});
   editor_.tell("terminated");
 }
 

@@ -113,7 +113,7 @@ const debug::Stop& Console::stop() const {
   throw debug::Refusal(
       fmt::format("the program {}\nhelp: `break LINE` and `run` stop it in a kernel, and so does "
                   "`start`",
-                  session_.exit_status() ? "has ended" : "is not running"));
+                  session_.ending() ? "has ended" : "is not running"));
 }
 
 debug::Reply Console::ask(debug::Command command, const std::string& text) {
@@ -169,7 +169,7 @@ void Console::move(debug::Command command, std::uint32_t count, const std::strin
   // A step may start the program, but one too many must not start it again.
   const bool may_start =
       command == Command::Next || command == Command::Step || command == Command::Go;
-  if (!may_start || session_.exit_status()) stop();
+  if (!may_start || session_.ending()) stop();
 
   Interrupts interrupts;
   for (bool goes_on = true; goes_on;) {
@@ -211,8 +211,8 @@ void Console::show_stop() {
   list_from_ = {};
   if (!session_.stop()) {
     announced_launch_ = 0;
-    const std::optional<int> status = session_.exit_status();
-    return say(status ? ending_line(*status) : "\nThe program has been killed.\n");
+    const std::optional<ProgramEnd> ending = session_.ending();
+    return say(ending ? ending_line(*ending) : "\nThe program has been killed.\n");
   }
   if (std::exchange(announced_launch_, stop().launch) != stop().launch) say(text_.launch(stop()));
   say(text_.stop(stop()));

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <csignal>
 #include <cstring>
 
 #include "base/numbers.h"
@@ -226,12 +225,11 @@ std::string stop_point_line(const StopPoint& point) {
                      point.condition.empty() ? "" : " if " + printable(point.condition));
 }
 
-std::string ending_line(int status) {
+std::string ending_line(const ProgramEnd& ending) {
   std::string meaning;
-  if (status == kExitFinding) meaning = " (a finding is an error)";
-  if (status > 128 && status < 128 + SIGSYS)
-    meaning = fmt::format(" ({})", strsignal(status - 128));
-  return fmt::format("The program has ended with status {}{}.\n", status, meaning);
+  if (ending.status == kExitFinding) meaning = " (a finding is an error)";
+  if (ending.signal != 0) meaning = fmt::format(" ({})", strsignal(ending.signal));
+  return fmt::format("The program has ended with status {}{}.\n", ending.status, meaning);
 }
 
 std::string printable_lines(const base::Words& lines) {

@@ -46,7 +46,7 @@ std::string value_text(const debug::Shown& shown);
 /// "NAME = VALUE".
 std::string value_line(std::string_view name, const debug::Shown& shown);
 std::string stop_point_line(const StopPoint& point);
-std::string ending_line(int status);
+std::string ending_line(const ProgramEnd& ending);
 /// The program's own sentences.
 std::string printable_lines(const base::Words& lines);
 
