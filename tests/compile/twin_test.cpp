@@ -287,7 +287,7 @@ TEST_CASE("the twin knows each variable's type and scope") {
     }
     CHECK(info.macros == std::map<std::string, std::string>{{"WIDTH", "(2 * 8)"}});
     CHECK(info.types[info.type_names.at("Colour")].enumerators.at("Green") == 7);
-    CHECK(type_text(info, info.functions.at(0).template_arguments.at("T")) == "unsigned int");
+    CHECK(type_text(info, info.functions.at(0).type_names.at("T")) == "unsigned int");
 
     const std::string bytes = compile::to_bytes(twin);
     const Twin copy = compile::twin_from_bytes(bytes);

@@ -156,7 +156,7 @@ class ExpressionProgram : public debug::ThreadView {
     const TypeIndex short_type = add_type({.kind = Kind::Signed, .name = "short", .size = 2});
     const TypeIndex char_type = add_type({.kind = Kind::Signed, .name = "char", .size = 1});
     const TypeIndex bool_type = add_type({.kind = Kind::Bool, .name = "bool", .size = 1});
-    info.functions.back().template_arguments = {{"T", short_type}};
+    info.functions.back().type_names = {{"T", short_type}};
     add_local("in", pointer(float_), input_);
     const std::uint64_t n = add_local("n", int_, 200);
     add_local("t", int_, 7);

@@ -53,7 +53,6 @@ struct SourceVariable {
   TypeIndex type = 0;
   std::uint32_t line = 0;
   Storage storage = Storage::Frame;
-  bool is_parameter = false;
   std::uint32_t slot = 0, unit = 0;
   std::string symbol;
   std::uint64_t bits = 0;
@@ -65,8 +64,8 @@ struct SourceFunction {
   std::uint32_t last_line = 0;
   bool is_kernel = false;
   std::vector<std::uint32_t> variables;  ///< All that it declares, in order.
-  /// Those that are types, and the typedefs, structs and enums that it declares.
-  std::map<std::string, TypeIndex> template_arguments;
+  /// Its template arguments that are types, and the typedefs, structs and enums that it declares.
+  std::map<std::string, TypeIndex> type_names;
   std::uint32_t unit = 0;
   std::string symbol;
 };

@@ -234,12 +234,8 @@ class FunctionInstrumenter {
     function_.variables.push_back(info_.variables.size());
     declared_[&node.link("scope")].push_back(info_.variables.size());
     in_frame_.emplace(name, line_);
-    info_.variables.push_back({.name = name,
-                               .type = type,
-                               .line = line_,
-                               .is_parameter = node.number("arg") != 0,
-                               .slot = slots_++,
-                               .unit = module_.unit.index});
+    info_.variables.push_back(
+        {.name = name, .type = type, .line = line_, .slot = slots_++, .unit = module_.unit.index});
     if (!fixed_.contains(last_word(declaration.address))) return *code;
     // A `case` can jump over a declaration, so slots are filled at the start where they can be.
     // One that follows a pointer must wait until the declaration has set that.

@@ -193,7 +193,7 @@ std::uint32_t Statics::add_dynamic(DynamicArray& array, const SourceFile::Extern
 
 std::vector<LocalStatic> Statics::of_function(const DebugNode& node, SourceFunction& function) {
   std::vector<LocalStatic> found;
-  TypeNames& names = function.template_arguments;
+  TypeNames& names = function.type_names;
   std::uint64_t first_line = function.location.line;
   const std::vector<const DebugNode*> scopes = node.scopes();
   for (std::size_t i = scopes.size(); i-- > 0;) {

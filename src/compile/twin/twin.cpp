@@ -25,14 +25,14 @@ std::optional<std::string> text_if_users(const Build& build, const Source& main,
 /// Those of -D, as far as the source has not defined them anew.
 void add_macros_of_flags(const Build& build, DebugInfo& info) {
   std::map<std::string, std::string> macros;
-  bool is_users = false;
+  bool follows_bare_d = false;
   for (const std::string& flag : build.options.flags) {
-    const std::string_view definition = is_users ? flag : base::after(flag, "-D");
+    const std::string_view definition = follows_bare_d ? flag : base::after(flag, "-D");
     const std::string name(base::before(definition, "="));
-    if ((is_users || flag.starts_with("-D")) && !name.empty() && !base::contains(name, "(")) {
+    if ((follows_bare_d || flag.starts_with("-D")) && !name.empty() && !base::contains(name, "(")) {
       macros[name] = name == definition ? "1" : base::after(definition, "=");
     }
-    is_users = flag == "-D";
+    follows_bare_d = flag == "-D";
   }
   info.macros.merge(macros);
 }

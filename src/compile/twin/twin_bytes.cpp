@@ -12,10 +12,10 @@ namespace compile {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceType::Field, name, type, bit_offset, bits)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceType, kind, name, size, element, count, fields,
                                    enumerators)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceVariable, name, type, line, storage, is_parameter, slot,
-                                   unit, symbol, bits)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceVariable, name, type, line, storage, slot, unit, symbol,
+                                   bits)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceFunction, name, location, last_line, is_kernel, variables,
-                                   template_arguments, unit, symbol)
+                                   type_names, unit, symbol)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Statement, function, location, last_line, variables)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DebugInfo, types, variables, functions, statements, globals,
                                    type_names, macros)

@@ -231,8 +231,8 @@ std::optional<Meaning> Scope::value(std::string_view name) const {
 std::optional<Type> Scope::type(std::string_view name) const {
   if (visible_value(name) || why_out_of_scope(name)) return std::nullopt;
   if (function_ != nullptr) {
-    const auto argument = function_->template_arguments.find(std::string(name));
-    if (argument != function_->template_arguments.end()) return types_[argument->second];
+    const auto argument = function_->type_names.find(std::string(name));
+    if (argument != function_->type_names.end()) return types_[argument->second];
   }
   const Named<Type> all = named_types();
   if (auto found = find_exactly(all, spellings(name))) return found;
@@ -301,7 +301,7 @@ base::Words Scope::value_names() const {
 base::Words Scope::type_names() const {
   base::Words names;
   if (function_ != nullptr) {
-    for (const auto& argument : function_->template_arguments) names.push_back(argument.first);
+    for (const auto& argument : function_->type_names) names.push_back(argument.first);
   }
   for (auto& named : named_types()) names.push_back(std::move(named.first));
   return names;
