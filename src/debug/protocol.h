@@ -1,8 +1,8 @@
 // What `warpbox debug` and the program under it say to each other, over a socket.
 //
 // The program starts by reading requests, and runs once one of them moves it. Each request gets one
-// reply, except those marked otherwise. The reply to a move comes when the program stops, and the
-// socket closes if it ends instead.
+// reply, except those marked otherwise. The reply to a move comes when the program stops. None
+// comes if it ends instead.
 #pragma once
 
 #include "debug/expression/expression.h"

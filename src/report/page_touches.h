@@ -1,4 +1,4 @@
-// A launch's arrays, as the page's Data view reads them.
+// A launch's arrays, as the page's Arrays view reads them.
 #pragma once
 
 #include <warpbox/touches.h>

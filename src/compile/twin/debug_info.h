@@ -71,7 +71,7 @@ struct SourceFunction {
 };
 
 /// A place where a thread can stop: no value is half computed there. The three parts of a `for`
-/// are three statements, and so may be the two sides of an `&&`.
+/// are three statements.
 struct Statement {
   std::uint32_t function = 0;
   SourceLocation location;      ///< Files are named as in findings.

@@ -51,7 +51,7 @@ class Typer {
 /// The library's functions that an expression may call.
 base::Words function_names();
 
-/// "`p` is a `Point`", with a hint of how to get a number out of it.
+/// "`p` has type `Point`", with a hint of how to get a number out of it.
 std::string what_it_is(const Node& node);
 
 }  // namespace warpbox::debug::expr

@@ -98,8 +98,7 @@ function markOf({readers}, run, gapsMatter) {
   if (run.written === kWritten.never && gapsMatter) return ["unwritten", "–"];
   if (readers) return run.read ? undefined : ["untouched", ""];
   if (run.written === kWritten.atomically) return ["atomic", "a"];
-  if (run.written === kWritten.unused) return ["untouched", ""];
-  if (run.written === kWritten.never) return ["untouched", ""];
+  if (run.written <= kWritten.never) return ["untouched", ""];
   return undefined;
 }
 

@@ -27,7 +27,7 @@ function arraySummary(array, stats) {
 }
 
 /**
- * The threads that have all their accesses on the page, or "" if that is true of all those given.
+ * From which thread on the page lacks accesses, or "" if it has all those of threads below `end`.
  * @param {TouchedArray} array
  * @param {Stats} stats
  * @param {number} end

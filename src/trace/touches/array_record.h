@@ -13,14 +13,16 @@ struct TouchLimits {
   // For each launch.
   std::size_t arrays = 32;
   std::size_t lane_runs = 1 << 19;  ///< In all logs together, 24 bytes each.
-  std::uint64_t shadow_bytes = 384
-                               << 20;  ///< For global memory: 2 for each element, 14 if written.
+  /// For global memory: 2 for each element, 14 if written.
+  std::uint64_t shadow_bytes = 384 << 20;
+
   // For each array.
   std::size_t patterns = 16'384;
   std::size_t element_runs = 8192;  ///< In one picture.
   std::size_t pictures = 32;        ///< Then only those of the first, last and clashing blocks.
   std::uint64_t pictured_blocks = 65'536;
   std::size_t double_writes = 16;
+
   // For the run.
   std::size_t launches = 200;  ///< And each kernel's first, and some whose grid or block is new.
   std::size_t kept_bytes = 16 << 20;  ///< Later launches keep their counts, and little else.

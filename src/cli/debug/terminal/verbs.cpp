@@ -25,8 +25,8 @@ constexpr VerbEntry kVerbs[] = {
     {Verb::Start, "Moving", "start", "", "", "Run it to its first kernel's first line", ""},
     {Verb::Continue, "Moving", "continue", "c", "[N]", "Go on to the next stop",
      "With N, it goes on to the Nth breakpoint or watchpoint from here.\n"},
-    {Verb::Next, "Moving", "next", "n", "[N]", "Run one line of the warp in focus",
-     "Calls run to their end. Other warps run meanwhile, as they would without the\n"
+    {Verb::Next, "Moving", "next", "n", "[N]", "Run one line of the thread in focus",
+     "Calls run to their end. Other threads run meanwhile, as they would without the\n"
      "debugger, and pass breakpoints without stopping.\n"},
     {Verb::Step, "Moving", "step", "s", "[N]", "Run one line, or go into a call", ""},
     {Verb::Finish, "Moving", "finish", "fin", "", "Run until this function returns", ""},
