@@ -145,7 +145,8 @@ TEST_CASE("a finding stops in the very round that has it") {
 }
 
 TEST_CASE("an unwritten value leads back to its read once the host has got it") {
-  check_in_order(replayed(Unwritten, "run\nreverse-step\ncontinue"), {"[uninitialized]", "result"});
+  check_in_order(replayed(Unwritten, "run\nreverse-step\ncontinue"),
+                 {"[uninitialized]", "\nStep: ", "\nresult "});
   check_in_order(replayed(Unwritten, "run\nwho s[5]"), {"[uninitialized]", "has not been written"});
 }
 

@@ -34,8 +34,12 @@ std::string check_same_run(const std::string& path, const std::string& options) 
   CHECK(debugged.status == alone.status);
   CHECK(debugged.err == alone.err);
   std::size_t at = 0;
-  for (const std::string_view line : base::split(alone.out, '\n')) at = debugged.out.find(line, at);
-  CHECK(at != std::string::npos);
+  for (const std::string_view line : base::split(alone.out, '\n')) {
+    // Whole, since a short one is sure to be part of something that the debugger says.
+    at = debugged.out.find(fmt::format("\n{}\n", line), at);
+    REQUIRE_MESSAGE(at != std::string::npos, "not printed: ", line);
+    at += line.size() + 1;
+  }
   // These have the findings, and each launch's cycles.
   CHECK(contains(scratch.read("alone.json"), "\"launches\""));
   CHECK(scratch.read("debugged.json") == scratch.read("alone.json"));
