@@ -33,10 +33,13 @@ std::string check_same_run(const std::string& path, const std::string& options) 
   INFO(path, " ", options);
   CHECK(debugged.status == alone.status);
   CHECK(debugged.err == alone.err);
+  // The first stop can come in the middle of a line.
+  const std::string untoured = fmt::format("{}{}", base::before(debugged.out, "Launch 1: "),
+                                           base::after(debugged.out, "(warpbox) continue\n"));
   std::size_t at = 0;
   for (const std::string_view line : base::split(alone.out, '\n')) {
     // Whole, since a short one is sure to be part of something that the debugger says.
-    at = debugged.out.find(fmt::format("\n{}\n", line), at);
+    at = untoured.find(fmt::format("\n{}\n", line), at);
     REQUIRE_MESSAGE(at != std::string::npos, "not printed: ", line);
     at += line.size() + 1;
   }
