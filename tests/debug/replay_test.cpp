@@ -70,6 +70,29 @@ __global__ void spread(int* v) {
   if (threadIdx.x == 0 && mine == 5) atomicExch(v + 1, 77);
   atomicMax(v, mine);  // @spread
 }
+__global__ void idle_store(int* v) {
+  v[0] = 10;
+  __syncthreads();
+  for (int i = 0; i < 4; i++) {
+    v[0] += i;  // @idle
+  }
+}
+__global__ void freed(int* v) {
+  int* p = (int*)malloc(8);
+  p[0] = 5;
+  free(p);
+  v[0] = p[0];
+}
+__device__ __noinline__ int deep(int n) { return n < 0 ? 0 : deep(n + 1) ^ n; }
+__global__ void overflow(int* v) { v[0] = deep(v[0]); }
+__global__ void collatz(int* v) {
+  int n = v[0], turn = 0;
+  while (n != 1) {
+    turn = 1 - turn;  // @turn
+    n = n % 2 ? 3 * n + 1 : n / 2;
+  }
+  v[1] = turn;
+}
 int main(int, char** argv) {
   int *v, host[2];
   cudaMalloc(&v, 1024);
@@ -85,6 +108,10 @@ int main(int, char** argv) {
     case 7: pieces<<<1, 8>>>(v), add<<<1, 1>>>(v + 1), add<<<1, 1>>>(v); break;
     case 8: add<<<1, 1>>>(v); return 0;
     case 9: spread<<<3000, 32>>>(v); break;
+    case 10: idle_store<<<1, 1>>>(v); break;
+    case 11: freed<<<1, 1>>>(v); break;
+    case 12: overflow<<<1, 1>>>(v); break;
+    case 13: collatz<<<1, 1>>>(v); break;
   }
   cudaMemcpy(host, v, sizeof host, cudaMemcpyDeviceToHost);
   printf("result %d %d\n", host[0], host[1]);
@@ -101,7 +128,11 @@ enum Replayed {
   Pieces,
   ThreeLaunches,
   NeverWaitedFor,
-  Spread
+  Spread,
+  IdleStore,
+  Freed,
+  Overflow,
+  Collatz
 };
 
 unsigned line_marked(const char* mark) {
@@ -216,11 +247,48 @@ TEST_CASE("a launch that only runs as the program ends can be stopped in") {
 
 TEST_CASE("blocks far from the first stop get no twins, and their writes still count") {
   const std::string commands = fmt::format(
-      "break {} if blockIdx.x == 2900\nrun\nprint v[1]\nwho v[1]\nthread 3 block 2899\nprint "
+      "break {} if blockIdx.x == 2900\nrun\nprint v[1]\nwho v[1]\nthread 3 block 2896\nprint "
       "mine\nblock 7\n"
       "break {} if mine == 3000\ndelete 1\ncontinue\nprint mine",
       line_marked("spread"), line_marked("spread"));
   check_in_order(
       replayed(Spread, commands, "--gpu tiny"),
-      {"\nv[1] = 77\n", "of block (4,0,0)", "\nmine = 2900\n", "has finished", "\nmine = 3000\n"});
+      {"\nv[1] = 77\n", "of block (4,0,0)", "\nmine = 2897\n", "has finished", "\nmine = 3000\n"});
+}
+
+TEST_CASE("a rehearsal leaves a shared mapping alone") {
+  const Scratch scratch;
+  scratch.write("mapped.cu", R"(#include <cstdio>
+#include <sys/mman.h>
+__global__ void add(int* v) { *v += 5; }
+int main() {
+  void *host = mmap(0, 4096, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0), *v;
+  cudaHostRegister(host, 4096, cudaHostRegisterMapped);
+  cudaHostGetDevicePointer(&v, host, 0);
+  add<<<1, 1>>>((int*)v);
+  cudaDeviceSynchronize();
+  printf("result %d\n", *(int*)host);
+})");
+  check_in_order(scratch.run("warpbox debug mapped.cu", "break add\nrun\nnext\ncontinue\n").out,
+                 {"Breakpoint 1:", "\nresult 5\n"});
+}
+
+TEST_CASE("a store that the compiler has dropped is not taken for the next one") {
+  check_in_order(
+      replayed(IdleStore,
+               fmt::format("break {} if i == 1\nrun\nprint v[0]\nwatch v[0]\ncontinue\nprint i",
+                           line_marked("idle"))),
+      {"\nv[0] = 10\n", "from 10 to 11", "\ni = 1\n"});
+}
+
+TEST_CASE("faults of the heap and the stack stop where they happen") {
+  check_in_order(replayed(Freed, "run\ncontinue"), {"[use-after-free]", "is about to read `heap"});
+  check_in_order(replayed(Overflow, "run\nprint n > 4000"),
+                 {"[stack-overflow]", "\nn > 4000 = true\n"});
+}
+
+TEST_CASE("an endless loop can be stepped round at its finding") {
+  check_in_order(replayed(Collatz, "run\nnext\nnext\nnext\nprint n\ncontinue"),
+                 {"[deadlock]", "is going round a loop",
+                  fmt::format("k.cu:{}\n", line_marked("turn")), "\nn = 0\n", "status 66"});
 }

@@ -11,6 +11,7 @@
 #include "check/finding_list.h"
 #include "compile/twin/twin.h"
 #include "debug/replay/rehearsal.h"
+#include "debug/replay/unshare.h"
 #include "plain/by_hand/order.h"
 #include "ptx/load.h"
 
@@ -178,8 +179,9 @@ class Debugger final : public LaunchDebugger {
     if (copy.is_child()) {
       script.result_socket = copy.socket;
       script.setup.machine.forget_workers();
-      if (when != When::BeforeLaunch) script.setup.machine.roll_back();
       try {
+        unshare_host_memory(script.setup.machine.memory());
+        if (when != When::BeforeLaunch) script.setup.machine.roll_back();
         Rehearsal(std::move(script), front_end_, history_).run();
       } catch (const std::exception& error) {
         warn(error.what());

@@ -11,7 +11,7 @@ namespace warpbox::debug {
 namespace {
 
 // How far a twin runs when no event shows that the real warp has got there.
-constexpr std::uint64_t kInstructionsAhead = 4000;
+constexpr std::uint64_t kInstructionsAhead = 4000, kRoundsAhead = 250;
 // A twin that needs more than this for each of the real warp's cycles is in a loop of its own.
 constexpr std::uint64_t kMostInstructionsPerCycle = 400, kSpareInstructions = 1'000'000;
 // Far more than the loads that are ever made early.
@@ -69,14 +69,9 @@ void Follower::prepare_write(const Event& event) {
   if (!event.is_for_thread) return;
   TwinBlock& home = *block(event.who.block);
   TwinWarp& warp = home.warps[event.who.warp];
-  const auto is_behind = [&](const TwinGroup& group) {
-    return (group.lanes & event.lanes) != 0 &&
-           around.launch.program.code[group.pc].op != event.instruction->op;
-  };
-  if (std::ranges::none_of(warp.groups, is_behind)) return;
-  warp.about_to_write = event.lanes;
+  warp.coming_write = &event;
   settle(home, warp, false);
-  warp.about_to_write = 0;
+  warp.coming_write = nullptr;
 }
 
 void Follower::write(const Event& event) {
@@ -188,6 +183,13 @@ void Follower::settle(TwinBlock& block, TwinWarp& warp, bool must_catch_up) {
 void Follower::run_busy_warps() {
   for (const auto& [index, warp] : std::exchange(busy_, {})) {
     if (TwinBlock* home = block(index)) settle(*home, home->warps[warp], false);
+  }
+}
+
+void Follower::run_on(const ThreadRef& thread) {
+  TwinBlock* home = block(thread.block);
+  for (unsigned round = 0; home != nullptr && round < kRoundsAhead; ++round) {
+    settle(*home, home->warps[thread.warp], false);
   }
 }
 

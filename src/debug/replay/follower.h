@@ -44,12 +44,15 @@ class Follower {
   Follower(const Surroundings& surroundings, Director& director, WriteHistory& writes)
       : around(surroundings), history(writes), director_(director) {}
 
-  /// For an event that `changes_memory`. A twin that is behind must first pass the loads before it.
+  /// For an event that `changes_memory`. A twin that is behind must first pass the accesses before
+  /// it.
   void prepare_write(const Event& event);
   void write(const Event& event);
   void pass_on(const std::shared_ptr<Event>& event);
   /// Lets those twins go on for a while that are in a long loop with no events.
   void run_busy_warps();
+  /// The same for one thread's warp, and for much longer.
+  void run_on(const ThreadRef& thread);
 
   /// Null unless it is resident, or has been kept.
   TwinBlock* block(std::uint64_t index);

@@ -89,6 +89,8 @@ std::string Inspector::state_of(const TwinWarp& warp, unsigned lane) {
   }
   const TwinLaunch& launch = follower_.around.launch;
   const ptx::Instruction& next = launch.program.code[group->pc];
+  if (warp.is_busy && group == warp.groups.data() && group->wait == TwinGroup::Wait::None)
+    return "is going round a loop";
   if (group->wait == TwinGroup::Wait::Barrier) return "waits at the barrier";
   if (group->wait == TwinGroup::Wait::WarpSync || next.op == ptx::Op::Statement) {
     return "waits for other lanes of its warp";

@@ -49,6 +49,7 @@ std::string next_action(Follower& follower, const TwinWarp& warp, const TwinGrou
   const TwinLaunch& launch = follower.around.launch;
   const ptx::Instruction& next = launch.program.code[group.pc];
   if (next.op == ptx::Op::Barrier) return "has come to the barrier";
+  if (next.op == ptx::Op::Call) return "is about to make a call";
   if (!next.is_access()) return kWithinLine;
   const std::uint64_t address =
       address_in_lane(next, registers_of(warp, group, launch.constants), lane);

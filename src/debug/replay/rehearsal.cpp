@@ -1,6 +1,7 @@
 #include "debug/replay/rehearsal.h"
 
 #include <fmt/core.h>
+#include <warpbox/kinds.h>
 
 #include "base/strings.h"
 #include "machine/running_launch.h"
@@ -91,8 +92,7 @@ void Rehearsal::run_timed() {
     }
     between_epochs(running.progress().warp_instructions);
   }
-  has_ended_ = true;
-  if (spots_) stop_at_finding(nullptr);
+  stay_at_end();
 }
 
 void Rehearsal::run_by_hand() {
@@ -121,8 +121,22 @@ void Rehearsal::run_by_hand() {
                        .max_instructions = setup.options.max_instructions,
                        .on_progress = on_progress,
                        .on_played = on_played});
+  stay_at_end();
+}
+
+// A finding that has not been met on the way is shown now. A twin needs no machine to go round a
+// loop that touches no memory, so an endless one can still be stepped through.
+void Rehearsal::stay_at_end() {
   has_ended_ = true;
+  if (!spots_) return;
+  if (is(spots_->finding(), FindingKind::StackOverflow)) follower_.run_on(spots_->all()[0].thread);
   if (spots_) stop_at_finding(nullptr);
+  for (;;) {
+    const std::uint64_t move = moves_;
+    follower_.run_on(focus_);
+    if (moves_ == move)
+      stop(focus_, {.notes = {"the launch gets no further than this; `continue` ends it"}});
+  }
 }
 
 // Twins are slow. So on the way to the first stop, only those blocks get any that it may be in, and

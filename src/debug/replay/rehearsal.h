@@ -57,6 +57,7 @@ class Rehearsal final : Director {
   void run_timed();
   void run_by_hand();
   void play(const std::shared_ptr<Event>& event);
+  void stay_at_end();
   bool follows(std::uint64_t block);
   bool may_stop_in(std::uint64_t block) const;
   void between_epochs(std::uint64_t instructions);

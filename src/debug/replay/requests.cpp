@@ -89,7 +89,7 @@ bool Rehearsal::start_move(Command move) {
       throw Refusal(
           "the thread in focus has finished; go `back`, choose another `thread`, or `continue`");
     }
-    if (has_ended_) throw Refusal("the launch gets no further than this; `continue` ends it");
+
     const std::vector<Call> calls =
         warp != nullptr ? calls_of(twin_, *warp, focus_.lane) : std::vector<Call>{};
     if (move == Command::Finish && calls.size() < 2) {

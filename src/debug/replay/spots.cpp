@@ -18,7 +18,8 @@ bool is_in_kernel(const Site& site, const std::string& kernel) {
 // Its threads stay where they are, so it is shown at the end of the launch.
 bool is_hang(const Finding& finding) {
   return is(finding, FindingKind::Deadlock) || is(finding, FindingKind::Budget) ||
-         is(finding, FindingKind::Interrupted);
+         is(finding, FindingKind::Interrupted) ||
+         (is(finding, FindingKind::StackOverflow) && finding.severity == Severity::Error);
 }
 
 bool is_bad_address(const Finding& finding) {

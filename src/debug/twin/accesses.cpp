@@ -35,6 +35,10 @@ struct CommonAccess {
   }
 };
 
+bool keeps_order(const Turn& turn) {
+  return turn.around.events_keep_order && turn.warp.held_reads == 0;
+}
+
 // The lanes that need wait no longer for an event at this instruction. Only loads are made early,
 // and those of one place keep their order. Any other open event shows that the real lane has passed
 // this one.
@@ -45,10 +49,10 @@ LaneMask lanes_giving_up(const Turn& turn, LaneMask with_later_events) {
   if (around.must_catch_up || !around.launch.counterparts[turn.group().pc].exists) {
     return machine::kAllLanes;
   }
-  if (instruction.op != Op::Store) with_later_events |= turn.warp.about_to_write;
+  if (instruction.op != Op::Store) with_later_events |= turn.warp.about_to_write();
   if (instruction.op != Op::Store && std::exchange(turn.warp.may_skip_load, false))
     return machine::kAllLanes;
-  return around.events_keep_order && turn.warp.held_reads == 0 ? with_later_events : 0;
+  return keeps_order(turn) ? with_later_events : 0;
 }
 
 LaneMask ready_lanes(const Turn& turn, const CommonAccess& access) {
@@ -104,8 +108,9 @@ ByteMask match_lane(Turn& turn, const CommonAccess& access, Event& event, unsign
   return bytes;
 }
 
-// A repeated load got what the first one did, however stale that is by now.
-void read_without_event(Turn& turn, const CommonAccess& access, unsigned lane, ByteMask wanted) {
+// What the lane takes those bytes to hold. A repeated load got what the first one did, however
+// stale that is by now.
+LaneBytes bytes_known(const Turn& turn, const CommonAccess& access, unsigned lane) {
   MemoryImage& memory = turn.around.memory;
   LaneBytes data{};
   memory.read(memory.object_at(access.addresses[lane], 0), turn.around.shared,
@@ -119,7 +124,29 @@ void read_without_event(Turn& turn, const CommonAccess& access, unsigned lane, B
       data[byte] = event->data[lane][access.index_in(*event, lane, byte)];
     }
   }
-  for (const unsigned byte : EachLane{wanted}) access.data(lane)[byte] = data[byte];
+  return data;
+}
+
+// The compiler drops a store that can change nothing, such as the first of `sum += k` in a loop
+// that it has unrolled. That shows when the real warp's next write is another.
+LaneMask lanes_of_dropped_store(const Turn& turn, const CommonAccess& access) {
+  const Event* write = turn.warp.coming_write;
+  const ptx::Instruction& store = turn.instruction();
+  if (write == nullptr || store.op != Op::Store || store.order != ptx::Order::Weak ||
+      !write->has_data || write->bytes != access.bytes || !keeps_order(turn)) {
+    return 0;
+  }
+  const LaneMask lanes = access.lanes & write->lanes;
+  bool is_another = false;
+  for (const unsigned lane : EachLane{lanes}) {
+    is_another |= write->address(lane) != access.addresses[lane] ||
+                  std::memcmp(write->written(lane), access.data(lane), access.bytes) != 0;
+  }
+  for (const unsigned lane : EachLane{is_another ? lanes : 0}) {
+    if (std::memcmp(bytes_known(turn, access, lane).data(), access.data(lane), access.bytes) != 0)
+      return 0;
+  }
+  return is_another ? lanes : 0;
 }
 
 void close_events(TwinWarp& warp) {
@@ -155,7 +182,7 @@ bool match_whole_load(Turn& turn) {
 LaneMask match_events(Turn& turn, const CommonAccess& access) {
   TwinWarp& warp = turn.warp;
   const LaneMask ready = ready_lanes(turn, access);
-  if (ready == 0) return 0;
+  if (ready == 0) return lanes_of_dropped_store(turn, access);
   if (!turn.instruction().is_plain_load()) warp.recent_reads = {};
   ByLane<ByteMask> wanted;
   wanted.fill(access.all_bytes());
@@ -174,7 +201,9 @@ LaneMask match_events(Turn& turn, const CommonAccess& access) {
   }
   close_events(warp);
   for (const unsigned lane : EachLane{turn.instruction().op == Op::Load ? ready : 0}) {
-    if (wanted[lane] != 0) read_without_event(turn, access, lane, wanted[lane]);
+    if (wanted[lane] == 0) continue;
+    const LaneBytes known = bytes_known(turn, access, lane);
+    for (const unsigned byte : EachLane{wanted[lane]}) access.data(lane)[byte] = known[byte];
   }
   return ready;
 }
@@ -225,6 +254,8 @@ LaneMask take_answer(Turn& turn) {
       machine::write_lane(turn.registers, instruction.dst[0], lane, value);
     }
   };
+  const bool frees = instruction.op == Op::Service &&
+                     static_cast<ptx::Service>(instruction.variant) == ptx::Service::Free;
   LaneMask waiting = turn.group().lanes, later = 0;
   const bool exists = turn.around.launch.counterparts[turn.group().pc].exists;
   for (const auto& event : turn.warp.events) {
@@ -237,6 +268,8 @@ LaneMask take_answer(Turn& turn) {
     for (const unsigned lane : EachLane{lanes}) {
       std::uint64_t value = 0;
       std::memcpy(&value, event->data[lane].data(), sizeof value);
+      if (frees)
+        turn.around.memory.note_free(machine::read_lane(turn.registers, instruction.src[0], lane));
       answer(lane, value);
     }
     event->open_lanes &= ~lanes;

@@ -205,7 +205,7 @@ bool choose_group(TwinWarp& warp, const Surroundings& around) {
     std::swap(group, warp.groups[0]);
     return true;
   };
-  LaneMask with_events = warp.about_to_write;
+  LaneMask with_events = warp.about_to_write();
   for (const auto& event : warp.events) with_events |= event->open_lanes;
   bool all_may_go = !around.is_timed || around.must_catch_up;
   for (TwinGroup& group : warp.groups) {

@@ -21,6 +21,7 @@ machine::Object MemoryImage::object_at(std::uint64_t address, std::uint64_t stac
   if (object.space != ptx::Space::Generic) return object;
   // The machine may have freed a block of the heap that a twin has yet to use.
   const machine::Allocation* near = memory_.nearest(address);
+  if (near == nullptr || freed_.contains(near->base)) return {};
   const std::vector<machine::Allocation*>& freed = memory_.just_freed();
   const auto block = std::find(freed.rbegin(), freed.rend(), near);
   if (block == freed.rend()) return {};

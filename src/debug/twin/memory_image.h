@@ -5,6 +5,7 @@
 #pragma once
 
 #include <unordered_map>
+#include <unordered_set>
 
 #include "debug/twin/twin_launch.h"
 #include "machine/memory/address_check.h"
@@ -26,6 +27,7 @@ class MemoryImage {
   void read(const machine::Object& object, std::span<const std::byte> shared, std::uint64_t address,
             std::span<std::byte> into);
   void apply(const Event& write, std::span<std::byte> shared);
+  void note_free(DevicePointer block) { freed_.insert(block); }
 
  private:
   using Page = machine::GlobalMemory::Page;
@@ -35,6 +37,7 @@ class MemoryImage {
   machine::GlobalMemory& memory_;
   std::unordered_map<const std::byte*, Page> pages_;  ///< By where the machine keeps them.
   std::pair<const std::byte*, Page*> latest_;
+  std::unordered_set<DevicePointer> freed_;  ///< The blocks of the heap that twins have freed.
 };
 
 }  // namespace warpbox::debug

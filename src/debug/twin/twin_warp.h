@@ -60,9 +60,9 @@ struct TwinWarp {
   std::vector<std::shared_ptr<Event>> events;          ///< Those that it has not caught up with.
   std::array<std::shared_ptr<Event>, 4> recent_reads;  ///< A ring, emptied by a write or a barrier.
   std::size_t reads = 0;
-  unsigned held_reads = 0;      ///< Their events will come after those of later accesses.
-  LaneMask about_to_write = 0;  ///< In the real warp. They have no load left to make before that.
-  bool may_skip_load = false;   ///< So many events have piled up that one wait must be in vain.
+  unsigned held_reads = 0;              ///< Their events will come after those of later accesses.
+  const Event* coming_write = nullptr;  ///< The real warp's next, which memory does not have yet.
+  bool may_skip_load = false;  ///< So many events have piled up that one wait must be in vain.
   bool is_busy = false;  ///< Some lanes are in a long loop, and must not keep the others waiting.
   std::uint64_t instructions = 0;
   /// Lanes that have stored something else than the real ones, and those that have gone another
@@ -74,6 +74,7 @@ struct TwinWarp {
 
   /// Null if the lane is not alive.
   const TwinGroup* group_of(unsigned lane) const;
+  LaneMask about_to_write() const { return coming_write != nullptr ? coming_write->lanes : 0; }
   std::uint64_t stack_bytes() const { return stack.size() * 4; }
   void read_stack(unsigned lane, std::uint64_t offset, std::span<std::byte> into) const;
   void write_stack(unsigned lane, std::uint64_t offset, std::span<const std::byte> bytes);
