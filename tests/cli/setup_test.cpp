@@ -10,7 +10,7 @@ TEST_CASE("every command that --help lists explains itself") {
     for name in $(warpbox --help | sed -n 's/^  \([a-z-]*\) .*/\1/p'); do
       warpbox "$name" --help | grep -qi "usage.*warpbox" && echo "$name" || echo "$name is silent"
     done)");
-  CHECK(outcome.out.starts_with("run\ncheck\nexplore\ncc\n"));
+  CHECK(outcome.out.starts_with("run\ncheck\ndebug\nexplore\n"));
   CHECK(contains(outcome.out, "verify-lab\n"));
   CHECK_FALSE(contains(outcome.out, "silent"));
 }

@@ -68,6 +68,7 @@ __global__ void pieces(int* v) {
 __global__ void spread(int* v) {
   int mine = blockIdx.x + 1;
   if (threadIdx.x == 0 && mine == 5) atomicExch(v + 1, 77);
+  if (mine == 2) __nanosleep(1000000);
   atomicMax(v, mine);  // @spread
 }
 __global__ void idle_store(int* v) {
@@ -247,13 +248,14 @@ TEST_CASE("a launch that only runs as the program ends can be stopped in") {
 
 TEST_CASE("blocks far from the first stop get no twins, and their writes still count") {
   const std::string commands = fmt::format(
-      "break {} if blockIdx.x == 2900\nrun\nprint v[1]\nwho v[1]\nthread 3 block 2896\nprint "
+      "break {} if blockIdx.x == 2900\nrun\nprint v[1]\nwho v[1]\nblock 1\nthread 3 block "
+      "2900\nprint "
       "mine\nblock 7\n"
       "break {} if mine == 3000\ndelete 1\ncontinue\nprint mine",
       line_marked("spread"), line_marked("spread"));
-  check_in_order(
-      replayed(Spread, commands, "--gpu tiny"),
-      {"\nv[1] = 77\n", "of block (4,0,0)", "\nmine = 2897\n", "has finished", "\nmine = 3000\n"});
+  check_in_order(replayed(Spread, commands, "--gpu tiny"),
+                 {"\nv[1] = 77\n", "of block (4,0,0)", "is running unobserved", "\nmine = 2901\n",
+                  "has finished", "\nmine = 3000\n"});
 }
 
 TEST_CASE("a rehearsal leaves a shared mapping alone") {
