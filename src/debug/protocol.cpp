@@ -26,7 +26,7 @@ namespace warpbox::debug {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Breakpoint, id, statements, condition)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Place, address, bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Watched, statement, place, launch, thread, depth)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Watchpoint, id, expression, bound)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Watchpoint, id, expression, bound, has_warned)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, command, text, frame, first, count, thread,
                                    while_running, breakpoints, watchpoints)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ThreadPlace, id, index, statement, lanes, born, state)

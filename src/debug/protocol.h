@@ -34,6 +34,7 @@ struct Watchpoint {
   unsigned id = 0;
   std::string expression;
   std::optional<Watched> bound;
+  bool has_warned = false;  ///< That it could not be bound.
 };
 
 enum class Command : std::uint8_t {
@@ -44,7 +45,7 @@ enum class Command : std::uint8_t {
   Continue,
   Next,
   Step,
-  Finish,
+  Finish,       ///< Until the call numbered `frame` returns.
   Back,         ///< Undoes the last move in this launch.
   ReverseStep,  ///< To the line that the thread in focus ran before, by running the launch again.
   Go,           ///< Plays the entries of --order in `text`.
@@ -53,7 +54,7 @@ enum class Command : std::uint8_t {
   Frames,   ///< Innermost first.
   Warps,    ///< In `threads`, one for each group of lanes in the block in focus.
   Locals,   ///< In `values`: the parameters, then the other variables in scope.
-  Print,    ///< One of `values`.
+  Print,    ///< One of `values`, and any remarks on it in `lines`.
   Members,  ///< `count` of them from `first`, in `values`.
   Lanes,
   Who,  ///< In `lines`.

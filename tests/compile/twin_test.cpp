@@ -141,6 +141,14 @@ std::set<std::string> places_of_accesses(const std::string& ptx) {
   return places;
 }
 
+std::map<std::string, std::string> last_macros(const compile::DebugInfo& info) {
+  std::map<std::string, std::string> bodies;
+  for (const compile::SourceMacro& macro : info.macros) {
+    if (!macro.name.empty()) bodies[macro.name] = macro.body;
+  }
+  return bodies;
+}
+
 }  // namespace
 
 TEST_CASE("the twin's statements are where a debugger should stop") {
@@ -285,7 +293,7 @@ TEST_CASE("the twin knows each variable's type and scope") {
       CHECK(variable_on(info, 23, constant.first).storage == SourceVariable::Storage::Known);
       CHECK(variable_on(info, 23, constant.first).bits == constant.second);
     }
-    CHECK(info.macros == std::map<std::string, std::string>{{"WIDTH", "(2 * 8)"}});
+    CHECK(last_macros(info) == std::map<std::string, std::string>{{"WIDTH", "(2 * 8)"}});
     CHECK(info.types[info.type_names.at("Colour")].enumerators.at("Green") == 7);
     CHECK(type_text(info, info.functions.at(0).type_names.at("T")) == "unsigned int");
 
@@ -363,7 +371,7 @@ TEST_CASE("the twin has a unit for each file that the runtime gets one from") {
   const Twin twin = compile::compile_twin(build, files);
   CHECK(twin.units.size() == 1);
   CHECK(cells(twin).unit == 0);
-  CHECK(twin.info.macros == std::map<std::string, std::string>{{"ROWS", "2"}, {"SIZE", "3"}});
+  CHECK(last_macros(twin.info) == std::map<std::string, std::string>{{"ROWS", "2"}, {"SIZE", "3"}});
 
   scratch.write("size.h", "#define SIZE 4\n");
   const Twin edited = compile::compile_twin(build, files);

@@ -53,12 +53,20 @@ TEST_CASE("a challenge takes any order that works, whatever the student's files 
         has("done  lab04_lost_updates            Lost updates  (challenge solved)"));
 }
 
+TEST_CASE("a challenge's hint is a paragraph of its own, and the last") {
+  const Classroom room;
+  const std::string shown = room.run("warpbox challenge 4 --hint").output;
+  CHECK(text(shown) == has("\n\nHint: "));
+  CHECK(shown.find("Each entry") == std::string::npos);
+}
+
 TEST_CASE("a mistyped challenge or order is explained") {
   const Classroom room;
   const std::pair<std::string, std::string> mistakes[] = {
       {"4 --order 0,x", "warpbox: --order takes threads' indices"},
       {"4 --order ''", "warpbox: --order takes threads' indices"},
       {"4 --order 0,2", "warpbox: --order names thread 2"},
+      {"4 --order 0 1 0 1", "an order has commas and no spaces"},
       {"4 0,1", "an order goes after --order"},
       {"1", "these have: lab04_lost_updates"}};
   for (const auto& mistake : mistakes) {

@@ -207,6 +207,12 @@ TEST_CASE("a mistyped command is explained, and the session goes on") {
                                   {"print pear", {"error", "`pear`"}},
                                   {"print out[128]", {"error"}},
                                   {"print (", {"error"}},
+                                  {"watch out[1] if t > 2", {"a watchpoint takes no condition"}},
+                                  {"print out[0:8]", {"`out[0]@8`"}},
+                                  {"print out[2:8]", {"`out[2]@6`"}},
+                                  {"print out[t:]", {"`out[t]@N`"}},
+                                  {"print $1", {"keeps no earlier values"}},
+                                  {"print tt", {"did you mean `t`?"}},
                                   {"print", {"needs an expression"}},
                                   {"next -1", {"needs a count"}},
                                   {"thread 1,", {"usage: thread"}},
@@ -231,6 +237,9 @@ TEST_CASE("a script is read as editors save it, and leaves the program its input
 
   // A shell gives this status after Ctrl-C, but no signal has come.
   CHECK(contains(scratch.run("warpbox debug fill.cu -x saved", "130\n").out, "status 130.\n"));
+
+  const Outcome drained = scratch.run("echo 3 | warpbox debug fill.cu -x saved");
+  CHECK(occurrences(drained.out, "is used up") == 1);
 
   const Outcome piped = scratch.run("warpbox debug fill.cu", "run\r\n7\nquit\nrun\n");
   CHECK(piped.status == 0);
@@ -285,6 +294,57 @@ void launch() {
                   "main.cpp 'my kernels/stale.cu'");
 }
 
+TEST_CASE("macros, captures, unwritten memory and `finish` go by the chosen place") {
+  const Scratch scratch;
+  scratch.write("inner.h", "__device__ int inner(int x) {\n  return x + K;\n}\n");
+  scratch.write("lib.cu",
+                "#define K 2\n#define OTHER 1\n__global__ void other(int* p) { *p = K; }");
+  scratch.write("main.cu", R"(#define K 3
+#include "inner.h"
+#undef K
+#define K 4
+__global__ void kernel(int* out) {
+  __shared__ int s[32];
+  int step = 5;
+  auto outer = [=](int x) {
+    return inner(x) + step;
+  };
+  s[0] = outer(K);
+  out[0] = s[0];
+}
+#undef K
+#define K 5
+int main() {
+  int* out;
+  cudaMalloc(&out, 1 << 20);
+  for (int i = 0; i < 2; i++) kernel<<<1, 1>>>(out);
+  cudaDeviceSynchronize();
+})");
+  const base::Words answers = check_exchanges(
+      scratch,
+      {{"break inner", {}},
+       {"run", {"inner.h:2"}},
+       {"print K", {"K = 3\n"}},
+       {"print OTHER", {"error"}},
+       {"up", {}},
+       {"print K", {"K = 4\n"}},
+       {"info locals", {"step = 5\nx = 4\n"}},
+       {"finish", {"in kernel at main.cu:11"}},
+       {"print s", {"s = {-842150451 <repeats 32 times>}\n  it has not been written"}},
+       {"next", {}},
+       {"print s", {"s = {12, -842150451 <repeats 31 times>}\n  part of it has not been written"}},
+       {"print s[0]", {}},
+       {"print out[1]", {"out[1] = -842150451\n  it has not been written"}},
+       {"print out[0]@200000", {"<repeats 65536 times>, ... 134,464 more}"}}},
+      "main.cu lib.cu");
+  CHECK(!contains(answers[6], "this"));
+  CHECK(answers[11] == "s[0] = 12\n");
+
+  const Outcome unbound = scratch.run("warpbox debug main.cu lib.cu", "watch s[40]\nrun\n");
+  CHECK(occurrences(unbound.err, "`s[40]` has watched nothing") == 1);
+  CHECK(contains(unbound.err, "index 40 is outside `s`"));
+}
+
 TEST_CASE("at a terminal, keys complete, repeat, recall, pause and kill") {
   const Scratch scratch;
   scratch.write("slow.cu", R"(#include <cstdio>
@@ -307,6 +367,7 @@ int main() {
     pid=$!; exec 3> pipe
     prompt help
     keys 'nonsense'; await nonsense; keys '\003'; prompt warpbox
+    keys '\022no'; await bck; keys '\003'; prompt warpbox
     keys 'brea\tsl\t\n'; prompt 'Breakpoint 1 at slow.cu:3'
     keys 'run\n'; await reading; keys '\003'; await 'Ctrl-C again'; keys '\003'; prompt killed
     keys 'run\n'; await reading; keys 'word\n'; prompt 'Breakpoint 1:'

@@ -327,9 +327,9 @@ TEST_CASE("length and depth are limited") {
                   {repeated("1", 5000), "the limit is 4,096"},
                   {"sizeof(int[1ll << 40][1ll << 40])", "larger than any memory"}});
   ExpressionProgram wordy;
-  wordy.info.macros["M0"] = "";
+  wordy.info.macros.push_back({"M0", ""});
   for (int i = 1; i <= 100; ++i) {
-    wordy.info.macros[fmt::format("M{}", i)] = fmt::format("M{0} M{0}", i - 1);
+    wordy.info.macros.push_back({fmt::format("M{}", i), fmt::format("M{0} M{0}", i - 1)});
   }
   CHECK_THROWS_WITH(Expression("M60", wordy.info, kKernel),
                     "the macros make this expression longer than 4,096 tokens");

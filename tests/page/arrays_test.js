@@ -48,6 +48,8 @@ test("a red element names its two threads, and an amber one has none", async (re
   await reader.open(arrays(), "arrays");
   assert.equal(await reader.text(".touched .pill"), "4 written by several threads|1 not written");
   assert.deepEqual(await widths(reader), ["11"]);
+  assert.equal(await reader.text(".unread, .touched label"), "1 never read|Width (a guess) ");
+  assert.match(await reader.text(".summary"), /50 written once/);
   const red = await findColour(reader, "--twice"), amber = await findColour(reader, "--unwritten");
   await reader.page.mouse.move(red.x, red.y);
   assert.match(await reader.text(".details"),

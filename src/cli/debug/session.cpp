@@ -1,6 +1,7 @@
 #include "cli/debug/session.h"
 
 #include <fmt/core.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -54,7 +55,15 @@ struct Session::State {
 
   int input() const { return streams.input >= 0 ? streams.input : STDIN_FILENO; }
 
+  /// How many bytes wait there, if the input is a pipe.
+  int piped_bytes() const {
+    int bytes = 0;
+    const bool is_pipe = input_start < 0 && isatty(input()) == 0;
+    return is_pipe && ioctl(input(), FIONREAD, &bytes) == 0 ? bytes : 0;
+  }
+
   void start() {
+    most_piped_bytes = std::max(most_piped_bytes, piped_bytes());
     if (input_start >= 0) lseek(input(), input_start, SEEK_SET);  // A file serves every run.
     ending.reset();
     process.emplace([&] { become(built.executable, program, settings); }, twin_file.get(), streams);
@@ -116,7 +125,8 @@ struct Session::State {
   BuiltProgram built;
   SourceIndex sources;
   base::Descriptor twin_file;
-  off_t input_start;  ///< Negative unless the input is a file.
+  off_t input_start;         ///< Negative unless the input is a file.
+  int most_piped_bytes = 0;  ///< That have waited at the start of a run.
 
   std::vector<StopPoint> points;
   debug::Request stops{.command = debug::Command::SetStops};  ///< The same, for the program.
@@ -174,17 +184,19 @@ const std::vector<StopPoint>& Session::stop_points() const { return state_->poin
 
 void Session::kill() { state_->forget_process(); }
 
-void Session::move(debug::Command command, const std::string& text) {
+void Session::move(debug::Command command, const std::string& text, std::uint32_t frame) {
   if (is_running()) throw debug::Refusal("the program is running already");
   if (!stop() && (command == debug::Command::Back || command == debug::Command::ReverseStep ||
                   command == debug::Command::Finish)) {
     throw debug::Refusal("the program is not stopped in a kernel");
   }
   if (!state_->process) state_->start();
-  state_->process->send({.command = command, .text = text});
+  state_->process->send({.command = command, .text = text, .frame = frame});
   state_->stop_before_move = std::exchange(state_->stop, std::nullopt);
   state_->is_running = true;
 }
+
+bool Session::has_used_up_input() const { return state_->piped_bytes() < state_->most_piped_bytes; }
 
 bool Session::is_running() const { return state_->is_running; }
 

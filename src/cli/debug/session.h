@@ -44,8 +44,10 @@ class Session {
 
   /// Kills the program, if it is there. The next move starts it again.
   void kill();
-  /// Starts a move, and the program too if it is not there.
-  void move(debug::Command command, const std::string& text = {});
+  /// Starts a move, and the program too if it is not there. `frame` is the call to `Finish`.
+  void move(debug::Command command, const std::string& text = {}, std::uint32_t frame = 0);
+  /// Whether a run has taken input from a pipe, which cannot give it again.
+  bool has_used_up_input() const;
   bool is_running() const;
   /// While it runs: this becomes readable when `wait` will not block.
   int descriptor() const;

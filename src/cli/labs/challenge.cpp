@@ -44,9 +44,11 @@ void show_challenge(const course::Lab& lab, std::size_t number, bool with_hint) 
   fmt::print("Challenge{}: {}\n\n", which, base::trim(challenge.goal));
   fmt::print("  program:     {}\n  must print:  {}\n  try:         {} --order 0,1,0\n",
              base::join(program, " "), challenge.prints, command);
-  if (!challenge.hint.empty()) {
-    fmt::print("  hint:        {}\n",
-               with_hint ? std::string(base::trim(challenge.hint)) : command + " --hint");
+  if (with_hint) {
+    fmt::print("\nHint: {}\n",
+               challenge.hint.empty() ? "there is none." : base::trim(challenge.hint));
+  } else if (!challenge.hint.empty()) {
+    fmt::print("  hint:        {} --hint\n", command);
   }
   fmt::print("\n");
 }
@@ -90,10 +92,15 @@ int challenge_command(const Arguments& arguments) {
        "certain wrong result. They earn no marks. In a lab's folder, LAB may be left out.\n"
        "Exit status: 1 after an order that gives another result.",
        0,
-       2,
+       arguments.size(),  // Too many are explained below.
        {{"order", "THREADS", "try this order, such as 0,1,0"},
         {"hint", nullptr, "show the challenge's hint"}}});
   if (!parsed) return 0;
+  if (parsed->words.size() > 2) {
+    throw UsageError(
+        "usage: warpbox challenge [LAB [NUMBER]]; an order has commas and no spaces, as in "
+        "--order 0,1,0,1");
+  }
   const course::Lab lab = course::find_lab(parsed->words.empty() ? "." : parsed->words[0]);
   const std::size_t count = lab.challenges.size();
   if (count == 0) {
@@ -105,9 +112,9 @@ int challenge_command(const Arguments& arguments) {
       numbers.push_back(number);
   }
   if (numbers.empty()) {
-    throw UsageError(fmt::format("{} has no challenge `{}`, only {}; an order goes after --order",
-                                 lab.name, parsed->words[1],
-                                 count == 1 ? "1" : fmt::format("1 to {}", count)));
+    throw UsageError(
+        fmt::format("{} has no challenge `{}`, only {}; an order goes after --order, with commas",
+                    lab.name, parsed->words[1], count == 1 ? "1" : fmt::format("1 to {}", count)));
   }
   if (parsed->has("order")) {
     if (numbers.size() == 1) return try_order(lab, numbers[0], parsed->text("order"));
@@ -115,6 +122,7 @@ int challenge_command(const Arguments& arguments) {
                                  count, base::shell_word(lab.handle)));
   }
   for (const std::size_t number : numbers) show_challenge(lab, number, parsed->has("hint"));
+  if (parsed->has("hint")) return 0;  // So that it is the last thing on the screen.
   fmt::print(
       "Each entry of an order lets that thread make its next access to global or shared memory.\n"
       "After the last entry, the threads finish one after another.\n");

@@ -80,6 +80,14 @@ struct Statement {
   std::vector<std::uint32_t> variables;
 };
 
+/// A `#define` of the user's own that takes no arguments, or a -D. One without a name only says
+/// that the preprocessor has come to `location`, as at an `#include` or the end of a file.
+struct SourceMacro {
+  std::string name, body;
+  std::uint32_t unit = 0;
+  SourceLocation location;
+};
+
 struct DebugInfo {
   std::vector<SourceType> types{SourceType{.name = "void"}};
   std::vector<SourceVariable> variables;
@@ -87,7 +95,12 @@ struct DebugInfo {
   std::vector<Statement> statements;
   std::vector<std::uint32_t> globals;           ///< The variables that are in no function.
   std::map<std::string, TypeIndex> type_names;  ///< Structs, enums and typedefs.
-  std::map<std::string, std::string> macros;    ///< The user's own that take no arguments.
+  std::vector<SourceMacro> macros;  ///< Those of a unit are in the preprocessor's order.
+
+  /// The definition that is in force at that place of the unit, or else its next one; null if it
+  /// has none. Without a place it is the last, and without a unit the last of any.
+  const SourceMacro* find_macro(std::string_view name, std::optional<std::uint32_t> unit,
+                                const SourceLocation* place = nullptr) const;
 };
 
 }  // namespace warpbox::compile

@@ -48,9 +48,12 @@ Statics::Statics(std::span<const std::string_view> lines, const DebugNodes& node
   for (const std::string_view line : lines) {
     if (line.starts_with('@')) read_global(line);
   }
+  std::set<const DebugNode*> files_read;
   for (const DebugNode& node : nodes.in_order()) {
     if (node.kind() == "DIGlobalVariableExpression") read_constant(node);
-    if (node.kind() == "DIMacroFile") read_macros(node);
+    if (node.kind() == "DICompileUnit") {
+      for (const DebugNode* file : node.link("macros").members()) read_macros(*file, files_read);
+    }
     if (node.kind() == "DICompositeType" || node.kind() == "DIDerivedType") read_type(node);
   }
 }
@@ -117,15 +120,27 @@ void Statics::read_type(const DebugNode& node) {
   }
 }
 
-void Statics::read_macros(const DebugNode& file) {
-  if (files_.of(file).is_library) return;
-  for (const DebugNode* macro : file.link("nodes").members()) {
-    const std::string name = macro->text("name");
-    if (macro->field("type") == "DW_MACINFO_define" && macro->number("line") != 0 &&
-        !base::contains(name, "(")) {
-      info_.macros[name] = macro->text("value");
+void Statics::read_macros(const DebugNode& file, std::set<const DebugNode*>& files_read) {
+  if (file.kind() != "DIMacroFile" || !files_read.insert(&file).second) return;
+  const SourceFile& source = files_.of(file);
+  const auto add = [&](std::string name, std::string body, std::uint64_t line) {
+    if (source.is_library || line == 0) return;
+    info_.macros.push_back(
+        {.name = std::move(name),
+         .body = std::move(body),
+         .unit = unit_,
+         .location = {.file = source.path, .line = static_cast<std::uint32_t>(line)}});
+  };
+  for (const DebugNode* node : file.link("nodes").members()) {
+    if (node->kind() == "DIMacroFile") {
+      add("", "", node->number("line"));
+      read_macros(*node, files_read);
+    } else if (node->field("type") == "DW_MACINFO_define" &&
+               !base::contains(node->field("name"), "(")) {
+      add(node->text("name"), node->text("value"), node->number("line"));
     }
   }
+  add("", "", UINT32_MAX);
 }
 
 std::uint32_t Statics::add_known(std::string name, TypeIndex type, std::uint64_t line,
@@ -174,9 +189,9 @@ std::uint32_t Statics::add_dynamic(DynamicArray& array, const SourceFile::Extern
     counts.push_back(base::leading_number(inner.substr(1)));
   }
   // The IR knows neither signs nor typedefs, so the source has the first word.
-  const auto macro = info_.macros.find(declaration.element);
+  const SourceMacro* macro = info_.find_macro(declaration.element, unit_);
   std::optional<TypeIndex> element =
-      types_.spelled(macro == info_.macros.end() ? declaration.element : macro->second, names);
+      types_.spelled(macro == nullptr ? declaration.element : macro->body, names);
   if (!element) element = types_.spelled(spelling_of(base::trim(inner, "]")), names);
   TypeIndex type = element.value_or(0);
   if (info_.types[type].kind == SourceType::Kind::Array) counts.resize(1);

@@ -2,6 +2,8 @@
 // memory, constants, enumerators, the arguments of templates, types and macros.
 #pragma once
 
+#include <set>
+
 #include "compile/twin/source_file.h"
 #include "compile/twin/types.h"
 
@@ -38,7 +40,7 @@ class Statics {
   void read_global(std::string_view line);
   void read_constant(const DebugNode& node);
   void read_type(const DebugNode& node);
-  void read_macros(const DebugNode& file);
+  void read_macros(const DebugNode& file, std::set<const DebugNode*>& files_read);
   std::uint32_t add_known(std::string name, TypeIndex type, std::uint64_t line, std::uint64_t bits);
   /// Puts it with the globals, or with the function that `declaration` is in.
   void place(std::uint32_t variable, const DebugNode& declaration);

@@ -22,36 +22,36 @@ std::optional<std::string> text_if_users(const Build& build, const Source& main,
   }
 }
 
-/// Those of -D, as far as the source has not defined them anew.
-void add_macros_of_flags(const Build& build, DebugInfo& info) {
-  std::map<std::string, std::string> macros;
+/// Those of -D, which come before the source's own.
+void add_macros_of_flags(const Build& build, std::uint32_t unit, DebugInfo& info) {
   bool follows_bare_d = false;
   for (const std::string& flag : build.options.flags) {
     const std::string_view definition = follows_bare_d ? flag : base::after(flag, "-D");
     const std::string name(base::before(definition, "="));
     if ((follows_bare_d || flag.starts_with("-D")) && !name.empty() && !base::contains(name, "(")) {
-      macros[name] = name == definition ? "1" : base::after(definition, "=");
+      const std::string body(name == definition ? "1" : base::after(definition, "="));
+      info.macros.push_back({.name = name, .body = body, .unit = unit});
     }
     follows_bare_d = flag == "-D";
   }
-  info.macros.merge(macros);
 }
 
 }  // namespace
 
 std::optional<std::vector<Input>> add_twin_unit(const Build& build, const Source& source,
                                                 Twin& twin) {
+  const auto unit = static_cast<std::uint32_t>(twin.units.size());
+  add_macros_of_flags(build, unit, twin.info);
   PassResult result = compile_device_twin(build, source, [&](std::string_view ir) {
     return instrument(
         {.ir = ir,
          .read_file = [&](const std::string& path) { return text_if_users(build, source, path); },
-         .index = static_cast<std::uint32_t>(twin.units.size()),
+         .index = unit,
          .typed_pointers = build.toolchain.version < 15},
         twin.info);
   });
   if (!result.succeeded) throw CompileError(merge_diagnostics({result.messages}));
   twin.units.push_back(std::move(result.output));
-  add_macros_of_flags(build, twin.info);
   return result.inputs;
 }
 

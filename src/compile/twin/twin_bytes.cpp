@@ -17,6 +17,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceVariable, name, type, line, storage, sl
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceFunction, name, location, last_line, is_kernel, variables,
                                    type_names, unit, symbol)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Statement, function, location, last_line, variables)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceMacro, name, body, unit, location)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DebugInfo, types, variables, functions, statements, globals,
                                    type_names, macros)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Twin, units, info)

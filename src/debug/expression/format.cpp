@@ -14,6 +14,10 @@ namespace warpbox::debug::expr {
 namespace {
 
 constexpr std::uint64_t kMostValues = 200, kLongestString = 200;
+/// So many equal elements in a row are shown as one, as in gdb.
+constexpr std::uint64_t kShortestRun = 10;
+/// A value is cut short once runs have covered so many of its bytes.
+constexpr std::uint64_t kMostBytesInRuns = 256 << 10;
 /// References can lead round in a circle.
 constexpr unsigned kDeepestValue = 12;
 
@@ -124,34 +128,73 @@ class Writer {
     return "<cannot be read>";
   }
 
+  /// `part_text` takes the index of the next part, and moves it on past those that it has shown.
   template <class Part>
   std::string list_text(std::uint64_t count, const Part& part_text) {
     base::Words parts;
-    while (parts.size() < count && values_ < kMostValues) parts.push_back(part_text(parts.size()));
-    if (parts.size() < count) {
-      parts.push_back(fmt::format("... {} more", base::with_commas(count - parts.size())));
+    std::uint64_t next = 0;
+    while (next < count && values_ < kMostValues && bytes_in_runs_ < kMostBytesInRuns) {
+      parts.push_back(part_text(next));
     }
+    if (next < count) parts.push_back(fmt::format("... {} more", base::with_commas(count - next)));
     return fmt::format("{{{}}}", base::join(parts, ", "));
   }
 
   std::string fields_text(const Object& object, unsigned depth) {
     const std::vector<Field> fields = fields_of(object.type);
-    return list_text(fields.size(), [&](std::uint64_t i) {
-      const Field& field = fields[i];
+    return list_text(fields.size(), [&](std::uint64_t& next) {
+      const Field& field = fields[next++];
       return fmt::format(
           "{} = {}", field.name,
           text_of(field_of(object, field.type, field.bit_offset, field.width), depth));
     });
   }
 
+  /// False if they are not all there.
+  bool read_bytes(const Object& object, std::vector<std::byte>& bytes) const {
+    if (bytes.size() > bytes_left(object, thread_)) return false;
+    if (object.held) {
+      std::ranges::copy(object.held->subspan(object.address, bytes.size()), bytes.begin());
+    } else {
+      thread_.read(object.address, bytes);
+    }
+    return true;
+  }
+
+  /// How many elements from `first` on have the same bytes.
+  std::uint64_t run_length(const Object& array, std::uint64_t first, std::uint64_t count) const {
+    const std::uint64_t size = array.type.element()->size;
+    if (size == 0 || size > kMostBytesInRuns / kShortestRun || count - first < kShortestRun)
+      return 1;
+    const std::uint64_t longest = std::min(count - first, (kMostBytesInRuns + size - 1) / size);
+    std::vector<std::byte> wanted(size), other(size);
+    if (!read_bytes(element_of(array, first), wanted)) return 1;
+    std::uint64_t length = 1;
+    while (length < longest && read_bytes(element_of(array, first + length), other) &&
+           other == wanted) {
+      ++length;
+    }
+    return length;
+  }
+
   std::string elements_text(const Object& array, unsigned depth) {
-    return list_text(length_of(array, thread_),
-                     [&](std::uint64_t i) { return text_of(element_of(array, i), depth); });
+    const std::uint64_t count = length_of(array, thread_);
+    return list_text(count, [&](std::uint64_t& next) {
+      std::string text = text_of(element_of(array, next), depth);
+      const std::uint64_t run = run_length(array, next, count);
+      if (run < kShortestRun) {
+        ++next;
+        return text;
+      }
+      next += run;
+      bytes_in_runs_ += run * array.type.element()->size;
+      return fmt::format("{} <repeats {} times>", text, run);
+    });
   }
 
   Format format_;
   const ThreadView& thread_;
-  std::uint64_t values_ = 0;
+  std::uint64_t values_ = 0, bytes_in_runs_ = 0;
 };
 
 }  // namespace

@@ -7,14 +7,11 @@
 #include "debug/expression/refuse.h"
 
 namespace warpbox::debug::expr {
-namespace {
 
 std::uint64_t bytes_left(const Object& object, const ThreadView& thread) {
   if (!object.held) return thread.bytes_from(object.address);
   return object.held->size() - std::min<std::uint64_t>(object.address, object.held->size());
 }
-
-}  // namespace
 
 Bits read_scalar(const Object& object, const ThreadView& thread) {
   // A packed bit-field of 64 bits can touch nine bytes.

@@ -15,6 +15,8 @@ struct Object {
   std::uint64_t repeats = 0;          ///< The N of `a[i]@N`.
 };
 
+/// From its start to the end of the variable or allocation that it lies in.
+std::uint64_t bytes_left(const Object& object, const ThreadView& thread);
 /// Of a scalar or a reference. Throws Refusal.
 Bits read_scalar(const Object& object, const ThreadView& thread);
 

@@ -173,7 +173,9 @@ class Parser {
     const Node* node = primary();
     while (true) {
       if (take("[")) {
+        if (is(":")) refuse_slice(*node, nullptr);
         const Node* index = expression();
+        if (is(":")) refuse_slice(*node, index);
         expect("]");
         node = typer_.index(node, index, since(first));
       } else if (is_any(". ->")) {
@@ -188,6 +190,23 @@ class Parser {
         return node;
       }
     }
+  }
+
+  /// At the colon of Python's `a[2:8]`. `from` is null if it is left out.
+  [[noreturn]] void refuse_slice(const Node& array, const Node* from) {
+    const auto is_known = [](const Node* node) {
+      return node != nullptr && is_integer(node->type) && node->needs == Needs::Nothing;
+    };
+    expect(":");
+    const Node* to = is("]") ? nullptr : expression();
+    std::string count = "N";
+    if (is_known(to) && (from == nullptr || is_known(from))) {
+      const auto length = static_cast<std::int64_t>(constant_value(*to) -
+                                                    (from != nullptr ? constant_value(*from) : 0));
+      if (length > 0) count = std::to_string(length);
+    }
+    refuse("C has no slices; `{0}[{1}]@{2}` shows {2} elements", array.text,
+           from != nullptr ? from->text : "0", count);
   }
 
   /// A field, or else a static member of the object's class.

@@ -63,6 +63,15 @@ bool abbreviates(std::string_view name, std::string_view full) {
   return full.empty() || full.ends_with("::");
 }
 
+/// For a word that is too short for `did_you_mean`: a name with one letter more or less.
+std::string did_you_mean_short(std::string_view word, const base::Words& names) {
+  const auto close = std::ranges::find_if(names, [&](const std::string& name) {
+    return (word.size() == 2 && name.size() == 1 && base::contains(word, name)) ||
+           (name.size() == word.size() + 1 && base::contains(name, word));
+  });
+  return close == names.end() ? "" : fmt::format("; did you mean `{}`?", *close);
+}
+
 bool is_same(Type a, Type b) { return same_type(a, b); }
 
 /// A header declares its constants again in each file that includes it.
@@ -267,10 +276,12 @@ std::optional<std::string_view> Scope::macro(const std::string& name, bool is_fi
   for (const auto& [known, text] : kLibraryMacros) {
     if (name == known) body = text;
   }
-  if (const auto own = info_.macros.find(name); own != info_.macros.end()) body = own->second;
+  const compile::SourceMacro* own =
+      statement_ != nullptr ? info_.find_macro(name, function_->unit, &statement_->location)
+                            : info_.find_macro(name, std::nullopt);
+  if (own != nullptr) body = own->body;
   if (!body) return body;
-  // The macros are those at the end of the file. If something is declared with this name, then the
-  // macro was not defined yet.
+  // If something is declared with this name, then the macro is not in force here.
   const auto has_field = [&](const SourceType& type) {
     return std::ranges::any_of(type.fields, [&](const auto& field) { return field.name == name; });
   };
@@ -294,7 +305,10 @@ base::Words Scope::value_names() const {
       names.push_back(name.substr(qualifier_of(name).size()));
     }
   }
-  for (const auto& macro : info_.macros) names.push_back(macro.first);
+  for (const compile::SourceMacro& macro : info_.macros) {
+    const bool is_of_this_unit = function_ == nullptr || macro.unit == function_->unit;
+    if (is_of_this_unit && !macro.name.empty()) names.push_back(macro.name);
+  }
   return names;
 }
 
@@ -331,6 +345,12 @@ std::optional<std::string> Scope::why_out_of_scope(std::string_view name) const 
 
 std::string Scope::why_unknown(std::string_view name) const {
   if (auto why = why_out_of_scope(name)) return *why;
+  if (name.starts_with('$')) {
+    return fmt::format(
+        "there is no `{}`: the debugger keeps no earlier values, and shows no registers; type the "
+        "expression again, or `display` it",
+        name);
+  }
   if (is_function(name)) return fmt::format("`{}` is a function, which has no value to show", name);
   const std::string unknown = function_ != nullptr
                                   ? fmt::format("there is no `{}` in `{}`", name, function_->name)
@@ -352,7 +372,8 @@ std::string Scope::why_unknown(std::string_view name) const {
     return fmt::format("{}: it is a variable of {}{}", unknown, listed(owners), close);
   }
   if (!close.empty()) return unknown + close;
-  return unknown + "; if it is a variable of the host, the debugger cannot see it";
+  return fmt::format("{}; if it is a variable of the host, the debugger cannot see it{}", unknown,
+                     did_you_mean_short(name, value_names()));
 }
 
 }  // namespace warpbox::debug::expr

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "debug/threads.h"
+
 namespace warpbox::debug {
 
 void Breakpoints::clear() {

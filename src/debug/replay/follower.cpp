@@ -5,6 +5,7 @@
 
 #include "base/files/descriptor.h"
 #include "base/unicode.h"
+#include "debug/threads.h"
 #include "machine/names.h"
 
 namespace warpbox::debug {
@@ -31,11 +32,8 @@ LaneMask lanes_behind_writes(const TwinWarp& warp) {
 }  // namespace
 
 ThreadRef thread_ref(const machine::Launch& launch, const ThreadId& id) {
-  const auto linear = [](Dim3 at, Dim3 shape) {
-    return at.x + std::uint64_t{shape.x} * (at.y + std::uint64_t{shape.y} * at.z);
-  };
-  const auto thread = static_cast<unsigned>(linear(id.thread, launch.config.block));
-  return {linear(id.block, launch.config.grid), thread / kWarpSize, thread % kWarpSize};
+  const auto thread = static_cast<unsigned>(linear_index(id.thread, launch.config.block));
+  return {linear_index(id.block, launch.config.grid), thread / kWarpSize, thread % kWarpSize};
 }
 
 void warn(const std::string& message) {

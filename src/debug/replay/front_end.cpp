@@ -51,7 +51,9 @@ void FrontEnd::set_stops(const Request& request) {
   breakpoints = request.breakpoints;
   for (Watchpoint& point : watchpoints) {
     const auto known = std::ranges::find(before, point.id, &Watchpoint::id);
-    if (!point.bound && known != before.end()) point.bound = known->bound;
+    if (known == before.end()) continue;
+    if (!point.bound) point.bound = known->bound;
+    point.has_warned = point.has_warned || known->has_warned;
   }
 }
 

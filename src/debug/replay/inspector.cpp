@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/numbers.h"
+#include "debug/threads.h"
 #include "machine/names.h"
 
 namespace warpbox::debug {
@@ -25,10 +26,21 @@ std::string last_of(Dim3 shape) {
   return fmt::format("({},{},{})", shape.x - 1, shape.y - 1, shape.z - 1);
 }
 
-// Without the coordinates that are 0, as one would type it.
-std::string as_typed(Dim3 at) {
-  if (at.z != 0) return fmt::format("{},{},{}", at.x, at.y, at.z);
-  return at.y != 0 ? fmt::format("{},{}", at.x, at.y) : std::to_string(at.x);
+// A lambda's `this` is not in the source, so its captures stand in its place.
+std::vector<std::string> local_names(const DebugInfo& info, const compile::Statement& statement) {
+  const bool is_lambda = ("::" + info.functions[statement.function].name).ends_with("::lambda");
+  std::vector<std::string> names;
+  for (const std::uint32_t index : statement.variables) {
+    const compile::SourceVariable& variable = info.variables[index];
+    if (!is_lambda || variable.name != "this") {
+      names.push_back(variable.name);
+      continue;
+    }
+    for (const auto& capture : info.types[info.types[variable.type].element].fields) {
+      names.push_back(capture.name);
+    }
+  }
+  return names;
 }
 
 const char* unwritten_text(const machine::Object& object) {
@@ -72,9 +84,9 @@ ThreadRef Inspector::find_thread(const ThreadId& id) const {
   std::string message = fmt::format("a block's threads are (0,0,0) to {}", last_of(block));
   const std::uint64_t index = id.thread.x, threads = block.volume();
   if (id.thread.y == 0 && id.thread.z == 0 && index / threads < grid.volume()) {
-    message += fmt::format("; thread {} of the whole grid is `thread {} block {}`", index,
-                           as_typed(block.coordinates(index % threads)),
-                           as_typed(grid.coordinates(index / threads)));
+    message += fmt::format(
+        "; thread {} of the whole grid is {}", index,
+        focus_command(block.coordinates(index % threads), grid.coordinates(index / threads)));
   }
   throw Refusal(message);
 }
@@ -175,8 +187,7 @@ Shown Inspector::show(const Expression& expression, const TwinWarp& warp, unsign
 std::vector<Shown> Inspector::locals(const ThreadRef& thread, Call call) {
   const DebugInfo& info = follower_.around.info;
   std::vector<Shown> values;
-  for (const std::uint32_t index : info.statements[call.statement].variables) {
-    const std::string& name = info.variables[index].name;
+  for (const std::string& name : local_names(info, info.statements[call.statement])) {
     if (name.empty() || std::ranges::count(values, name, &Shown::name) != 0) continue;
     try {
       values.push_back(
@@ -224,6 +235,42 @@ std::vector<Lane> Inspector::lanes(const std::string& text, const ThreadRef& foc
   return all;
 }
 
+Writer Inspector::writer_of(const machine::Object& object, std::uint64_t address,
+                            std::uint64_t block) {
+  const std::uint64_t offset = object.start + (address - object.base);
+  return object.allocation != nullptr ? follower_.history.writer_of(*object.allocation, offset)
+                                      : follower_.block(block)->writers.at(offset);
+}
+
+std::vector<std::string> Inspector::remarks_on(const Expression& expression,
+                                               const ThreadRef& thread, Call call) {
+  const LaneView view(follower_, twin_of(thread), thread.lane, call.depth);
+  Place place;
+  std::vector<std::byte> bytes;
+  try {
+    place = expression.place(view);
+    bytes.resize(std::min({place.bytes, kMostBytesTraced, view.bytes_from(place.address)}));
+    view.read(place.address, bytes);
+  } catch (const Refusal&) {
+    return {};  // It is not in memory.
+  }
+  const machine::Object object = view.object_at(place.address);
+  // Other memory has an initial value, or the host writes it unseen.
+  const bool is_traced = object.allocation != nullptr
+                             ? object.allocation->kind == MemoryKind::Device
+                             : object.space == ptx::Space::Shared;
+  std::uint64_t unwritten = 0;
+  for (std::uint64_t at = 0; is_traced && at < bytes.size(); ++at) {
+    if (bytes[at] == std::byte{machine::kFreshByte} &&
+        writer_of(object, place.address + at, thread.block).site == 0) {
+      ++unwritten;
+    }
+  }
+  if (unwritten == 0) return {};
+  return {fmt::format("  {} has not been written: such bytes hold the filler {:#x}",
+                      unwritten == place.bytes ? "it" : "part of it", machine::kFreshByte)};
+}
+
 std::vector<std::string> Inspector::who(const std::string& text, const ThreadRef& thread,
                                         Call call) {
   const LaneView view(follower_, twin_of(thread), thread.lane, call.depth);
@@ -240,10 +287,7 @@ std::vector<std::string> Inspector::who(const std::string& text, const ThreadRef
   // Each writer, with the address of the first byte that is theirs.
   std::vector<std::pair<Writer, std::uint64_t>> writers;
   for (std::uint64_t at = 0; at < bytes.size() && writers.size() <= kMostWritersShown; ++at) {
-    const std::uint64_t offset = object.start + (place.address - object.base) + at;
-    const Writer writer = object.allocation != nullptr
-                              ? follower_.history.writer_of(*object.allocation, offset)
-                              : follower_.block(thread.block)->writers.at(offset);
+    const Writer writer = writer_of(object, place.address + at, thread.block);
     if (writers.empty() || writers.back().first != writer) writers.emplace_back(writer, at);
   }
   std::vector<std::string> lines;
@@ -291,8 +335,11 @@ Reply Inspector::answer(const Request& request, const ThreadRef& focus) {
   if (request.command == Command::Who) return {.lines = who(request.text, focus, call)};
   const Expression expression(request.text, follower_.around.info, call.statement);
   const TwinWarp& warp = twin_of(focus);
-  if (request.command == Command::Print)
-    return {.values = {show(expression, warp, focus.lane, call.depth)}};
+  if (request.command == Command::Print) {
+    Reply reply{.values = {show(expression, warp, focus.lane, call.depth)}};
+    reply.lines = remarks_on(expression, focus, call);
+    return reply;
+  }
   return {.values = expression.members(cached_view(warp, focus.lane, call.depth), request.first,
                                        request.count)};
 }

@@ -37,6 +37,10 @@ class Inspector {
              std::uint32_t depth);
   std::vector<Shown> locals(const ThreadRef& thread, Call call);
   std::vector<Lane> lanes(const std::string& text, const ThreadRef& focus, Call call);
+  Writer writer_of(const machine::Object& object, std::uint64_t address, std::uint64_t block);
+  /// A line that explains the value, if nothing has written some of its bytes.
+  std::vector<std::string> remarks_on(const Expression& expression, const ThreadRef& thread,
+                                      Call call);
   std::vector<std::string> who(const std::string& text, const ThreadRef& thread, Call call);
   std::vector<ThreadPlace> groups_in(std::uint64_t block);
 

@@ -74,6 +74,7 @@ void Rehearsal::run() {
   } else {
     run_by_hand();
   }
+  watches_.warn_of_unbound();
   end({.command = Command::Continue});
 }
 

@@ -83,7 +83,7 @@ class Rehearsal final : Director {
   /// Returns whether the launch goes on.
   bool obey(const Request& request);
   void change_stops(const Request& request);
-  bool start_move(Command move);
+  bool start_move(Command move, std::uint32_t frame);
   void go_back();
   void reverse_step();
   void go_by_hand(const Request& request);

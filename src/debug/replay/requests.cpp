@@ -45,7 +45,7 @@ bool Rehearsal::obey(const Request& request) {
     case Command::Continue:
     case Command::Next:
     case Command::Step:
-    case Command::Finish: return start_move(request.command);
+    case Command::Finish: return start_move(request.command, request.frame);
     case Command::Back: go_back(); break;
     case Command::ReverseStep: reverse_step(); break;
     case Command::Go: go_by_hand(request); break;
@@ -78,7 +78,7 @@ void Rehearsal::change_stops(const Request& request) {
   if (!request.while_running) front_end_.reply({});
 }
 
-bool Rehearsal::start_move(Command move) {
+bool Rehearsal::start_move(Command move, std::uint32_t frame) {
   if (move == Command::Continue && (!has_stops_ || has_ended_)) end({.command = move});
   if (move != Command::Continue) {
     if (follower_.is_unfollowed(focus_.block))
@@ -92,10 +92,10 @@ bool Rehearsal::start_move(Command move) {
 
     const std::vector<Call> calls =
         warp != nullptr ? calls_of(twin_, *warp, focus_.lane) : std::vector<Call>{};
-    if (move == Command::Finish && calls.size() < 2) {
+    if (move == Command::Finish && calls.size() < std::size_t{frame} + 2) {
       throw Refusal("this is the kernel itself, which has no caller to go back to; use `continue`");
     }
-    step_depth_ = calls.empty() ? 0 : calls[0].depth;
+    step_depth_ = calls.empty() ? 0 : calls[move == Command::Finish ? frame : 0].depth;
   }
   if (const std::optional<Request> woken = snapshots_.take()) {
     front_end_.set_stops(*woken);

@@ -65,14 +65,26 @@ void Watches::bind_new(TwinWarp& warp, std::uint32_t statement) {
       if (watch.thread.is_in(warp.id)) arm(watch);
     } else if (watch.tried.insert(statement).second) {
       const TwinGroup& group = warp.groups[0];
+      bool has_its_names = false;
       try {
+        Expression(watch.point->expression, follower_.around.info, statement).check_place();
+        has_its_names = true;
         watch.point->bound = bind(watch.point->expression, warp, std::countr_zero(group.lanes),
                                   {static_cast<std::uint32_t>(group.frames.size() - 1), statement});
         arm(watch);
-      } catch (const Refusal&) {
-        continue;  // A later statement may have its names.
+      } catch (const Refusal& refusal) {
+        if (has_its_names) watch.refusal = refusal.what();  // A later statement may still do.
       }
     }
+  }
+}
+
+void Watches::warn_of_unbound() {
+  for (const Watch& watch : watches_) {
+    Watchpoint& point = *watch.point;
+    if (point.bound || watch.refusal.empty() || std::exchange(point.has_warned, true)) continue;
+    warn(fmt::format("watchpoint {} on `{}` has watched nothing in launch {}: {}", point.id,
+                     point.expression, launch_, watch.refusal));
   }
 }
 

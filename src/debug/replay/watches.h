@@ -18,6 +18,8 @@ class Watches {
   void add(Watchpoint& point);
   /// For the warp's first group.
   void bind_new(TwinWarp& warp, std::uint32_t statement);
+  /// At the end of a launch: once for each that had its names in scope, and still found no bytes.
+  void warn_of_unbound();
 
   /// Carries out a write, and returns why its warp should stop.
   std::optional<Halt> write(const Event& event);
@@ -30,6 +32,7 @@ class Watches {
     ThreadRef thread;
     std::vector<std::byte> bytes;   ///< As last seen; empty if they were out of reach.
     std::set<std::uint32_t> tried;  ///< The statements at which it could not be bound.
+    std::string refusal;            ///< Why not, at the last of them that had its names.
   };
   void arm(Watch& watch);
   bool is_written_by(const Watch& watch, const Event& event) const;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "debug/threads.h"
+
 namespace warpbox::debug {
 namespace {
 
@@ -132,11 +134,6 @@ std::string WriteHistory::describe(Writer writer) const {
                      site.launch != number_
                          ? fmt::format(", in launch {} (`{}`)", site.launch, site.function)
                          : "");
-}
-
-std::string thread_text(Dim3 thread, Dim3 block) {
-  return fmt::format("thread ({},{},{}) of block ({},{},{})", thread.x, thread.y, thread.z, block.x,
-                     block.y, block.z);
 }
 
 }  // namespace warpbox::debug

@@ -57,7 +57,4 @@ class WriteHistory {
   std::map<std::uint32_t, WriterMap> before_, during_;  ///< By allocation.
 };
 
-/// "thread (3,0,0) of block (1,0,0)".
-std::string thread_text(Dim3 thread, Dim3 block);
-
 }  // namespace warpbox::debug

@@ -1,7 +1,7 @@
 // Questions about who touched what, answered from an array's pictures and patterns. The data is
 // that of include/warpbox/touches.h, as page_touches.cpp writes it.
 /* exported kWritten, pictureOf, runAt, nextElement, eachTouch, isOutput, expectsWrites,
-   elementName, placeText, threadName, threadsOfBlock, guessWidth */
+   elementName, placeText, threadName, threadsOfBlock, declaredWidth, guessWidth */
 
 /**
  * @typedef {Place & {kind: string, bytes: number}} TouchSite
@@ -204,13 +204,16 @@ function distancesIn(array, {grid, block}) {
   }).filter((distance) => distance > 1 && distance < array.elements);
 }
 
+/** @type {(array: TouchedArray) => number} */
+const declaredWidth = (array) => array.pitch || (array.inner_dimensions.at(-1) ?? 0);
+
 /**
  * @param {TouchedArray} array
  * @param {Stats} stats
  * @returns {number} The length of a row; 0 if the array seems to be one row.
  */
 function guessWidth(array, stats) {
-  const declared = array.pitch || array.inner_dimensions.at(-1);
+  const declared = declaredWidth(array);
   if (declared) return declared;
   const {grid, block} = stats;
   if (grid[1] * block[1] === 1) return 0;

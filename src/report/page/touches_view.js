@@ -104,11 +104,14 @@ function arrayCard(page, arrays, index, view) {
     Number(looks().readers), (readers) => set("readers", readers));
   whose.hidden = !output || array.read === 0;
   const which = el("span", "quiet"), gaps = el("p", "left-out");
+  const widthLabel = el("span", ""), unread = neverRead(array);
 
   /** @param {number} [reveal] */
   function draw(reveal) {
     const now = looks();
     width.value = now.width ? `${now.width}` : "";
+    const isGuess = now.width > 0 && now.width === guess && declaredWidth(array) === 0;
+    widthLabel.textContent = isGuess ? "Width (a guess) " : "Width ";
     which.textContent = array.shared ? `of block ${placeText(now.block, stats.grid)}` : "";
     gaps.textContent = arrayGaps(now);
     if (array.counted) grid.draw(reveal);
@@ -118,9 +121,10 @@ function arrayCard(page, arrays, index, view) {
     el("div", "heading", el("h2", "", el("code", "", array.name)), which,
       alarm(kWritten.twice, "written by several threads", "error"),
       alarm(kWritten.never, "not written", "warning"),
+      unread !== "" && el("b", "unread", unread),
       el("span", "quiet summary", arraySummary(array, stats)),
       array.counted && array.elements > 1 && el("span", "controls", whose,
-        el("label", "", "Width ", width),
+        el("label", "", widthLabel, width),
         symbolButton("−", `Smaller cells in ${array.name}`, () => zoom(-1)),
         symbolButton("+", `Larger cells in ${array.name}`, () => zoom(1)))),
     gaps, array.counted && grid.node);

@@ -1,5 +1,5 @@
 // What the Arrays view says of an array, of one element, and of a thread or a block.
-/* exported arraySummary, arrayGaps, elementDetails, threadDetails, touchLegend */
+/* exported arraySummary, neverRead, arrayGaps, elementDetails, threadDetails, touchLegend */
 
 const kMostThreadsNamed = 8, kMostRangesNamed = 6;
 
@@ -14,7 +14,7 @@ function arraySummary(array, stats) {
   const kind = `${array.shared ? "shared" : "global"}, ${size}`;
   if (!array.counted) return kind;
   /** @type {[number, string][]} */
-  const figures = [[array.read, "read"], [counts[kWritten.once], "written"],
+  const figures = [[array.read, "read"], [counts[kWritten.once], "written once"],
     [counts[kWritten.inPart], "written in part"], [counts[kWritten.inTurn], "written in turn"],
     [counts[kWritten.atomically], "updated atomically"],
     [counts[kWritten.fenced], "written by several threads, around fences"],
@@ -24,6 +24,17 @@ function arraySummary(array, stats) {
   if (!isOutput(array)) said.push(array.read > 0 ? "none written" : "not touched");
   const sums = array.shared && volume(stats.grid) > 1 ? "in all blocks, " : "";
   return [kind, said.length > 0 && sums + said.join(", ")].filter(Boolean).join(" · ");
+}
+
+/**
+ * "12 never read", or "" where that is no news: in an array that is only for results, or not in use.
+ * @param {TouchedArray} array
+ */
+function neverRead(array) {
+  const isForReading = array.read > 0 || (array.shared && isOutput(array));
+  const inUse = array.counts.reduce((sum, count) => sum + count, 0) - array.counts[kWritten.unused];
+  const unread = inUse - array.read;
+  return array.counted && isForReading && unread > 0 ? `${commas(unread)} never read` : "";
 }
 
 /**

@@ -9,6 +9,7 @@
 #include "cli/debug/dap/arguments.h"
 #include "cli/debug/terminal/stop_text.h"
 #include "cli/programs/run.h"
+#include "debug/threads.h"
 
 namespace warpbox::cli::dap {
 namespace {
@@ -103,7 +104,8 @@ void Debuggee::go(const Request& request, const std::string& entries) {
 
 void Debuggee::refocus(const Request& request, const ThreadId& thread) {
   session_.ask({.command = debug::Command::Focus, .thread = thread});
-  const std::string name = thread_in_words(session_.stop().value().focus.id);
+  const ThreadId focus = session_.stop().value().focus.id;
+  const std::string name = debug::thread_text(focus.thread, focus.block);
   editor_.respond(request, {{"result", name}, {"variablesReference", 0}});
   announce_stop("focus");
 }

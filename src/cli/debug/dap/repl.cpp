@@ -58,7 +58,10 @@ std::string console_answer(const Instruction& command, Session& session,
   const auto ask = [&](debug::Command question) {
     return session.ask({.command = question, .text = command.format + text, .frame = call.frame});
   };
-  if (command.verb == Verb::Print) return value_line(text, ask(debug::Command::Print).values.at(0));
+  if (command.verb == Verb::Print) {
+    const debug::Reply printed = ask(debug::Command::Print);
+    return value_line(text, printed.values.at(0)) + printable_lines(printed.lines);
+  }
   if (command.verb == Verb::Who) return printable_lines(ask(debug::Command::Who).lines);
   const debug::Reply reply = ask(debug::Command::Lanes);
   return StopText(session, /*colour=*/false).lanes(session.stop().value(), text, reply.lanes);

@@ -5,12 +5,13 @@
 #include <set>
 
 #include "cli/debug/terminal/stop_text.h"
+#include "debug/threads.h"
 
 namespace warpbox::cli::dap {
 namespace {
 
 std::string thread_name(const debug::ThreadPlace& thread, const compile::DebugInfo& info) {
-  std::string name = thread_in_words(thread.id);
+  std::string name = debug::thread_text(thread.id.thread, thread.id.block);
   if (thread.statement) {
     name += fmt::format(", line {}", info.statements.at(*thread.statement).location.line);
     if (thread.lanes != 0 && thread.lanes != thread.born) name += ", " + lane_ranges(thread.lanes);

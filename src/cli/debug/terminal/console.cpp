@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cstring>
 
 #include "base/unicode.h"
@@ -17,6 +18,8 @@ namespace {
 constexpr std::uint32_t kListedLines = 10;
 /// A pause that takes longer is explained.
 constexpr int kMillisecondsForPause = 1000;
+/// A second Ctrl-C that comes sooner is a slip of the finger, and should not cost the run.
+constexpr int kMillisecondsForDoubleTap = 300;
 
 /// What an empty line does after this.
 std::optional<Instruction> repetition_of(const Instruction& instruction) {
@@ -156,6 +159,10 @@ void Console::restart(debug::Command first_move) {
   }
   if (session_.stop()) say("Starting again.\n");
   session_.kill();
+  if (session_.has_used_up_input()) {
+    say("The input is a pipe, and what an earlier run has read is used up. A file, as in\n"
+        "`warpbox debug ... < FILE`, serves every run.\n");
+  }
   announced_launch_ = 0;
   Interrupts interrupts;
   session_.move(first_move);
@@ -173,7 +180,7 @@ void Console::move(debug::Command command, std::uint32_t count, const std::strin
 
   Interrupts interrupts;
   for (bool goes_on = true; goes_on;) {
-    session_.move(command, text);
+    session_.move(command, text, frame_);
     goes_on = wait_for_move(interrupts) && session_.stop() && --count > 0;
     if (goes_on && command != Command::Back) {
       const StopReason reason = stop().reason;
@@ -192,15 +199,21 @@ bool Console::wait_for_move(Interrupts& interrupts) {
   if (!undisturbed) {
     say("\n");
     session_.pause();
-    Event event = Event::Interrupt;  // A double tap should not cost the run.
+    const auto start = std::chrono::steady_clock::now();
+    bool insists = false;
+    Event event = Event::Interrupt;
     while (event == Event::Interrupt) {
-      event = interrupts.wait(session_.descriptor(), kMillisecondsForPause);
+      const auto waited = static_cast<int>((std::chrono::steady_clock::now() - start) /
+                                           std::chrono::milliseconds(1));
+      insists = waited > kMillisecondsForDoubleTap;
+      event = interrupts.wait(session_.descriptor(), std::max(kMillisecondsForPause - waited, 0));
     }
-    if (event == Event::Timeout) {
+    if (event == Event::Timeout && !insists) {
       say("Pausing: a long launch is replayed up to here first, and host code runs on to its\n"
           "next launch. Ctrl-C again kills the program.\n");
-      if (interrupts.wait(session_.descriptor()) == Event::Interrupt) session_.kill();
+      event = interrupts.wait(session_.descriptor());
     }
+    if (event != Event::Readable) session_.kill();
   }
   session_.wait();
   return undisturbed;
@@ -251,7 +264,7 @@ void Console::choose_frame(const Instruction& instruction) {
 
 void Console::print(const Instruction& instruction) {
   const debug::Reply reply = ask(debug::Command::Print, instruction.format + instruction.text);
-  say(value_line(instruction.text, reply.values.at(0)));
+  say(value_line(instruction.text, reply.values.at(0)) + printable_lines(reply.lines));
 }
 
 void Console::add_display(const Instruction& instruction) {

@@ -20,6 +20,7 @@ class ArgumentReader {
       : entry_(entry), rest_(base::trim(text)) {}
 
   bool at_end() const { return rest_.empty(); }
+  bool has_condition() const { return start_of_condition() != rest_.size(); }
 
   [[noreturn]] void refuse(const std::string& problem) const {
     throw debug::Refusal(fmt::format("{}\nusage: {}", problem, usage_of(entry_)));
@@ -175,6 +176,10 @@ void read_arguments_of(Instruction& instruction, ArgumentReader& reader) {
     case Verb::Go: instruction.text = read_entries(reader); break;
     case Verb::Info: instruction.text = read_info_topic(reader); break;
     case Verb::Watch:
+      if (reader.has_condition()) {
+        reader.refuse("a watchpoint takes no condition; a breakpoint does: `break LINE if EXPR`");
+      }
+      [[fallthrough]];
     case Verb::Who: instruction.text = read_expression(reader); break;
     case Verb::Print:
     case Verb::Lanes: read_value(reader, instruction); break;

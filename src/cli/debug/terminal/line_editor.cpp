@@ -3,7 +3,6 @@
 #include <histedit.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <clocale>
 #include <csignal>
 
@@ -15,6 +14,9 @@ namespace warpbox::cli {
 namespace {
 
 constexpr int kRememberedLines = 1000;
+
+/// libedit reports a Ctrl-C within a search as the end of the input, so only the signal tells.
+volatile std::sig_atomic_t was_interrupted = 0;
 
 const char* prompt_for_editor(EditLine* /*editor*/) { return kPrompt.data(); }
 
@@ -50,19 +52,19 @@ LineEditor::LineEditor(Completer completer, std::string history_file)
   el_source(editor, nullptr);  // The user's ~/.editrc.
 
   struct sigaction cut_read_short {};
-  cut_read_short.sa_handler = [](int) {};
+  cut_read_short.sa_handler = [](int) { was_interrupted = 1; };
   sigaction(SIGINT, &cut_read_short, nullptr);
 }
 
 std::optional<std::string> LineEditor::read() {
   for (;;) {
     int count = 0;
+    was_interrupted = 0;
     const char* typed = el_gets(editor_.get(), &count);
-    const bool was_interrupted = count < 0 && errno == EINTR;
     std::fflush(stdout);
     if (typed == nullptr) {
       say("\n");
-      if (was_interrupted) continue;
+      if (was_interrupted != 0) continue;
       return std::nullopt;
     }
     const std::string line(base::trim(typed));

@@ -8,29 +8,17 @@
 
 #include "base/numbers.h"
 #include "base/unicode.h"
+#include "debug/threads.h"
 
 namespace warpbox::cli {
 namespace {
 
 using base::printable;
+using debug::linear_index;
+using debug::triple_text;
 using report::Ink;
 
 constexpr unsigned kLanesInWarp = 32;
-
-std::string triple_text(const Dim3& at) { return fmt::format("({},{},{})", at.x, at.y, at.z); }
-
-/// The shortest command that reaches it.
-std::string focus_command(const ThreadId& id) {
-  const auto shortest = [](const Dim3& at) {
-    if (at.z != 0) return fmt::format("{},{},{}", at.x, at.y, at.z);
-    return at.y != 0 ? fmt::format("{},{}", at.x, at.y) : std::to_string(at.x);
-  };
-  return fmt::format("`thread {} block {}`", shortest(id.thread), shortest(id.block));
-}
-
-std::uint32_t index_in_block(const ThreadId& id, const debug::Stop& stop) {
-  return id.thread.x + stop.block.x * (id.thread.y + stop.block.y * id.thread.z);
-}
 
 std::string reason_text(const debug::Stop& stop) {
   switch (stop.reason) {
@@ -69,10 +57,6 @@ std::string tabs_as_spaces(std::string_view line) {
 
 }  // namespace
 
-std::string thread_in_words(const ThreadId& id) {
-  return fmt::format("thread {} of block {}", triple_text(id.thread), triple_text(id.block));
-}
-
 std::string lane_ranges(std::uint32_t mask) {
   constexpr int kMostSpelledOut = 4;
   if (const int count = std::popcount(mask); count > kMostSpelledOut) {
@@ -103,21 +87,23 @@ std::string StopText::stop(const debug::Stop& stop) const {
   std::string text = printable_lines(stop.notes);
   const bool is_alarm = stop.reason == debug::StopReason::Finding;
   text += fmt::format("{}: {}{}\n", paint_(is_alarm ? Ink::Red : Ink::Cyan, reason_text(stop)),
-                      thread_in_words(focus.id), whereabouts(focus));
+                      debug::thread_text(focus.id.thread, focus.id.block), whereabouts(focus));
   if (focus.statement && focus.lanes != 0 && focus.lanes != focus.born) {
     text += fmt::format("  here: only {} of its warp\n", lane_ranges(focus.lanes));
   }
   if (focus.statement) text += source_line(*focus.statement);
   for (const debug::ThreadPlace& other : stop.others) {
-    text += fmt::format("Also: {}{}\n", thread_in_words(other.id), whereabouts(other));
-    text += fmt::format("  {} goes to it\n", focus_command(other.id));
+    text += fmt::format("Also: {}{}\n", debug::thread_text(other.id.thread, other.id.block),
+                        whereabouts(other));
+    text += fmt::format("  {} goes to it\n", debug::focus_command(other.id.thread, other.id.block));
   }
   return text;
 }
 
 std::string StopText::frames(const debug::Stop& stop, const std::vector<std::uint32_t>& statements,
                              std::uint32_t chosen) const {
-  std::string text = launch(stop) + "Focus: " + thread_in_words(stop.focus.id);
+  std::string text =
+      launch(stop) + "Focus: " + debug::thread_text(stop.focus.id.thread, stop.focus.id.block);
   text += stop.focus.state.empty() ? "\n" : fmt::format(", {}\n", printable(stop.focus.state));
   for (std::uint32_t i = 0; i < statements.size(); i++) {
     text += fmt::format("{} #{} {}\n", i == chosen ? '>' : ' ', i, place(statements[i]));
@@ -131,10 +117,10 @@ std::string StopText::frame(std::uint32_t number, std::uint32_t statement) const
 
 std::string StopText::warps(const debug::Stop& stop,
                             const std::vector<debug::ThreadPlace>& groups) const {
-  const std::uint32_t focus = index_in_block(stop.focus.id, stop);
+  const std::uint32_t focus = linear_index(stop.focus.id.thread, stop.block);
   std::string text = fmt::format("The warps of block {}:\n", triple_text(stop.focus.id.block));
   for (const debug::ThreadPlace& group : groups) {
-    const std::uint32_t warp = index_in_block(group.id, stop) / kLanesInWarp;
+    const std::uint32_t warp = linear_index(group.id.thread, stop.block) / kLanesInWarp;
     const bool has_focus =
         warp == focus / kLanesInWarp && (group.lanes >> focus % kLanesInWarp & 1) != 0;
     const bool is_whole = group.lanes == group.born || group.lanes == 0;
@@ -151,7 +137,7 @@ std::string StopText::lanes(const debug::Stop& stop, const std::string& expressi
   base::Words cells;
   std::vector<std::pair<std::string, std::uint32_t>> remarks;  // With the lanes that each is for.
   for (const debug::Lane& lane : lanes) {
-    const std::uint32_t number = index_in_block(lane.id, stop) % kLanesInWarp;
+    const std::uint32_t number = linear_index(lane.id.thread, stop.block) % kLanesInWarp;
     const std::string value = lane.value.empty() ? "-" : printable(lane.value);
     cells.push_back(fmt::format(
         "{:>3}: {}", (lane.id.thread == stop.focus.id.thread ? ">" : "") + std::to_string(number),

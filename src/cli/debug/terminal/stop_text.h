@@ -36,8 +36,6 @@ class StopText {
   report::Painter paint_;
 };
 
-/// "thread (1,0,0) of block (0,0,0)".
-std::string thread_in_words(const ThreadId& id);
 /// "lane 3", "lanes 0-3, 8", or "lanes 1, 3, ..., 31".
 std::string lane_ranges(std::uint32_t mask);
 /// With what L2 has, if that differs.

@@ -29,7 +29,8 @@ constexpr VerbEntry kVerbs[] = {
      "Calls run to their end. Other threads run meanwhile, as they would without the\n"
      "debugger, and pass breakpoints without stopping.\n"},
     {Verb::Step, "Moving", "step", "s", "[N]", "Run one line, or go into a call", ""},
-    {Verb::Finish, "Moving", "finish", "fin", "", "Run until this function returns", ""},
+    {Verb::Finish, "Moving", "finish", "fin", "", "Run until this function returns",
+     "After `up` or `frame N`, that is the chosen call.\n"},
     {Verb::Back, "Moving", "back", "", "[N]", "Undo the last move",
      "All threads and all memory are then as they were. It can undo the last 100\n"
      "moves in this launch.\n"},
