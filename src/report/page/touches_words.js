@@ -27,7 +27,7 @@ function arraySummary(array, stats) {
 }
 
 /**
- * "12 never read", or "" where that is no news: in an array that is only for results, or not in use.
+ * "12 never read", or "" where that is no news: in an array of results, or an unused one.
  * @param {TouchedArray} array
  */
 function neverRead(array) {
