@@ -57,7 +57,8 @@ class Debugger final : public LaunchDebugger {
     if (move.command == Command::Continue && !front_end_.wants_pause) {
       return has_stops_in(setup) ? rehearse(setup, {}, When::BeforeLaunch) : "";
     }
-    Goal goal{.kind = Goal::Kind::FirstStatement};
+    Goal goal{.kind = Goal::Kind::FirstStatement,
+              .reason = move.command == Command::Continue ? StopReason::Pause : StopReason::Step};
     if (move.command == Command::Go) {
       const std::string problem = order_refusal(setup.launch, move.text);
       if (problem.empty()) goal = goal_after(move, setup);

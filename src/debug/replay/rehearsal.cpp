@@ -221,7 +221,8 @@ std::optional<Halt> Rehearsal::for_this_move(std::optional<Halt> halt) const {
 
 std::optional<Halt> Rehearsal::step_ends(const TwinWarp& warp, LaneMask entering) const {
   if (script_.goal.kind == Goal::Kind::FirstStatement) {
-    return Halt{.lane = static_cast<unsigned>(std::countr_zero(entering))};
+    return Halt{.reason = script_.goal.reason,
+                .lane = static_cast<unsigned>(std::countr_zero(entering))};
   }
   if (!focus_.is_in(warp.id) || !has_lane(entering, focus_.lane)) return std::nullopt;
   const bool ends =

@@ -27,7 +27,8 @@ struct Goal {
   const warpbox::Finding* finding = nullptr;
   ThreadId thread;
   std::uint64_t count = 0, blocks_done = 0;
-  std::vector<std::string> notes;  ///< For the stop.
+  StopReason reason = StopReason::Step;  ///< For `FirstStatement`.
+  std::vector<std::string> notes;        ///< For the stop.
   std::set<unsigned> muted;  ///< The stops that the user has been through in this launch already.
 };
 
