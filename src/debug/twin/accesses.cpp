@@ -1,5 +1,5 @@
-// A twin's loads, stores and atomics. Its stack and the constants are its own affair. For the rest
-// it looks among the real warp's events.
+// What a twin takes from the real warp's events: its accesses to global and shared memory, and the
+// answers of machine/events.h. Its stack and the constants are its own affair.
 //
 // The two do not make quite the same accesses. The real one may have dropped a dead or repeated
 // load, made a load early, or copied a struct in other pieces. So they are matched byte by byte,
@@ -108,16 +108,16 @@ ByteMask match_lane(Turn& turn, const CommonAccess& access, Event& event, unsign
   return bytes;
 }
 
-// What the lane takes those bytes to hold. A repeated load got what the first one did, however
-// stale that is by now.
+// What the lane takes those bytes to hold. A repeated load got what the lane had just read or
+// stored, however stale that is by now.
 LaneBytes bytes_known(const Turn& turn, const CommonAccess& access, unsigned lane) {
   MemoryImage& memory = turn.around.memory;
   LaneBytes data{};
   memory.read(memory.object_at(access.addresses[lane], 0), turn.around.shared,
               access.addresses[lane], std::span(data).first(access.bytes));
-  const auto& recent = turn.warp.recent_reads;
+  const auto& recent = turn.warp.recent;
   for (std::size_t step = 0; step < recent.size(); ++step) {
-    const Event* event = recent[(turn.warp.reads + step) % recent.size()].get();
+    const Event* event = recent[(turn.warp.remembered + step) % recent.size()].get();
     if (event == nullptr || !has_lane(event->lanes, lane)) continue;
     for (const unsigned byte :
          EachLane{access.shared_with(*event, lane, (1U << event->bytes) - 1)}) {
@@ -153,8 +153,8 @@ void close_events(TwinWarp& warp) {
   std::erase_if(warp.events, [](const auto& event) { return event->open_lanes == 0; });
 }
 
-void remember_read(TwinWarp& warp, const std::shared_ptr<Event>& event) {
-  warp.recent_reads[warp.reads++ % warp.recent_reads.size()] = event;
+void remember(TwinWarp& warp, const std::shared_ptr<Event>& event) {
+  warp.recent[warp.remembered++ % warp.recent.size()] = event;
 }
 
 // The usual load, which needs no look at bytes or bounds: the only event is the very same load.
@@ -174,7 +174,7 @@ bool match_whole_load(Turn& turn) {
                 kWidestAccess);
   }
   machine::unpack(load, turn.registers, packet.data());
-  remember_read(warp, warp.events[0]);
+  remember(warp, warp.events[0]);
   warp.events.clear();
   return true;
 }
@@ -183,7 +183,7 @@ LaneMask match_events(Turn& turn, const CommonAccess& access) {
   TwinWarp& warp = turn.warp;
   const LaneMask ready = ready_lanes(turn, access);
   if (ready == 0) return lanes_of_dropped_store(turn, access);
-  if (!turn.instruction().is_plain_load()) warp.recent_reads = {};
+  if (!turn.instruction().is_plain_load()) warp.recent = {};
   ByLane<ByteMask> wanted;
   wanted.fill(access.all_bytes());
   for (const auto& event : warp.events) {
@@ -197,7 +197,7 @@ LaneMask match_events(Turn& turn, const CommonAccess& access) {
     if (event->halt && !warp.halt && has_lane(matched, event->halt->lane)) {
       warp.halt = std::exchange(event->halt, std::nullopt);
     }
-    if (matched != 0 && event->is_plain_load()) remember_read(warp, event);
+    if (matched != 0 && event->instruction->order == ptx::Order::Weak) remember(warp, event);
   }
   close_events(warp);
   for (const unsigned lane : EachLane{turn.instruction().op == Op::Load ? ready : 0}) {

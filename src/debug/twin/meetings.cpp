@@ -66,7 +66,7 @@ void end_meeting(TwinWarp& warp, const TwinLaunch& launch, const Meeting& meetin
       }
     }
   }
-  if (meeting.op == ptx::WarpOp::Sync) warp.recent_reads = {};
+  if (meeting.op == ptx::WarpOp::Sync) warp.recent = {};
 }
 
 }  // namespace
@@ -104,7 +104,7 @@ void release_barrier(std::span<TwinWarp> warps, const TwinLaunch& launch) {
     }
   }
   for (TwinWarp& warp : warps) {
-    warp.recent_reads = {};
+    warp.recent = {};
     for (TwinGroup& group : warp.groups) {
       const machine::LaneResult result{
           .value = votes,

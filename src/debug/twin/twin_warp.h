@@ -57,9 +57,10 @@ struct TwinWarp {
   ByLane<std::uint64_t> lines_entered{};
   std::vector<RecentProducts> products;  ///< By lane.
 
-  std::vector<std::shared_ptr<Event>> events;          ///< Those that it has not caught up with.
-  std::array<std::shared_ptr<Event>, 4> recent_reads;  ///< A ring, emptied by a write or a barrier.
-  std::size_t reads = 0;
+  std::vector<std::shared_ptr<Event>> events;  ///< Those that it has not caught up with.
+  /// A ring of its latest plain accesses, which any write or barrier starts anew.
+  std::array<std::shared_ptr<Event>, 4> recent;
+  std::size_t remembered = 0;
   unsigned held_reads = 0;              ///< Their events will come after those of later accesses.
   const Event* coming_write = nullptr;  ///< The real warp's next, which memory does not have yet.
   bool may_skip_load = false;  ///< So many events have piled up that one wait must be in vain.
