@@ -146,8 +146,8 @@ std::vector<Claim> check_mutants(const Grader& grader, std::uint64_t seeds) {
 std::set<std::string> trivial_orders(const std::string& answer) {
   const std::string skipped = answer.substr(0, answer.find_first_not_of("/ "));
   std::set<std::string> orders = {"", skipped + "stale", skipped + "0"};
-  for (const std::string_view entry :
-       base::split(base::before(answer.substr(skipped.size()), "/"), ',')) {
+  const std::string_view rest = std::string_view(answer).substr(skipped.size());
+  for (const std::string_view entry : base::split(base::before(rest, "/"), ',')) {
     orders.insert(skipped + std::to_string(base::leading_number(base::trim(entry))));
   }
   return orders;
