@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "explain/phrases.h"
+
 namespace warpbox::debug {
 namespace {
 
@@ -16,7 +18,7 @@ std::string as_typed(Dim3 at) {
 std::string triple_text(Dim3 at) { return fmt::format("({},{},{})", at.x, at.y, at.z); }
 
 std::string thread_text(Dim3 thread, Dim3 block) {
-  return fmt::format("thread {} of block {}", triple_text(thread), triple_text(block));
+  return explain::thread_text({.block = block, .thread = thread});
 }
 
 std::string focus_command(Dim3 thread, Dim3 block) {

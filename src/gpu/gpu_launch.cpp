@@ -51,21 +51,12 @@ void check_order(const machine::Launch& launch) {
 
 }  // namespace
 
-plain::Setup Gpu::State::plain_setup(machine::LoadedProgram& program,
-                                     const machine::Launch& launch) {
-  return {.launch = launch,
-          .program = program,
-          .memory = machine.memory(),
-          .limits = limits,
-          .use_l1 = options.l1};
-}
-
 machine::RunResult Gpu::State::run(machine::LoadedProgram& program, const machine::Launch& launch,
                                    const machine::RunOptions& run_options,
                                    const std::function<bool(const Progress&)>& may_go_on) {
   if (!launch.config.order.empty()) {
     machine.start_untimed_launch();
-    return plain::run_in_order(plain_setup(program, launch),
+    return plain::run_in_order(plain::setup_on(machine, program, launch, limits, options),
                                {.observers = run_options.observers,
                                 .max_instructions = options.max_instructions,
                                 .on_progress = may_go_on});
@@ -224,7 +215,8 @@ LaunchEnds Gpu::find_ends(const Kernel& kernel, const LaunchConfig& config,
   machine::LoadedProgram& program = state_->load(kernel.program);
   const machine::Launch launch =
       describe_launch(profile(), program, kernel.program->kernels[kernel.index], config, arguments);
-  return plain::find_ends(state_->plain_setup(program, launch), options);
+  return plain::find_ends(
+      plain::setup_on(state_->machine, program, launch, state_->limits, state_->options), options);
 }
 
 }  // namespace warpbox

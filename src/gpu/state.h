@@ -37,7 +37,7 @@ struct Gpu::State {
 
   machine::LoadedProgram& load(const std::shared_ptr<const ptx::Program>& program,
                                const std::vector<ManagedVariable>& managed = {});
-  plain::Setup plain_setup(machine::LoadedProgram& program, const machine::Launch& launch);
+
   /// Runs a launch to its end, with a pause now and then for `may_go_on` unless that is empty.
   machine::RunResult run(machine::LoadedProgram& program, const machine::Launch& launch,
                          const machine::RunOptions& run_options,

@@ -38,6 +38,15 @@ struct Setup {
   bool use_l1 = true;
 };
 
+inline Setup setup_on(machine::Machine& machine, machine::LoadedProgram& program,
+                      const machine::Launch& launch, DeviceLimits limits, const Options& options) {
+  return {.launch = launch,
+          .program = program,
+          .memory = machine.memory(),
+          .limits = limits,
+          .use_l1 = options.l1};
+}
+
 /// The threads from `first` up to `end`.
 struct Threads {
   ThreadIndex first = 0, end = 0;

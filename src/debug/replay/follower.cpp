@@ -18,11 +18,6 @@ constexpr std::uint64_t kMostInstructionsPerCycle = 400, kSpareInstructions = 1'
 // Far more than the loads that are ever made early.
 constexpr std::size_t kMostOpenEvents = 96;
 
-void lose_lanes(TwinWarp& warp, LaneMask lanes) {
-  warp.lost |= lanes;
-  remove_lanes(warp, lanes);
-}
-
 LaneMask lanes_behind_writes(const TwinWarp& warp) {
   LaneMask lanes = 0;
   for (const auto& event : warp.events) lanes |= event->is_plain_load() ? 0 : event->open_lanes;
@@ -85,13 +80,12 @@ void Follower::pass_on(const std::shared_ptr<Event>& event) {
   if (!event->is_for_thread) return;
   TwinBlock& home = *block(event->who.block);
   if (event->kind == Event::Kind::Barrier) {
-    catch_up(home, TwinGroup::Wait::Barrier);
+    catch_up(home, true);
     release_barrier(home.warps, around.launch);
     return run_block(home, false);
   }
   if (event->kind == Event::Kind::BlockFinished) {
-    catch_up(home, TwinGroup::Wait::None);
-
+    catch_up(home, false);
     if (!director_.keeps(event->who.block)) blocks_.erase(event->who.block);
     return;
   }
@@ -141,15 +135,12 @@ void Follower::run_block(TwinBlock& block, bool must_catch_up) {
   }
 }
 
-// Every real thread has exited, or waits as `expected`.
-void Follower::catch_up(TwinBlock& block, TwinGroup::Wait expected) {
+// Every real thread has exited, unless it waits `at_barrier`.
+void Follower::catch_up(TwinBlock& block, bool at_barrier) {
   run_block(block, true);
   for (TwinWarp& warp : block.warps) {
-    LaneMask elsewhere = 0;
-    for (const TwinGroup& group : warp.groups) {
-      if (group.wait != expected || expected == TwinGroup::Wait::None) elsewhere |= group.lanes;
-    }
-    lose_lanes(warp, elsewhere);
+    lose_lanes(warp,
+               warp.alive & ~(at_barrier ? lanes_waiting(warp, TwinGroup::Wait::Barrier) : 0));
     check_track(warp);
     warp.events.clear();
   }
@@ -194,13 +185,10 @@ void Follower::run_on(const ThreadRef& thread) {
 // A twin that has exited, or waits at a barrier, has missed each write that is still open.
 void Follower::check_track(TwinWarp& warp) {
   if (!warp.events.empty()) {
-    LaneMask past = ~warp.alive;
-    for (const TwinGroup& group : warp.groups) {
-      if (group.wait == TwinGroup::Wait::Barrier) past |= group.lanes;
-    }
+    const LaneMask past = ~warp.alive | lanes_waiting(warp, TwinGroup::Wait::Barrier);
     lose_lanes(warp, past & lanes_behind_writes(warp));
     for (const auto& event : warp.events) event->open_lanes &= ~past;
-    std::erase_if(warp.events, [](const auto& event) { return event->open_lanes == 0; });
+    close_events(warp);
   }
   if ((warp.lost | warp.doubtful) == 0 || std::exchange(has_warned_, true)) return;
   const unsigned lane = std::countr_zero(warp.lost != 0 ? warp.lost : warp.doubtful);

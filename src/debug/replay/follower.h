@@ -69,7 +69,7 @@ class Follower {
  private:
   void start_block(const Event& event);
   void run_block(TwinBlock& block, bool must_catch_up);
-  void catch_up(TwinBlock& block, TwinGroup::Wait expected);
+  void catch_up(TwinBlock& block, bool at_barrier);
   void run_warp(TwinBlock& block, TwinWarp& warp, bool must_catch_up);
   void settle(TwinBlock& block, TwinWarp& warp, bool must_catch_up);
   void check_track(TwinWarp& warp);

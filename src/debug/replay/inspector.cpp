@@ -22,9 +22,7 @@ class AtFirstStatement : public Listener {
 
 bool lies_within(Dim3 at, Dim3 shape) { return at.x < shape.x && at.y < shape.y && at.z < shape.z; }
 
-std::string last_of(Dim3 shape) {
-  return fmt::format("({},{},{})", shape.x - 1, shape.y - 1, shape.z - 1);
-}
+std::string last_of(Dim3 shape) { return triple_text({shape.x - 1, shape.y - 1, shape.z - 1}); }
 
 // A lambda's `this` is not in the source, so its captures stand in its place.
 std::vector<std::string> local_names(const DebugInfo& info, const compile::Statement& statement) {

@@ -113,15 +113,12 @@ void Rehearsal::run_by_hand() {
     }
     stop(focus_, why);
   };
-  plain::run_in_order({.launch = setup.launch,
-                       .program = setup.program,
-                       .memory = setup.machine.memory(),
-                       .limits = setup.run.limits,
-                       .use_l1 = setup.options.l1},
-                      {.observers = {&source},
-                       .max_instructions = setup.options.max_instructions,
-                       .on_progress = on_progress,
-                       .on_played = on_played});
+  plain::run_in_order(
+      plain::setup_on(setup.machine, setup.program, setup.launch, setup.run.limits, setup.options),
+      {.observers = {&source},
+       .max_instructions = setup.options.max_instructions,
+       .on_progress = on_progress,
+       .on_played = on_played});
   stay_at_end();
 }
 

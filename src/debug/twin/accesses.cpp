@@ -149,10 +149,6 @@ LaneMask lanes_of_dropped_store(const Turn& turn, const CommonAccess& access) {
   return is_another ? lanes : 0;
 }
 
-void close_events(TwinWarp& warp) {
-  std::erase_if(warp.events, [](const auto& event) { return event->open_lanes == 0; });
-}
-
 void remember(TwinWarp& warp, const std::shared_ptr<Event>& event) {
   warp.recent[warp.remembered++ % warp.recent.size()] = event;
 }

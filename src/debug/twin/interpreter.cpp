@@ -10,11 +10,6 @@ using machine::write_lane;
 using ptx::Op;
 using Wait = TwinGroup::Wait;
 
-void lose(Turn& turn) {
-  turn.warp.lost |= turn.group().lanes;
-  remove_lanes(turn.warp, turn.group().lanes);
-}
-
 std::uint64_t special_in_lane(const Turn& turn, ptx::SpecialRegister which, unsigned lane) {
   using enum ptx::SpecialRegister;
   const TwinLaunch& launch = turn.around.launch;
@@ -147,7 +142,7 @@ void transfer_control(Turn& turn) {
     case Op::Barrier: turn.group().wait = Wait::Barrier; break;
     case Op::WarpSync: turn.group().wait = Wait::WarpSync; break;
     case Op::Trap: turn.group().wait = Wait::Machine; break;
-    default: lose(turn);
+    default: lose_lanes(turn.warp, turn.group().lanes);
   }
 }
 

@@ -8,12 +8,6 @@ namespace {
 
 using machine::Meeting;
 
-LaneMask lanes_waiting(const TwinWarp& warp, TwinGroup::Wait wait) {
-  LaneMask lanes = 0;
-  for (const TwinGroup& group : warp.groups) lanes |= group.wait == wait ? group.lanes : 0;
-  return lanes;
-}
-
 void give(const ptx::Lanes& registers, ptx::Operand row, unsigned lane,
           const machine::LaneResult& result) {
   if (row.bank != ptx::Bank::Predicate) {

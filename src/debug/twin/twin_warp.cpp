@@ -80,6 +80,21 @@ void remove_lanes(TwinWarp& warp, LaneMask lanes) {
   std::erase_if(warp.groups, [](const TwinGroup& group) { return group.lanes == 0; });
 }
 
+void lose_lanes(TwinWarp& warp, LaneMask lanes) {
+  warp.lost |= lanes;
+  remove_lanes(warp, lanes);
+}
+
+LaneMask lanes_waiting(const TwinWarp& warp, TwinGroup::Wait wait) {
+  LaneMask lanes = 0;
+  for (const TwinGroup& group : warp.groups) lanes |= group.wait == wait ? group.lanes : 0;
+  return lanes;
+}
+
+void close_events(TwinWarp& warp) {
+  std::erase_if(warp.events, [](const auto& event) { return event->open_lanes == 0; });
+}
+
 void sort_groups(TwinWarp& warp) {
   std::vector<TwinGroup>& groups = warp.groups;
   std::ranges::sort(groups, comes_before);

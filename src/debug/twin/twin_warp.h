@@ -91,6 +91,11 @@ ptx::Lanes registers_of(const TwinWarp& warp, const TwinGroup& group,
 void keep_lanes(TwinWarp& warp, std::size_t group, LaneMask lanes);
 /// Ends these lanes.
 void remove_lanes(TwinWarp& warp, LaneMask lanes);
+/// The same for lanes that have gone another way than the real ones.
+void lose_lanes(TwinWarp& warp, LaneMask lanes);
+LaneMask lanes_waiting(const TwinWarp& warp, TwinGroup::Wait wait);
+/// Drops the events that it has caught up with.
+void close_events(TwinWarp& warp);
 /// Merges the groups that have met, and sorts them as the source does, calls included.
 void sort_groups(TwinWarp& warp);
 
